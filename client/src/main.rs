@@ -1,0 +1,16 @@
+//! The offsetbench client: measures this machine, shows the verdicts, and uploads with consent.
+
+mod cli;
+mod commands;
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+mod measure;
+#[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
+#[path = "measure/unsupported.rs"]
+mod measure;
+mod remote;
+mod state;
+mod terminal;
+
+fn main() -> std::process::ExitCode {
+    commands::execute(cli::parse())
+}

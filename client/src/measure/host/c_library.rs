@@ -1,0 +1,71 @@
+//! The host's C library: its build, its live thresholds, and what may have altered it.
+
+use std::env;
+use std::process::{Command, Stdio};
+
+use offsetbench_report::{LibcFacts, Size, Text};
+
+use super::{field, loader, package, read};
+
+pub(super) fn facts() -> Option<LibcFacts> {
+    let library = loader::file_of(c"memcpy")?;
+    let version = loader::libc_version();
+    let is_set = |name| env::var_os(name).is_some_and(|value| !value.is_empty());
+
+    let mut facts = LibcFacts::default();
+    if version.is_some() {
+        // Only the newer option prints the stop threshold.
+        let listing = ["--list-diagnostics", "--list-tunables"].into_iter().find_map(ask_loader);
+        facts = thresholds(&listing.unwrap_or_default());
+    }
+    let musl = cfg!(target_env = "musl").then_some("musl");
+    facts.kind = version.as_ref().map(|_| "glibc").or(musl).map(Text::lossy);
+    facts.package = package::version(&library, version.as_deref()).as_deref().map(Text::lossy);
+    facts.version = version.as_deref().map(Text::lossy);
+    facts.tunables = Some(is_set("GLIBC_TUNABLES"));
+    let preloads =
+        |list: String| list.lines().any(|line| !line.is_empty() && !line.starts_with('#'));
+    facts.preload = Some(is_set("LD_PRELOAD") || read("/etc/ld.so.preload").is_some_and(preloads));
+    Some(facts)
+}
+
+fn ask_loader(option: &str) -> Option<String> {
+    let loader = loader::file_of(c"__tls_get_addr")?;
+    let output = Command::new(loader).arg(option).stdin(Stdio::null()).output().ok()?;
+    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+/// The listing also has the host name and the environment, so only named numbers are taken.
+fn thresholds(listing: &str) -> LibcFacts {
+    let threshold = |name: &str| {
+        let value = field(listing, &format!("x86.cpu_features.{name}_threshold"), '=')
+            .or_else(|| field(listing, &format!("glibc.cpu.x86_{name}_threshold"), ':'))?;
+        u64::from_str_radix(value.split(' ').next()?.strip_prefix("0x")?, 16).ok().map(Size)
+    };
+    let mut facts = LibcFacts::default();
+    facts.rep_movsb_threshold = threshold("rep_movsb");
+    facts.rep_movsb_stop_threshold = threshold("rep_movsb_stop");
+    facts.non_temporal_threshold = threshold("non_temporal");
+    facts.rep_stosb_threshold = threshold("rep_stosb");
+    facts.memset_non_temporal_threshold = threshold("memset_non_temporal");
+    facts
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn both_listings_give_their_thresholds() {
+        let newer = thresholds(
+            "uname.nodename=\"alice\"\nx86.cpu_features.rep_movsb_stop_threshold=0x80000\n",
+        );
+        assert_eq!(newer.rep_movsb_stop_threshold, Some(Size(524_288)));
+        let older =
+            thresholds("glibc.cpu.x86_rep_movsb_threshold: 0x840 (min: 0x100, max: 0xff)\n");
+        assert_eq!(
+            (older.rep_movsb_threshold, older.rep_movsb_stop_threshold),
+            (Some(Size(2112)), None)
+        );
+    }
+}

@@ -1,0 +1,68 @@
+//! Every routine at every power of two, and libc wherever a narrow slow range could hide.
+
+use std::collections::BTreeSet;
+use std::io;
+
+use offsetbench_report::analysis::Placement;
+use offsetbench_report::{Report, Size, Suite};
+
+use super::arena::COLD_SPAN;
+use super::case::{Case, Copier};
+use super::libc_sizes::rung_cases;
+use super::{Bench, Distances, points, rounds_for};
+use crate::measure::sampling::ROUNDS;
+use crate::measure::skip;
+
+const NON_TEMPORAL_FROM: Size = Size::mib(1);
+const COLD_SIZES: [Size; 3] = [Size::kib(4), Size::kib(64), Size::mib(1)];
+
+pub(super) fn powers_of_two(largest: Size) -> impl Iterator<Item = Size> {
+    (0..=largest.0.ilog2()).map(|exponent| Size(1 << exponent))
+}
+
+pub(super) fn climb(
+    bench: &mut impl Bench,
+    report: &mut Report,
+    distances: Distances,
+    progress: impl Fn(Size),
+) -> io::Result<()> {
+    let mut copiers = vec![Copier::RepMovsb, Copier::Vector, Copier::MovqLoop];
+    let mut sizes: BTreeSet<_> = powers_of_two(bench.largest()).collect();
+    if bench.has_libc() {
+        copiers.push(Copier::Libc);
+        sizes.extend(edges(report, bench.largest()));
+    }
+    for size in sizes {
+        progress(size);
+        if !size.0.is_power_of_two() {
+            report.points.extend(points(bench, &rung_cases(distances, size), rounds_for(size))?);
+            continue;
+        }
+        let cases = distances.cases(&copiers, size, &Placement::ALL);
+        report.points.extend(points(bench, &cases, rounds_for(size))?);
+        // Apart from the rest, whose destination it would push out of the cache.
+        if size >= NON_TEMPORAL_FROM {
+            let cases = distances.cases(&[Copier::NonTemporal], size, &Placement::ALL);
+            report.points.extend(points(bench, &cases, rounds_for(size).min(3))?);
+        }
+    }
+
+    if 2 * bench.largest().0 < COLD_SPAN.0 {
+        skip(report, Suite::MEMCPY, None, &format!("cold copies need {COLD_SPAN} of memory"));
+        return Ok(());
+    }
+    for size in COLD_SIZES {
+        let cases = distances.cases(&copiers, size, &Placement::ALL);
+        let cases: Vec<_> = cases.into_iter().map(|case| Case { cold: true, ..case }).collect();
+        report.points.extend(points(bench, &cases, ROUNDS.min(rounds_for(size)))?);
+    }
+    Ok(())
+}
+
+/// 2^k - 1, and one byte to either side of each threshold that libc prints.
+fn edges(report: &Report, largest: Size) -> impl Iterator<Item = Size> {
+    let thresholds = report.system.libc.iter().flat_map(|libc| libc.memcpy_thresholds());
+    let around = thresholds.flat_map(|(_, size)| [size.0 - 1, size.0, size.0.saturating_add(1)]);
+    let below = powers_of_two(largest).map(|size| size.0 - 1);
+    around.chain(below).filter(move |bytes| (1..=largest.0).contains(bytes)).map(Size)
+}

@@ -1,0 +1,103 @@
+//! Narrows down the sizes at which libc is slow: to the byte at a step, and no further into a fade.
+
+use std::collections::HashMap;
+use std::io;
+
+use offsetbench_report::analysis::{AFFECTED_FROM, CPU_SWEEP_SIZE, Ladder, Placement, Rung};
+use offsetbench_report::{Report, Size, SizeRange, Status, Summary};
+
+use super::case::{Case, Copier};
+use super::{Bench, Distances, add_sweeps, points, rounds_for};
+use crate::measure::sampling::{ATTEMPTS, ROUNDS};
+
+/// Noise does not reach this far, so such a rung needs no second look.
+const PLAINLY_SLOW: f64 = 4.0 * AFFECTED_FROM;
+/// Enough for four steps anywhere on the ladder.
+const MOST_BISECTIONS: usize = 96;
+/// A sweep of larger copies would take seconds.
+const LARGEST_SWEEP: Size = Size::kib(32);
+
+/// What a rung's slowdown is worked out from.
+pub(super) fn rung_cases(distances: Distances, size: Size) -> Vec<Case> {
+    let libc = distances.cases(&[Copier::Libc], size, &[Placement::Slow, Placement::Ordinary]);
+    [libc, distances.cases(&[Copier::Vector], size, &[Placement::Slow])].concat()
+}
+
+/// Empty unless libc is affected.
+pub(super) fn find(
+    bench: &mut impl Bench,
+    report: &mut Report,
+    distances: Distances,
+) -> io::Result<Vec<SizeRange>> {
+    let mut looks = HashMap::new();
+    let mut rungs = settle(bench, report, distances, &mut looks)?;
+
+    let slow = || rungs.iter().filter(|rung| rung.is_slow()).map(|rung| rung.size);
+    if slow().all(|size| size != CPU_SWEEP_SIZE)
+        && let Some(size) = slow().find(|&size| size > CPU_SWEEP_SIZE).or(slow().next_back())
+        && size <= LARGEST_SWEEP
+    {
+        add_sweeps(bench, report, &[Copier::Libc, Copier::Vector], size)?;
+    }
+    if Summary::of(report).verdicts.libc.status != Status::Affected {
+        return Ok(Vec::new());
+    }
+
+    for _ in 0..MOST_BISECTIONS {
+        let Some(size) = next_to_bisect(&rungs) else { break };
+        report.points.extend(points(bench, &rung_cases(distances, size), rounds_for(size))?);
+        rungs = settle(bench, report, distances, &mut looks)?;
+    }
+    Ok(Summary::of(report).verdicts.libc.sizes.unwrap_or_default())
+}
+
+fn next_to_bisect(rungs: &[Rung]) -> Option<Size> {
+    rungs.array_windows().find_map(|[below, above]| {
+        let is_step = below.is_slow() && above.is_clean() || below.is_clean() && above.is_slow();
+        (is_step && above.size.0 - below.size.0 > 1)
+            .then(|| Size(below.size.0.midpoint(above.size.0)))
+    })
+}
+
+/// Adds samples to each rung that noise may have shaped, within a bound.
+fn settle(
+    bench: &mut impl Bench,
+    report: &mut Report,
+    distances: Distances,
+    looks: &mut HashMap<Size, usize>,
+) -> io::Result<Vec<Rung>> {
+    loop {
+        let rungs = Ladder::of(report).rungs();
+        let doubtful = (0..rungs.len()).filter(|&i| {
+            let looked = looks.get(&rungs[i].size).copied().unwrap_or(0);
+            looked
+                < looks_wanted(rungs[i], [i.checked_sub(1), Some(i + 1)].map(|it| rungs.get(it?)))
+        });
+        let doubtful: Vec<_> = doubtful.map(|i| rungs[i].size).collect();
+        if doubtful.is_empty() {
+            return Ok(rungs);
+        }
+        for size in doubtful {
+            *looks.entry(size).or_default() += 1;
+            let rounds = (2 * rounds_for(size)).min(ROUNDS);
+            for more in points(bench, &rung_cases(distances, size), rounds)? {
+                let same = report.points.iter_mut().find(|it| {
+                    (&it.routine, &it.variant, it.size, it.distance)
+                        == (&more.routine, &None, more.size, more.distance)
+                });
+                same.expect("every rung has these points").mb_per_s.extend(more.mb_per_s);
+            }
+        }
+    }
+}
+
+fn looks_wanted(rung: Rung, neighbours: [Option<&Rung>; 2]) -> usize {
+    let slow_neighbours = neighbours.iter().flatten().filter(|it| it.is_slow()).count();
+    match (rung.is_clean(), slow_neighbours) {
+        (true, 2) => ATTEMPTS - 1,
+        (true, _) => 0,
+        (false, 1..) if rung.slowdown >= PLAINLY_SLOW => 0,
+        (false, 2) if rung.is_slow() => 1,
+        (false, _) => 2 * ATTEMPTS,
+    }
+}

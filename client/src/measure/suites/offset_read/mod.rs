@@ -1,0 +1,78 @@
+//! The `offset-read` suite: the kernel's copies to and from the page cache.
+
+mod counters;
+mod large_read;
+
+use std::fs::File;
+use std::io;
+use std::os::unix::fs::FileExt;
+
+use anyhow::{Context, Result};
+use offsetbench_report::analysis::SweepReading;
+use offsetbench_report::{Distance, Rate, Routine, Size, Status, Suite, Sweep};
+
+use crate::measure::memory::{PAGE, Pages};
+use crate::measure::sampling::{self, ROUNDS, until_sure};
+use crate::measure::timer::Timer;
+use crate::measure::{Session, host, skip};
+
+/// Enough that the copy outweighs the system call, and little enough to stay in the cache.
+const SWEEP_SIZE: Size = Size::kib(32);
+
+pub(super) fn run(session: &mut Session<'_>) -> Result<()> {
+    let in_doubt =
+        |rates: &Vec<Rate>| SweepReading::of(rates, None).status() == Status::Inconclusive;
+    let sweeps: [(_, _, fn(_, _) -> _); 2] =
+        [(0, Routine::READ, sweep_read), (20, Routine::WRITE, sweep_write)];
+    for (percent, routine, sweep) in sweeps {
+        session.progress.at(percent, &format!("{routine}() at every distance"));
+        let rates = until_sure(|| sweep(session.timer, SWEEP_SIZE), in_doubt);
+        let mut sweep = Sweep::new(
+            Suite::OFFSET_READ,
+            routine.clone(),
+            SWEEP_SIZE,
+            rates.context("no file to copy from")?,
+        );
+        if routine == Routine::WRITE {
+            // The buffer is the source, and it moves with the distance.
+            sweep.src_offset = None;
+        }
+        session.report.sweeps.push(sweep);
+    }
+    if let Err(error) = large_read::run(session) {
+        let reason = format!("the large read failed: {error}");
+        skip(&mut session.report, Suite::OFFSET_READ, Some(Routine::READ), &reason);
+    }
+    Ok(())
+}
+
+pub(in crate::measure) fn sweep_read(timer: Timer, size: Size) -> io::Result<Vec<Rate>> {
+    sweep(timer, size, |distance| distance, |file, buffer| file.read_exact_at(buffer, 0))
+}
+
+fn sweep_write(timer: Timer, size: Size) -> io::Result<Vec<Rate>> {
+    let behind = |distance: Distance| Distance::wrapping(-(distance.index() as i64));
+    sweep(timer, size, behind, |file, buffer| file.write_all_at(buffer, 0))
+}
+
+/// The file offset is 0, so the buffer's offset in its page sets the distance.
+fn sweep(
+    timer: Timer,
+    size: Size,
+    buffer_offset: impl Fn(Distance) -> Distance,
+    call: impl Fn(&File, &mut [u8]) -> io::Result<()>,
+) -> io::Result<Vec<Rate>> {
+    let file = host::memory_file(size.bytes())?;
+    let stride = size.bytes().next_multiple_of(PAGE) + 2 * PAGE;
+    let mut pages = Pages::touched(ROUNDS * stride)?;
+    let calls = timer.copies(size);
+    let sweeps = sampling::sweep(&[()], |(), distance, round| {
+        let buffer = &mut pages[round * stride + buffer_offset(distance).index()..][..size.bytes()];
+        let mut outcome = call(&file, buffer);
+        let rate = timer.rate(size.bytes() * calls, || {
+            outcome = (0..calls).try_for_each(|_| call(&file, buffer))
+        });
+        outcome.map(|()| rate)
+    })?;
+    Ok(sweeps.concat())
+}

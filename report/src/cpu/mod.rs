@@ -1,0 +1,11 @@
+//! CPU identity: from CPUID leaves, from a slug, or from pasted text.
+
+mod decode;
+mod models;
+mod paste;
+mod signature;
+
+pub use decode::{Caches, CoreKind, Cpu, Platform};
+pub use models::{Model, Names, family_name, known_models};
+pub use paste::{PasteError, Pasted, identify};
+pub use signature::{Signature, Vendor};

@@ -1,0 +1,229 @@
+//! What a report says about the machine. An unknown fact is null.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Distance, Size, Text};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[non_exhaustive]
+pub struct CpuFacts {
+    /// Read on the measured core. An absent leaf reads as zeros.
+    pub cpuid: Vec<CpuidLeaf>,
+    /// As the kernel gives it, placeholders included.
+    pub microcode: Option<Microcode>,
+    /// Whether the kernel lists the flag; it can differ from CPUID.
+    pub kernel_erms: Option<bool>,
+    pub kernel_fsrm: Option<bool>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct CpuidLeaf {
+    pub leaf: u32,
+    pub subleaf: u32,
+    pub eax: u32,
+    pub ebx: u32,
+    pub ecx: u32,
+    pub edx: u32,
+}
+
+impl CpuFacts {
+    /// The leaves that a report may hold. Others can carry serial numbers and APIC ids.
+    pub const LEAVES: &[u32] = &[
+        0,
+        1,
+        4,
+        7,
+        0x1a,
+        0x4000_0000,
+        0x8000_0000,
+        0x8000_0001,
+        0x8000_0002,
+        0x8000_0003,
+        0x8000_0004,
+        0x8000_0005,
+        0x8000_0006,
+        0x8000_001a,
+        0x8000_001d,
+        0x8000_0021,
+        0x8000_0026,
+    ];
+
+    pub(crate) fn leaf(&self, leaf: u32, subleaf: u32) -> CpuidLeaf {
+        let found = self.cpuid.iter().find(|it| it.leaf == leaf && it.subleaf == subleaf);
+        found.copied().unwrap_or_default()
+    }
+
+    pub(crate) fn scrub(&mut self) {
+        self.cpuid.retain(|it| Self::LEAVES.contains(&it.leaf));
+        for it in &mut self.cpuid {
+            // The APIC ids.
+            match it.leaf {
+                1 => it.ebx &= 0x00ff_ffff,
+                0x8000_0026 => it.edx = 0,
+                _ => {}
+            }
+        }
+    }
+}
+
+/// A microcode level, written as `0x0a201009`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(value_type = String))]
+pub struct Microcode(pub u32);
+
+impl TryFrom<String> for Microcode {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let digits = text.strip_prefix("0x").or_else(|| text.strip_prefix("0X"));
+        let level = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok());
+        level.map(Self).ok_or("expected up to eight hex digits, such as 0x0a201009")
+    }
+}
+
+impl From<Microcode> for String {
+    fn from(microcode: Microcode) -> Self {
+        microcode.to_string()
+    }
+}
+
+impl fmt::Display for Microcode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:#010x}", self.0)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[non_exhaustive]
+pub struct SystemFacts {
+    /// Numbers only, such as `6.8.0-53`.
+    pub kernel: Option<Text>,
+    pub distro: Option<Text>,
+    /// `wsl2`, `container` or `neither`.
+    pub environment: Option<Text>,
+    pub libc: Option<LibcFacts>,
+    /// `always`, `madvise` or `never`.
+    pub transparent_hugepages: Option<Text>,
+    pub governor: Option<Text>,
+    pub on_battery: Option<bool>,
+    /// Whether a cgroup limits CPU time.
+    pub cpu_quota: Option<bool>,
+    /// That limit, in percent of one CPU.
+    pub cpu_quota_percent: Option<u32>,
+    pub smt: Option<bool>,
+    /// The measuring thread's state, in the kernel's words.
+    pub speculative_store_bypass: Option<Text>,
+    pub mitigations_off: Option<bool>,
+    /// `clock_monotonic` or `tsc`.
+    pub timer: Option<Text>,
+    /// The shortest interval that the timer can measure.
+    pub timer_step_ns: Option<u32>,
+    /// What the `vector` routine used: `sse2`, `avx2` or `avx512`.
+    pub vector_isa: Option<Text>,
+    /// Where in its page the host's `malloc` put the large read's buffer.
+    pub malloc_offset: Option<Distance>,
+    /// The type of filesystem under the large read's file.
+    pub filesystem: Option<Text>,
+    /// Whether the pipe suite got the huge pages that it asked for.
+    pub huge_pages_granted: Option<bool>,
+}
+
+impl SystemFacts {
+    pub(crate) fn scrub(&mut self) {
+        self.kernel = self.kernel.as_deref().and_then(public_kernel_release).map(Text::lossy);
+    }
+}
+
+/// People name their own kernels, so only the version and a distribution's short build number stay.
+fn public_kernel_release(release: &str) -> Option<&str> {
+    let number = |at: usize| {
+        let digits = release[at..].bytes().take_while(u8::is_ascii_digit).count();
+        (1..=4).contains(&digits).then_some(at + digits)
+    };
+    let after = |at: usize, separator: char| {
+        release[at..].starts_with(separator).then(|| number(at + 1)).flatten()
+    };
+    let minor = after(number(0)?, '.')?;
+    let version = after(minor, '.').unwrap_or(minor);
+    let build = after(version, '-')
+        .filter(|&end| !release[end..].starts_with(|c: char| c.is_alphanumeric()));
+    Some(&release[..build.unwrap_or(version)])
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[non_exhaustive]
+pub struct LibcFacts {
+    /// `glibc` or `musl`.
+    pub kind: Option<Text>,
+    /// What the library calls itself, such as `2.36`.
+    pub version: Option<Text>,
+    /// The distribution's version of it, such as `2.36-9+deb12u14`.
+    pub package: Option<Text>,
+    pub rep_movsb_threshold: Option<Size>,
+    pub rep_movsb_stop_threshold: Option<Size>,
+    pub non_temporal_threshold: Option<Size>,
+    pub rep_stosb_threshold: Option<Size>,
+    pub memset_non_temporal_threshold: Option<Size>,
+    /// Whether `GLIBC_TUNABLES` was set. Its value is never recorded.
+    pub tunables: Option<bool>,
+    /// Whether a library was preloaded.
+    pub preload: Option<bool>,
+}
+
+impl LibcFacts {
+    /// The sizes at which `memcpy` says that it changes strategy.
+    pub fn memcpy_thresholds(&self) -> impl Iterator<Item = (&'static str, Size)> {
+        [
+            ("rep movsb", self.rep_movsb_threshold),
+            ("stop", self.rep_movsb_stop_threshold),
+            ("non-temporal", self.non_temporal_threshold),
+        ]
+        .into_iter()
+        // Some builds print 0 for a threshold that they do use.
+        .filter_map(|(name, size)| Some((name, size.filter(|size| size.0 > 0)?)))
+    }
+
+    /// Such as `glibc 2.36-9+deb12u14`.
+    pub fn build(&self) -> Option<String> {
+        let kind = self.kind.as_deref()?;
+        Some(match self.package.as_ref().or(self.version.as_ref()) {
+            Some(version) => format!("{kind} {version}"),
+            None => kind.to_owned(),
+        })
+    }
+
+    /// Whether the environment may have changed how this build behaves.
+    pub fn altered(&self) -> bool {
+        self.tunables == Some(true) || self.preload == Some(true)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::public_kernel_release;
+
+    #[test]
+    fn a_kernel_release_loses_its_custom_suffix() {
+        for (release, public) in [
+            ("6.8.0-53-generic", Some("6.8.0-53")),
+            ("5.14.0-427.13.1.el9_4.x86_64", Some("5.14.0-427")),
+            ("5.15.167.4-microsoft-standard-WSL2", Some("5.15.167")),
+            ("6.12.1-alices-laptop", Some("6.12.1")),
+            ("6.12.1-4lice", Some("6.12.1")),
+            ("6.12.1-20261225", Some("6.12.1")),
+            ("6.12é", Some("6.12")),
+            ("alice", None),
+        ] {
+            assert_eq!(public_kernel_release(release), public, "{release}");
+        }
+    }
+}

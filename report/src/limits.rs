@@ -1,0 +1,19 @@
+//! What a report may hold. Each limit is several times what the client produces.
+
+/// Bytes of JSON, after inflating.
+pub const REPORT_BYTES: usize = 4 << 20;
+/// Levels of arrays and objects, in unknown fields too.
+pub const NESTING: usize = 32;
+/// Characters in any string.
+pub const TEXT_CHARS: usize = 200;
+pub const CPUID_LEAVES: usize = 128;
+pub const SWEEPS: usize = 32;
+pub const POINTS: usize = 8192;
+/// Samples in one point.
+pub const SAMPLES: usize = 256;
+pub const SKIPPED: usize = 128;
+pub const COUNTERS: usize = 128;
+/// Bytes in one copy.
+pub const COPY_BYTES: u64 = 1 << 36;
+/// Bytes of pasted `lscpu` or `/proc/cpuinfo` text, enough for 512 logical CPUs.
+pub const PASTE_BYTES: usize = 2 << 20;

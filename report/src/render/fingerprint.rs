@@ -1,0 +1,145 @@
+//! Every fact that a report holds about its machine. The consent prompt relies on "every".
+
+use crate::cpu::{Cpu, family_name};
+use crate::{CpuFacts, LibcFacts, Report, SystemFacts};
+
+type Fact = (&'static str, String);
+
+/// Labels and values; a fact that is null reads "unknown".
+pub fn fingerprint(report: &Report) -> Vec<(&'static str, String)> {
+    let mut facts = cpu_facts(&report.cpu);
+    facts.extend(system_facts(&report.system));
+    let (version, method) = (&report.client.version, report.client.method);
+    facts.push((
+        "Measured",
+        format!("{}, by client {version} (method {method})", report.measured_on),
+    ));
+    facts
+}
+
+fn known(value: &Option<impl ToString>) -> String {
+    value.as_ref().map_or_else(|| "unknown".into(), ToString::to_string)
+}
+
+fn yes_no(value: Option<bool>) -> String {
+    known(&value.map(|yes| if yes { "yes" } else { "no" }))
+}
+
+// The patterns below name every field, so that a new fact cannot be left out of the prompt.
+
+fn cpu_facts(facts: &CpuFacts) -> Vec<Fact> {
+    let CpuFacts { cpuid, microcode, kernel_erms, kernel_fsrm } = facts;
+    let cpu = Cpu::decode(facts);
+    let signature = cpu.signature;
+    let family = signature.names().microarchitecture.map(Into::into);
+    let family = known(&family.or_else(|| family_name(&signature.family_slug())));
+    let flag = |cpuid, kernel| format!("CPUID {}, kernel {}", yes_no(Some(cpuid)), yes_no(kernel));
+    let microcode = match (cpu.microcode, microcode) {
+        (None, Some(placeholder)) => format!("unknown ({placeholder} is a placeholder)"),
+        _ => known(&cpu.microcode),
+    };
+    let hypervisor = cpu.hypervisor.map(|name| format!(" ({name})")).unwrap_or_default();
+    let (l1d, l2, l3) = (known(&cpu.caches.l1d), known(&cpu.caches.l2), known(&cpu.caches.l3));
+    vec![
+        ("CPU", known(&cpu.brand)),
+        ("Stepping", format!("{family}, {} ({signature})", signature.title())),
+        ("Microcode", microcode),
+        ("ERMS", flag(cpu.erms, *kernel_erms)),
+        ("FSRM", flag(cpu.fsrm, *kernel_fsrm)),
+        (
+            "Core kind",
+            cpu.core_kind.map_or_else(|| "only one reported".into(), |it| it.to_string()),
+        ),
+        ("Caches", format!("L1d {l1d}, L2 {l2}, L3 {l3}")),
+        ("Platform", format!("{}{hypervisor}", cpu.platform)),
+        (
+            "CPUID",
+            format!(
+                "{} raw leaves of {}: features, caches and core counts",
+                cpuid.len(),
+                known(&cpu.vendor_id)
+            ),
+        ),
+    ]
+}
+
+fn system_facts(facts: &SystemFacts) -> Vec<Fact> {
+    let SystemFacts {
+        kernel,
+        distro,
+        environment,
+        libc,
+        transparent_hugepages,
+        governor,
+        on_battery,
+        cpu_quota,
+        cpu_quota_percent,
+        smt,
+        speculative_store_bypass,
+        mitigations_off,
+        timer,
+        timer_step_ns,
+        vector_isa,
+        malloc_offset,
+        filesystem,
+        huge_pages_granted,
+    } = facts;
+    let quota = cpu_quota_percent.map(|percent| format!("{percent}% of one CPU"));
+    let step = timer_step_ns.map(|ns| format!(", steps of {ns} ns")).unwrap_or_default();
+    let granted =
+        huge_pages_granted.map(|yes| format!("; granted to the pipe suite: {}", yes_no(Some(yes))));
+    let mut facts = vec![
+        ("Distribution", known(distro)),
+        ("Kernel", known(kernel)),
+        ("WSL2 or container", known(environment)),
+    ];
+    facts.extend(libc_facts(&libc.clone().unwrap_or_default()));
+    facts.extend([
+        ("malloc offset", known(&malloc_offset.map(|offset| format!("{:#x}", offset.index())))),
+        ("Filesystem", known(filesystem)),
+        ("Huge pages", known(transparent_hugepages) + &granted.unwrap_or_default()),
+        ("Governor", known(governor)),
+        ("On battery", yes_no(*on_battery)),
+        ("CPU quota", quota.unwrap_or_else(|| yes_no(*cpu_quota))),
+        ("SMT", yes_no(*smt)),
+        ("Store bypass", known(speculative_store_bypass)),
+        ("Mitigations off", yes_no(*mitigations_off)),
+        ("Timer", known(timer) + &step),
+        ("Vector loop", known(vector_isa)),
+    ]);
+    facts
+}
+
+fn libc_facts(facts: &LibcFacts) -> [Fact; 3] {
+    let LibcFacts {
+        kind,
+        version,
+        package,
+        rep_movsb_threshold,
+        rep_movsb_stop_threshold,
+        non_temporal_threshold,
+        rep_stosb_threshold,
+        memset_non_temporal_threshold,
+        tunables,
+        preload,
+    } = facts;
+    let build = match (kind, version, package) {
+        (None, None, None) => known(kind),
+        _ => format!("{} {}, package {}", known(kind), known(version), known(package)),
+    };
+    let thresholds = [
+        ("rep movsb", rep_movsb_threshold),
+        ("stop", rep_movsb_stop_threshold),
+        ("non-temporal", non_temporal_threshold),
+        ("rep stosb", rep_stosb_threshold),
+        ("memset non-temporal", memset_non_temporal_threshold),
+    ];
+    let thresholds =
+        thresholds.iter().filter_map(|(name, size)| Some(format!("{name} {}", size.as_ref()?.0)));
+    let thresholds = thresholds.reduce(|all, next| format!("{all}, {next}"));
+    [
+        ("libc", build),
+        ("libc thresholds", known(&thresholds)),
+        ("libc altered", format!("tunables {}, preload {}", yes_no(*tunables), yes_no(*preload))),
+    ]
+}

@@ -1,0 +1,166 @@
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// (destination - source) mod 4096. Also an offset within a page.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "u64")]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Distance(u16);
+
+impl Distance {
+    /// How many distances there are.
+    pub const COUNT: usize = 4096;
+    pub const ZERO: Self = Self(0);
+
+    pub const fn wrapping(bytes: i64) -> Self {
+        Self(bytes.rem_euclid(Self::COUNT as i64) as u16)
+    }
+
+    pub fn all() -> impl Iterator<Item = Self> + Clone {
+        (0..Self::COUNT as u16).map(Self)
+    }
+
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    pub const fn plus(self, bytes: i64) -> Self {
+        Self::wrapping(self.0 as i64 + bytes)
+    }
+}
+
+impl TryFrom<u64> for Distance {
+    type Error = String;
+
+    fn try_from(bytes: u64) -> Result<Self, String> {
+        if bytes < Self::COUNT as u64 {
+            Ok(Self(bytes as u16))
+        } else {
+            Err(format!("{bytes} is past the limit of {}", Self::COUNT - 1))
+        }
+    }
+}
+
+impl fmt::Display for Distance {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// Adjacent slow distances, first and last included. `[4064, 15]` wraps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(value_type = Vec<u16>))]
+pub struct Window(pub Distance, pub Distance);
+
+impl Window {
+    pub fn width(self) -> usize {
+        self.position(self.1) + 1
+    }
+
+    pub fn contains(self, distance: Distance) -> bool {
+        self.position(distance) < self.width()
+    }
+
+    pub fn middle(self) -> Distance {
+        self.0.plus(self.width() as i64 / 2)
+    }
+
+    pub fn distances(self) -> impl Iterator<Item = Distance> + Clone {
+        (0..self.width() as i64).map(move |step| self.0.plus(step))
+    }
+
+    /// With `margin` more distances on each side, up to the whole page.
+    pub fn widened(self, margin: usize) -> Self {
+        let margin = margin.min((Distance::COUNT - self.width()) / 2) as i64;
+        Self(self.0.plus(-margin), self.1.plus(margin))
+    }
+
+    fn position(self, distance: Distance) -> usize {
+        distance.plus(-(self.0.index() as i64)).index()
+    }
+}
+
+impl fmt::Display for Window {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}..{}", self.0, self.1)
+    }
+}
+
+/// Bytes in one copy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Size(pub u64);
+
+impl Size {
+    pub const fn kib(count: u64) -> Self {
+        Self(count << 10)
+    }
+
+    pub const fn mib(count: u64) -> Self {
+        Self(count << 20)
+    }
+
+    pub const fn bytes(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// Exact, never rounded: "64 KiB", but "65535 B".
+impl fmt::Display for Size {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (shift, unit) = [(30, "GiB"), (20, "MiB"), (10, "KiB")]
+            .into_iter()
+            .find(|(shift, _)| self.0 > 0 && self.0.trailing_zeros() >= *shift)
+            .unwrap_or((0, "B"));
+        f.pad(&format!("{} {unit}", self.0 >> shift))
+    }
+}
+
+/// Sizes in bytes, first and last included.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema), schema(value_type = Vec<u64>))]
+pub struct SizeRange(pub Size, pub Size);
+
+impl SizeRange {
+    pub fn contains(self, size: Size) -> bool {
+        (self.0..=self.1).contains(&size)
+    }
+}
+
+impl fmt::Display for SizeRange {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}..{}", self.0.0, self.1.0)
+    }
+}
+
+/// MB/s: 10^6 bytes a second, each copied byte counted once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Rate(pub u32);
+
+impl Rate {
+    /// Rounded to three significant digits, and at least 1.
+    pub fn rounded(mb_per_s: f64) -> Self {
+        let exact = mb_per_s.clamp(1.0, 4e9);
+        let step = f64::from(10u32.pow((exact as u32).max(1).ilog10().saturating_sub(2)));
+        Self((((exact / step).round() * step) as u32).max(1))
+    }
+
+    /// How many times faster than `other`.
+    pub fn over(self, other: Self) -> f64 {
+        f64::from(self.0) / f64::from(other.0.max(1))
+    }
+
+    pub fn gb_per_s(self) -> f64 {
+        f64::from(self.0) / 1000.0
+    }
+}
+
+/// In GB/s, without the unit.
+impl fmt::Display for Rate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let decimals = 5u32.saturating_sub(self.0.max(100).ilog10()) as usize;
+        f.pad(&format!("{:.decimals$}", self.gb_per_s()))
+    }
+}
