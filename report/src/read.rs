@@ -1,11 +1,11 @@
 //! The one place where bytes become a [`Report`].
 
-use std::borrow::Cow;
 use std::collections::HashSet;
 
 use serde::Deserialize;
 use serde_json::error::Category;
 
+use crate::text::decode;
 use crate::{Distance, FORMAT, Rate, Report, Size, limits, printable};
 
 /// Why some bytes are not a report. The messages are safe to print.
@@ -27,7 +27,10 @@ impl Report {
         if bytes.len() > limits::REPORT_BYTES {
             return Err(ReportError::TooLarge);
         }
-        let json = decode(bytes)?;
+        let json = decode(bytes).ok_or_else(|| match bytes {
+            [0x1f, 0x8b, ..] => not_json("the report is gzip data, not JSON"),
+            _ => not_json("the report is not UTF-8 text"),
+        })?;
         check_outline(&json)?;
         // Tracking the path is slow, so only a failure pays for it.
         let mut report: Self = serde_json::from_str(&json).map_err(|e| explain(&json, e))?;
@@ -112,24 +115,6 @@ fn check_figures(
     match rates.iter().position(|rate| rate.0 == 0) {
         Some(i) => Err((format!("mb_per_s[{i}]"), "a rate must be at least 1".into())),
         None => Ok(()),
-    }
-}
-
-fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, ReportError> {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-        let text = String::from_utf16(&units);
-        text.map(Cow::Owned).map_err(|_| not_json("the report is not valid UTF-16"))
-    };
-    match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0x1f, 0x8b, ..] => Err(not_json("the report is gzip data, not JSON")),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => {
-            str::from_utf8(rest).map(Cow::Borrowed).map_err(|e| {
-                not_json(format!("the report is not UTF-8 text after byte {}", e.valid_up_to()))
-            })
-        }
     }
 }
 

@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::Deref;
 
@@ -21,6 +22,19 @@ impl Text {
 /// Replaces each character that could steer a terminal, line breaks included, with `?`.
 pub fn printable(text: &str) -> String {
     text.replace(steers_terminals, "?")
+}
+
+/// UTF-8, or the UTF-16 that Windows tools write, without a byte order mark.
+pub(crate) fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
+        String::from_utf16(&units).ok().map(Cow::Owned)
+    };
+    match bytes {
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => str::from_utf8(rest).ok().map(Cow::Borrowed),
+    }
 }
 
 fn steers_terminals(c: char) -> bool {

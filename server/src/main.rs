@@ -1,1 +1,17 @@
-fn main() {}
+//! Collects offsetbench reports and renders comparison pages by CPU family.
+
+mod admin;
+mod catalog;
+mod chart;
+mod cli;
+mod cluster;
+mod cohort;
+mod db;
+mod derive;
+mod secrets;
+mod serve;
+mod web;
+
+fn main() -> std::process::ExitCode {
+    cli::execute()
+}

@@ -8,7 +8,7 @@ mod sweep;
 mod verdict;
 
 pub use advice::{Tunable, Workaround, workaround};
-pub use duel::{DuelRow, duel};
+pub use duel::{DuelRow, bare_duel, duel};
 pub use ladder::{Ladder, Placement, Rung};
 pub use plausibility::{FASTEST_PLAUSIBLE, exclusion};
 pub use sweep::{SlowWindow, SweepReading};

@@ -3,6 +3,7 @@
 
 use super::{Signature, Vendor};
 use crate::printable;
+use crate::text::decode;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -46,7 +47,9 @@ const FIELDS: [(&str, &str); 4] = [
     ("stepping", "stepping step révision ステッピング 步进 製程 revisión степпинг wersja"),
 ];
 
-pub fn identify(text: &str) -> Result<Pasted, PasteError> {
+/// `bytes` are UTF-8, UTF-16 with a byte order mark, or Latin-1.
+pub fn identify(bytes: &[u8]) -> Result<Pasted, PasteError> {
+    let text = &decode(bytes).unwrap_or_else(|| bytes.iter().copied().map(char::from).collect());
     let mut values: [Vec<&str>; 4] = Default::default();
     let mut other_architecture = false;
     for (label, value) in labelled_values(text) {

@@ -1,5 +1,5 @@
 //! One copy loop for every register width: unrolled, with aligned stores, and ends that overlap
-//! the body. Stores are volatile, or the compiler would turn the loop into a call to `memcpy`.
+//! the body.
 //!
 //! Every function here needs `len` valid bytes at both pointers, without overlap.
 
@@ -7,6 +7,7 @@ use std::arch::x86_64::{
     __m128i, __m256i, __m512i, _mm_sfence, _mm_stream_si128, _mm256_stream_si256,
     _mm512_stream_si512,
 };
+use std::sync::atomic::{Ordering, compiler_fence};
 
 /// Going forwards at a distance under this, each load would wait on the stores just before it,
 /// whose addresses match in their low twelve bits.
@@ -101,7 +102,7 @@ pub(super) unsafe fn short(dst: *mut u8, src: *const u8, len: usize) {
         match len {
             4.. => ends::<u32, 1>(dst, src, len),
             2.. => ends::<u16, 1>(dst, src, len),
-            1 => dst.write_volatile(*src),
+            1 => *dst = *src,
             0 => {}
         }
     }
@@ -206,11 +207,10 @@ unsafe fn load<R: Copy, const N: usize>(from: *const u8) -> [R; N] {
 
 #[inline(always)]
 unsafe fn store<R: Copy, const N: usize>(to: *mut u8, values: [R; N]) {
-    #[repr(C, packed)]
-    struct Unaligned<R>(R);
-
     for (i, value) in values.into_iter().enumerate() {
-        // SAFETY: the caller has `N` registers' worth at `to`, and the type needs no alignment.
-        unsafe { to.cast::<Unaligned<R>>().add(i).write_volatile(Unaligned(value)) }
+        // SAFETY: the caller has `N` registers' worth at `to`.
+        unsafe { to.cast::<R>().add(i).write_unaligned(value) }
+        // Or the compiler would merge stores into wider ones, and the loop into a `memcpy` call.
+        compiler_fence(Ordering::SeqCst);
     }
 }

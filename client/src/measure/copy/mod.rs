@@ -56,8 +56,7 @@ pub(super) struct Isa {
 impl Isa {
     /// The widest last.
     fn supported() -> impl Iterator<Item = Self> {
-        // Parts with AVX-512 but no VBMI2 lower their clock for it, which would slow the rest too.
-        let avx512 = is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512vbmi2");
+        let avx512 = is_x86_feature_detected!("avx512f");
         let isa = |name, cached: RawCopy, streaming: RawCopy| Self { name, cached, streaming };
         [
             Some(isa("sse2", loops::sse2::<false>, loops::sse2::<true>)),
@@ -73,7 +72,12 @@ impl Isa {
     }
 
     pub(super) fn best() -> Self {
-        Self::supported().last().expect("SSE2 is always there")
+        // Before Zen 4 and Sapphire Rapids, the first parts with both of these, 512-bit copies
+        // lower the clock or run slower than 256-bit ones.
+        let wide_pays =
+            is_x86_feature_detected!("avx512vbmi2") && is_x86_feature_detected!("avx512bf16");
+        let fastest = Self::supported().filter(|isa| wide_pays || isa.name != "avx512").last();
+        fastest.expect("SSE2 is always there")
     }
 
     pub(super) fn name(self) -> &'static str {

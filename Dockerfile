@@ -1,0 +1,16 @@
+FROM rust:1.95-bookworm AS build
+WORKDIR /src
+COPY . .
+RUN scripts/dist && mv dist/offsetbench-*-linux /release
+
+FROM debian:bookworm-slim
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends ca-certificates curl \
+    && rm -rf /var/lib/apt/lists/*
+# The server finds the client builds beside itself.
+COPY --from=build /release /opt/offsetbench
+ENV PATH=/opt/offsetbench:$PATH OFFSETBENCH_LISTEN=0.0.0.0:8080
+USER 65532:65532
+EXPOSE 8080
+HEALTHCHECK --interval=10s --timeout=5s --start-period=30s CMD ["curl", "-fsS", "http://127.0.0.1:8080/readyz"]
+ENTRYPOINT ["offsetbench-server"]

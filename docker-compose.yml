@@ -1,0 +1,66 @@
+# docker compose up                                                      http://127.0.0.1:8080
+# OFFSETBENCH_PUBLIC_URL=https://HOST docker compose --profile tls up    with Caddy in front
+name: offsetbench
+
+services:
+  # It has no network at all, and so no password: the server reaches it by its Unix socket.
+  database:
+    image: postgres:17-bookworm
+    network_mode: none
+    restart: unless-stopped
+    environment:
+      POSTGRES_USER: offsetbench
+      POSTGRES_HOST_AUTH_METHOD: trust
+    volumes:
+      - data:/var/lib/postgresql/data
+      - socket:/var/run/postgresql
+    healthcheck:
+      # Over TCP, which the temporary server of the first start does not listen on.
+      test: ["CMD", "pg_isready", "--host=127.0.0.1", "--username=offsetbench"]
+      interval: 5s
+      retries: 12
+
+  server:
+    build: .
+    restart: unless-stopped
+    depends_on:
+      database:
+        condition: service_healthy
+    environment:
+      OFFSETBENCH_DATABASE_URL: postgres://offsetbench@localhost/offsetbench?host=/var/run/postgresql
+      OFFSETBENCH_PUBLIC_URL: ${OFFSETBENCH_PUBLIC_URL:-http://127.0.0.1:8080}
+      OFFSETBENCH_TRUSTED_PROXY: ${OFFSETBENCH_TRUSTED_PROXY:-172.29.250.2}
+      OFFSETBENCH_UPLOADS_PER_HOUR: ${OFFSETBENCH_UPLOADS_PER_HOUR:-60}
+    volumes:
+      - socket:/var/run/postgresql
+    ports:
+      - 127.0.0.1:8080:8080
+    read_only: true
+    cap_drop: [ALL]
+    security_opt: [no-new-privileges:true]
+    stop_grace_period: 45s
+
+  caddy:
+    profiles: [tls]
+    image: caddy:2
+    restart: unless-stopped
+    depends_on: [server]
+    command: ["caddy", "reverse-proxy", "--from", "${OFFSETBENCH_PUBLIC_URL:-https://localhost}", "--to", "server:8080"]
+    ports: ["80:80", "443:443"]
+    volumes:
+      - certificates:/data
+    networks:
+      default:
+        ipv4_address: 172.29.250.2
+
+networks:
+  default:
+    ipam:
+      config:
+        - subnet: 172.29.250.0/24
+          ip_range: 172.29.250.128/25
+
+volumes:
+  data:
+  socket:
+  certificates:

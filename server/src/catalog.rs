@@ -1,0 +1,145 @@
+//! Keeps this server's index of runs in step with the database. The index is only a cache: a
+//! restart rebuilds it, and every replica follows the same log of changes.
+
+use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
+use std::sync::{Arc, Mutex, RwLock};
+use std::time::{Duration, Instant};
+
+use tokio::sync::Semaphore;
+use tokio::task::spawn_blocking;
+
+use crate::cohort::Index;
+use crate::db::{Changes, Db, DbError, LogPosition};
+
+/// How long another replica's write may go unnoticed.
+const FRESH_FOR: Duration = Duration::from_secs(1);
+/// Well within the hour for which the log is kept.
+const LOG_TRUSTED_FOR: Duration = Duration::from_secs(1800);
+
+/// Rises whenever anything that pages show has changed.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(crate) struct Generation(u64);
+
+#[derive(Clone)]
+pub(crate) struct Catalog(Arc<Shared>);
+
+struct Shared {
+    db: Db,
+    index: RwLock<Index>,
+    own_writes: AtomicU64,
+    synced: Mutex<Option<Synced>>,
+    follower: tokio::sync::Mutex<Follower>,
+    /// Each reader needs some megabytes.
+    readers: Semaphore,
+}
+
+#[derive(Clone, Copy)]
+struct Synced {
+    at: Instant,
+    own_writes: u64,
+    generation: Generation,
+}
+
+#[derive(Default)]
+struct Follower {
+    position: Option<LogPosition>,
+    failed_at: Option<Instant>,
+}
+
+impl Catalog {
+    pub(crate) fn new(db: Db) -> Self {
+        let (index, own_writes, synced, follower) = Default::default();
+        Self(Arc::new(Shared {
+            db,
+            index,
+            own_writes,
+            synced,
+            follower,
+            readers: Semaphore::new(4),
+        }))
+    }
+
+    /// Makes the next reader see what this server has just written.
+    pub(crate) fn note_write(&self) {
+        self.0.own_writes.fetch_add(1, SeqCst);
+    }
+
+    /// `None` when it is time to ask the database.
+    pub(crate) fn known_generation(&self) -> Option<Generation> {
+        let synced = self.0.synced()?;
+        (synced.own_writes == self.0.own_writes.load(SeqCst) && synced.at.elapsed() < FRESH_FOR)
+            .then_some(synced.generation)
+    }
+
+    pub(crate) async fn sync(&self) -> Result<Generation, DbError> {
+        if let Some(generation) = self.known_generation() {
+            return Ok(generation);
+        }
+        // In a task of its own, so that a visitor who leaves cannot cut a reload short.
+        tokio::spawn(self.0.clone().sync(Instant::now())).await.expect("syncing does not panic")
+    }
+
+    /// Counting takes milliseconds, so it runs off the async threads.
+    pub(crate) async fn read<T: Send + 'static>(
+        &self,
+        read: impl FnOnce(&Index) -> T + Send + 'static,
+    ) -> T {
+        let _turn = self.0.readers.acquire().await;
+        let shared = self.0.clone();
+        let work = move || read(&shared.index.read().expect("no writer panics"));
+        spawn_blocking(work).await.expect("counting does not panic")
+    }
+}
+
+impl Shared {
+    fn synced(&self) -> Option<Synced> {
+        *self.synced.lock().expect("no holder panics")
+    }
+
+    async fn sync(self: Arc<Self>, asked_at: Instant) -> Result<Generation, DbError> {
+        let mut follower = self.follower.lock().await;
+        // Those who queued share the outcome of the attempt that they waited for.
+        let last = self.synced();
+        if let Some(last) = last.filter(|last| last.at >= asked_at) {
+            return Ok(last.generation);
+        }
+        if follower.failed_at.is_some_and(|at| at >= asked_at) {
+            return Err(DbError::Unavailable("an attempt failed a moment ago".into()));
+        }
+        let (at, own_writes) = (Instant::now(), self.own_writes.load(SeqCst));
+        let recent = last.is_some_and(|last| last.at.elapsed() < LOG_TRUSTED_FOR);
+        let outcome = self.clone().catch_up(follower.position.as_ref().filter(|_| recent)).await;
+        let (position, changed) =
+            outcome.inspect_err(|_| follower.failed_at = Some(Instant::now()))?;
+        follower.position = Some(position);
+        let generation = Generation(last.map_or(0, |last| last.generation.0) + u64::from(changed));
+        *self.synced.lock().expect("no holder panics") =
+            Some(Synced { at, own_writes, generation });
+        Ok(generation)
+    }
+
+    async fn catch_up(
+        self: Arc<Self>,
+        since: Option<&LogPosition>,
+    ) -> Result<(LogPosition, bool), DbError> {
+        let (position, changes) = self.db.changes(since).await?;
+        let update: Box<dyn FnOnce(&mut Index) + Send> = match changes {
+            Changes::Runs(ids) if ids.is_empty() => return Ok((position, false)),
+            Changes::Runs(ids) => {
+                let runs = self.db.listings(&ids).await?;
+                Box::new(move |index| index.replace(&ids, &runs))
+            }
+            Changes::Everything => {
+                let (mut fresh, mut after) = (Index::default(), 0);
+                while let runs @ [.., last] = self.db.listings_after(after).await?.as_slice() {
+                    after = last.seq;
+                    fresh.append(runs);
+                }
+                Box::new(move |index| *index = fresh.sorted())
+            }
+        };
+        let apply = move || update(&mut self.index.write().expect("no writer panics"));
+        spawn_blocking(apply).await.expect("updating does not panic");
+        Ok((position, true))
+    }
+}

@@ -1,0 +1,99 @@
+//! Axes: where a value lies, and which values get a tick.
+
+use offsetbench_report::{Distance, Size};
+
+#[derive(Clone)]
+pub(super) struct Scale {
+    from: f64,
+    to: f64,
+    logarithmic: bool,
+    pub(super) ticks: Vec<(f64, String)>,
+}
+
+impl Scale {
+    /// From 0 at the axis's start to 1 at its end; beyond that for a value outside.
+    pub(super) fn position(&self, value: f64) -> f64 {
+        let warp =
+            |value: f64| if self.logarithmic { value.max(f64::MIN_POSITIVE).ln() } else { value };
+        (warp(value) - warp(self.from)) / (warp(self.to) - warp(self.from))
+    }
+
+    /// From zero to a round number, in about `steps` steps.
+    pub(super) fn from_zero(largest: f64, steps: f64) -> Self {
+        let rough = largest.max(1e-3) / steps;
+        let magnitude = 10f64.powf(rough.log10().floor());
+        let step =
+            [1.0, 2.0, 2.5, 5.0].map(|it| it * magnitude).into_iter().find(|&it| it >= rough);
+        let step = step.unwrap_or(10.0 * magnitude);
+        let count = (largest / step).ceil().max(1.0) as u32;
+        let ticks = (0..=count).map(|i| plain_tick(f64::from(i) * step)).collect();
+        Self { from: 0.0, to: f64::from(count) * step, logarithmic: false, ticks }
+    }
+
+    /// Between round numbers around the values.
+    pub(super) fn logarithmic(smallest: f64, largest: f64) -> Self {
+        let within_decade: &[f64] = match largest / smallest {
+            ..3.0 => &[1.0, 1.25, 1.5, 2.0, 3.0, 4.0, 5.0, 6.5, 8.0],
+            ..300.0 => &[1.0, 2.0, 5.0],
+            _ => &[1.0],
+        };
+        let round: Vec<_> = (-10..=10)
+            .flat_map(|power| within_decade.iter().map(move |it| it * 10f64.powi(power)))
+            .collect();
+        let first = round.iter().rposition(|&it| it < smallest).unwrap_or(0);
+        let last =
+            round.iter().position(|&it| it > largest).unwrap_or(round.len() - 1).max(first + 1);
+        let ticks = round[first..=last].iter().copied().map(plain_tick).collect();
+        Self { from: round[first], to: round[last], logarithmic: true, ticks }
+    }
+
+    /// The ends may lie outside 0..4096, so that a stretch can wrap; the labels never do.
+    pub(super) fn distances(first: i64, last: i64) -> Self {
+        let step = ((last - first) as u64).div_ceil(7).next_power_of_two() as i64;
+        let ticks = (first..=last)
+            .filter(|it| it % step == 0)
+            .map(|it| (it as f64, Distance::wrapping(it).to_string()));
+        Self { from: first as f64, to: last as f64, logarithmic: false, ticks: ticks.collect() }
+    }
+
+    pub(super) fn sizes(smallest: f64, largest: f64) -> Self {
+        let (first, last) = (smallest.log2().floor() as u32, largest.log2().ceil() as u32);
+        let last = last.max(first + 1);
+        let step = (last - first).div_ceil(6);
+        let powers = (first..=last).filter(|power| power % step == 0).map(|power| Size(1 << power));
+        let ticks = powers.map(|size| (size.0 as f64, size.to_string())).collect();
+        Self { from: f64::from(first).exp2(), to: f64::from(last).exp2(), logarithmic: true, ticks }
+    }
+}
+
+fn plain_tick(value: f64) -> (f64, String) {
+    (value, format!("{value:.4}").trim_end_matches('0').trim_end_matches('.').into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn labels(scale: &Scale) -> String {
+        scale.ticks.iter().map(|tick| tick.1.as_str()).collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn ticks_are_round_and_cover_the_values() {
+        assert_eq!(labels(&Scale::from_zero(81.0, 4.0)), "0 25 50 75 100");
+        assert_eq!(labels(&Scale::logarithmic(0.04, 1.3)), "0.02 0.05 0.1 0.2 0.5 1 2");
+        assert_eq!(labels(&Scale::distances(-24, 72)), "4080 0 16 32 48 64");
+        assert_eq!(labels(&Scale::sizes(1.0, 67e6)), "1 B 32 B 1 KiB 32 KiB 1 MiB 32 MiB");
+    }
+
+    #[test]
+    fn a_single_value_still_has_an_axis() {
+        for (scale, value) in [
+            (Scale::logarithmic(1.0, 1.0), 1.0),
+            (Scale::sizes(64.0, 64.0), 64.0),
+            (Scale::from_zero(0.0, 4.0), 0.0),
+        ] {
+            assert!((0.0..=1.0).contains(&scale.position(value)));
+        }
+    }
+}

@@ -1,0 +1,170 @@
+use std::io::Write;
+use std::net::{IpAddr, SocketAddr};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::builder::BoolishValueParser;
+use clap::{Args, Parser, Subcommand};
+use ipnet::IpNet;
+
+use crate::cluster::{Access, Cluster};
+use crate::db::{Db, Target};
+use crate::web::PublicUrl;
+use crate::{admin, serve};
+
+const EXAMPLES: &str = "\
+Examples:
+  offsetbench-server                      serve on loopback, with a private PostgreSQL
+  offsetbench-server --database-url postgres://db/offsetbench \\
+      --public-url https://example.org --trusted-proxy 127.0.0.1
+  offsetbench-server hide network RUN_ID --reason 'invented results'
+  offsetbench-server reanalyze            after an upgrade";
+
+/// Collects offsetbench reports and compares them by CPU family.
+#[derive(Parser)]
+#[command(version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    storage: Storage,
+    #[command(flatten)]
+    serve: Serve,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Serve the site (the default)
+    Serve,
+    /// Take something out of pages, counts and the dump
+    Hide(Moderate),
+    /// Undo `hide`
+    Restore(Moderate),
+    /// Apply this version's rules and CPU names to every stored report
+    Reanalyze,
+}
+
+#[derive(Args)]
+struct Storage {
+    /// An external PostgreSQL, version 13 or later
+    #[arg(
+        long,
+        global = true,
+        value_name = "URL",
+        env = "OFFSETBENCH_DATABASE_URL",
+        hide_env_values = true
+    )]
+    database_url: Option<String>,
+    /// Where the private PostgreSQL lives [default: $XDG_DATA_HOME/offsetbench-server; for root,
+    /// /var/lib/offsetbench]
+    #[arg(
+        long,
+        global = true,
+        value_name = "DIR",
+        env = "OFFSETBENCH_DATA_DIR",
+        conflicts_with = "database_url"
+    )]
+    data_dir: Option<PathBuf>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Serving")]
+pub(crate) struct Serve {
+    /// The address and port to listen on
+    #[arg(
+        long,
+        global = true,
+        value_name = "ADDRESS",
+        env = "OFFSETBENCH_LISTEN",
+        default_value = "127.0.0.1:8080"
+    )]
+    pub(crate) listen: SocketAddr,
+    /// The site's address in links and in the installer [default: from --listen]
+    #[arg(long, global = true, value_name = "URL", env = "OFFSETBENCH_PUBLIC_URL")]
+    pub(crate) public_url: Option<PublicUrl>,
+    /// Let the installer use plain HTTP to an address other than loopback
+    #[arg(long, global = true, env = "OFFSETBENCH_ALLOW_HTTP", value_parser = BoolishValueParser::new())]
+    pub(crate) allow_http: bool,
+    /// The folder with the client builds [default: this executable's]
+    #[arg(long, global = true, value_name = "DIR", env = "OFFSETBENCH_CLIENT_DIR")]
+    pub(crate) client_dir: Option<PathBuf>,
+    /// Believe X-Forwarded-For from these peers; may be repeated
+    #[arg(long, global = true, value_name = "CIDR", env = "OFFSETBENCH_TRUSTED_PROXY", value_delimiter = ',', value_parser = network)]
+    pub(crate) trusted_proxy: Vec<IpNet>,
+    /// For each network, and as many snapshots again; 0 means no limit
+    #[arg(
+        long,
+        global = true,
+        value_name = "N",
+        env = "OFFSETBENCH_UPLOADS_PER_HOUR",
+        default_value_t = 60
+    )]
+    pub(crate) uploads_per_hour: u32,
+}
+
+fn network(text: &str) -> Result<IpNet, &'static str> {
+    let single = || text.trim().parse::<IpAddr>().map(IpNet::from);
+    text.trim()
+        .parse()
+        .or_else(|_| single())
+        .map_err(|_| "expected an address or a range such as 10.0.0.0/8")
+}
+
+#[derive(Args)]
+pub(crate) struct Moderate {
+    #[arg(value_enum)]
+    pub(crate) kind: Target,
+    /// An id or a page's address. A machine or a network can be named by any of its runs
+    pub(crate) id: String,
+    /// For the moderation log, which is private
+    #[arg(long, env = "OFFSETBENCH_REASON", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    pub(crate) reason: String,
+}
+
+pub(crate) fn execute() -> ExitCode {
+    let Err(error) = run(Cli::parse()) else { return ExitCode::SUCCESS };
+    writeln!(std::io::stderr(), "offsetbench-server: {error:#}").ok();
+    ExitCode::FAILURE
+}
+
+fn run(Cli { command, storage, serve }: Cli) -> Result<()> {
+    let command = command.unwrap_or(Command::Serve);
+    let serving = matches!(command, Command::Serve);
+    if serving {
+        serve::start_logging();
+    }
+    // Declared first, so that it stops last.
+    let cluster;
+    let options = match storage.url() {
+        // The address may hold a password, so the message leaves it out.
+        Some(url) => url
+            .parse()
+            .ok()
+            .context("the database URL is not of the form postgres://USER@HOST/NAME")?,
+        None => {
+            cluster = Cluster::open(
+                storage.data_dir,
+                if serving { Access::Serve } else { Access::Attach },
+            )?;
+            cluster.connect_options()
+        }
+    };
+    tokio::runtime::Runtime::new()?.block_on(async {
+        let db = Db::open(options).await?;
+        match command {
+            Command::Serve => serve::serve(db, serve).await,
+            Command::Hide(what) => admin::moderate(&db, &what, true).await,
+            Command::Restore(what) => admin::moderate(&db, &what, false).await,
+            Command::Reanalyze => admin::reanalyze(&db).await,
+        }
+    })
+}
+
+impl Storage {
+    /// The usual `DATABASE_URL` counts only when nothing more specific was given.
+    fn url(&self) -> Option<String> {
+        let usual = || std::env::var("DATABASE_URL").ok().filter(|_| self.data_dir.is_none());
+        self.database_url.clone().or_else(usual).filter(|url| !url.is_empty())
+    }
+}

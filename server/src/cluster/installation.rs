@@ -1,0 +1,70 @@
+//! Finds PostgreSQL's programs, which distributions keep off the `PATH`.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Result, bail};
+
+/// The first with `xid8` and `gen_random_uuid`.
+const OLDEST: u32 = 13;
+
+pub(super) struct Installation {
+    pub(super) bin: PathBuf,
+    major: u32,
+}
+
+impl Installation {
+    /// The version that made the cluster, or the newest for a new one.
+    pub(super) fn find(cluster_version: Option<&str>, data_dir: &Path) -> Result<Self> {
+        let mut found: Vec<_> = folders().into_iter().filter_map(Self::at).collect();
+        found.sort_by_key(|it| std::cmp::Reverse(it.major));
+        let newest = found.first().map(|it| it.major);
+        let fits = |it: &Self| {
+            cluster_version.map_or(it.major >= OLDEST, |version| version == it.major.to_string())
+        };
+        match (found.into_iter().find(fits), cluster_version.zip(newest)) {
+            (Some(installation), _) => Ok(installation),
+            (None, Some((version, newest))) => bail!(
+                "the cluster in {} was made by PostgreSQL {version}, but {newest} is installed. It was left \
+                 untouched. Install PostgreSQL {version} again and this server will use it. To move to \
+                 {newest}, then back up with pg_dump and restore into a new --data-dir, as in docs/operations.md",
+                data_dir.display()
+            ),
+            (None, None) => bail!(
+                "PostgreSQL {OLDEST} or later is not installed: `initdb` and `postgres` were not found. \
+                 Install it (the package is postgresql or postgresql-server), or pass --database-url"
+            ),
+        }
+    }
+
+    fn at(bin: PathBuf) -> Option<Self> {
+        bin.join("initdb").exists().then_some(())?;
+        let output = Command::new(bin.join("postgres")).arg("--version").output().ok()?;
+        // "postgres (PostgreSQL) 15.18 (Debian ...)"
+        let version = String::from_utf8(output.stdout).ok()?.split(' ').nth(2)?.to_owned();
+        let major = version.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()?;
+        Some(Self { bin, major })
+    }
+}
+
+fn folders() -> Vec<PathBuf> {
+    let mut folders = Vec::new();
+    // Debian; then the PostgreSQL project's RPMs, SUSE and Alpine.
+    for (parent, prefix) in [
+        ("/usr/lib/postgresql", ""),
+        ("/usr", "pgsql-"),
+        ("/usr/lib", "postgresql"),
+        ("/usr/libexec", "postgresql"),
+    ] {
+        for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
+            if entry.file_name().to_string_lossy().starts_with(prefix) {
+                folders.extend([entry.path().join("bin"), entry.path()]);
+            }
+        }
+    }
+    folders.extend(
+        env::split_paths(&env::var_os("PATH").unwrap_or_default()).filter(|it| it.is_absolute()),
+    );
+    folders
+}

@@ -1,0 +1,101 @@
+//! The private PostgreSQL cluster, for operators who give no database URL.
+//!
+//! ```text
+//! DATA_DIR/server.lock     held by the one server
+//! DATA_DIR/postgres/       mode 0700; the Unix socket, and postgres.log
+//! DATA_DIR/postgres/data/  the cluster
+//! ```
+
+mod installation;
+mod process;
+
+use std::fs::{self, DirBuilder, File, TryLockError};
+use std::os::fd::AsRawFd;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
+use sqlx::postgres::PgConnectOptions;
+
+use self::installation::Installation;
+use self::process::{Postgres, Supervisor};
+
+const ROLE: &str = "offsetbench";
+const PORT: u16 = 5432;
+
+#[derive(PartialEq)]
+pub(crate) enum Access {
+    /// Be the cluster's one server.
+    Serve,
+    /// Use the running server's cluster, or start it for a moment.
+    Attach,
+}
+
+pub(crate) struct Cluster {
+    // Dropped in this order: PostgreSQL stops before the lock is given up.
+    _supervisor: Option<Supervisor>,
+    _lock: File,
+    folder: File,
+}
+
+impl Cluster {
+    pub(crate) fn open(data_dir: Option<PathBuf>, access: Access) -> Result<Self> {
+        let data_dir = data_dir.map_or_else(default_data_dir, Ok)?;
+        let (home, shown) = (data_dir.join("postgres"), data_dir.display());
+        if access == Access::Attach && !home.join("data").exists() {
+            bail!("{shown} holds no database; pass the server's --data-dir or --database-url");
+        }
+        let unusable = || format!("cannot use {shown} as the data folder");
+        fs::create_dir_all(&data_dir).with_context(unusable)?;
+        DirBuilder::new().recursive(true).mode(0o700).create(&home).with_context(unusable)?;
+        let lock = File::options()
+            .append(true)
+            .create(true)
+            .open(data_dir.join("server.lock"))
+            .with_context(unusable)?;
+        let folder = File::open(&home).with_context(unusable)?;
+
+        let supervisor = match lock.try_lock() {
+            Ok(()) => {
+                let version = fs::read_to_string(home.join("data/PG_VERSION")).ok();
+                let installation =
+                    Installation::find(version.as_deref().map(str::trim), &data_dir)?;
+                Some(Supervisor::start(Postgres::new(installation, home, folder.try_clone()?)?)?)
+            }
+            Err(TryLockError::WouldBlock) if access == Access::Attach => None,
+            Err(TryLockError::WouldBlock) => {
+                bail!(
+                    "another offsetbench-server is using {shown}; stop it, or choose another --data-dir"
+                )
+            }
+            Err(TryLockError::Error(error)) => return Err(error).with_context(unusable),
+        };
+        Ok(Self { _supervisor: supervisor, _lock: lock, folder })
+    }
+
+    pub(crate) fn connect_options(&self) -> PgConnectOptions {
+        // Each is set, so that PG* variables meant for another database have no say.
+        let options =
+            PgConnectOptions::new_without_pgpass().socket(through_descriptor(&self.folder));
+        options
+            .port(PORT)
+            .username(ROLE)
+            .database("postgres")
+            .ssl_mode(sqlx::postgres::PgSslMode::Disable)
+    }
+}
+
+/// A short path to an open folder. Socket paths end at 107 bytes, and PostgreSQL's user may not be
+/// allowed through the folders above.
+fn through_descriptor(folder: &File) -> PathBuf {
+    format!("/proc/self/fd/{}", folder.as_raw_fd()).into()
+}
+
+fn default_data_dir() -> Result<PathBuf> {
+    if rustix::process::geteuid().is_root() {
+        return Ok("/var/lib/offsetbench".into());
+    }
+    let xdg = std::env::var_os("XDG_DATA_HOME").map(PathBuf::from).filter(|it| it.is_absolute());
+    let base = xdg.or_else(|| Some(std::env::home_dir()?.join(".local/share")));
+    Ok(base.context("HOME is not set; pass --data-dir")?.join("offsetbench-server"))
+}

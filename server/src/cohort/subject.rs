@@ -1,0 +1,360 @@
+//! Which cohorts each page is about.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use offsetbench_report::cpu::{Signature, family_name};
+use offsetbench_report::{Question, Status};
+use uuid::Uuid;
+
+use super::changes::changes;
+use super::index::{Index, Run, UNKNOWN};
+use super::series::grouped;
+use super::tally::{by_platform, networks, representative};
+use super::{Cohort, Digest, Figures, Series, Split, Tallies};
+
+/// The most machines behind the curves of one page.
+pub(crate) const SAMPLED_MACHINES: usize = 200;
+/// As many as there are line styles.
+const MOST_SERIES: usize = 6;
+/// Uploads choose the values of facts, so their number needs a bound.
+const MOST_COHORTS: usize = 300;
+
+#[derive(Clone, PartialEq)]
+pub(crate) enum Subject {
+    Matrix,
+    Libc,
+    Family { slug: String, by: Option<Split> },
+    Cpu { signature: Signature, by: Option<Split> },
+    Compare(Vec<Member>),
+}
+
+#[derive(Clone, PartialEq)]
+pub(crate) enum Member {
+    Family(String),
+    Cpu(Signature),
+    Run(Uuid),
+}
+
+/// Figures that still lack their curves, and the runs to draw those from.
+pub(crate) struct Plan {
+    pub(crate) figures: Figures,
+    samples: Vec<(String, Vec<Uuid>)>,
+}
+
+impl Plan {
+    pub(crate) fn sampled_runs(&self) -> Vec<Uuid> {
+        self.samples.iter().flat_map(|(_, ids)| ids).copied().collect()
+    }
+
+    pub(crate) fn finish(self, digests: &HashMap<Uuid, Vec<u8>>) -> Figures {
+        let series = self.samples.into_iter().filter_map(|(label, ids)| {
+            let sample: Vec<_> =
+                ids.iter().filter_map(|id| Digest::decode(digests.get(id)?)).collect();
+            Series::of(label, &sample)
+        });
+        Figures { series: series.collect(), ..self.figures }
+    }
+}
+
+/// A cohort, and its runs in the index's order.
+struct Group<'a> {
+    cohort: Cohort,
+    runs: Vec<&'a Run>,
+}
+
+impl<'a> Group<'a> {
+    fn new(index: &Index, name: String, runs: Vec<&'a Run>) -> Self {
+        let tallies = Tallies::of(index, &runs);
+        Self {
+            cohort: Cohort {
+                group: None,
+                group_link: None,
+                name,
+                detail: None,
+                link: None,
+                tallies,
+            },
+            runs,
+        }
+    }
+
+    fn described(mut self, detail: Option<String>, link: Option<String>) -> Self {
+        (self.cohort.detail, self.cohort.link) = (detail, link);
+        self
+    }
+
+    fn stepping(index: &Index, signature: Signature, runs: Vec<&'a Run>) -> Self {
+        Self::new(index, signature.title(), runs)
+            .described(Some(signature.to_string()), Some(format!("/cpus/{signature}")))
+    }
+}
+
+fn family_title(slug: &str) -> String {
+    family_name(slug).unwrap_or_else(|| slug.to_owned())
+}
+
+impl Subject {
+    /// The single runs that it shows.
+    pub(crate) fn runs(&self) -> Vec<Uuid> {
+        let Self::Compare(members) = self else { return Vec::new() };
+        members
+            .iter()
+            .filter_map(|it| if let Member::Run(id) = it { Some(*id) } else { None })
+            .collect()
+    }
+
+    /// A stepping's counts, without curves.
+    pub(crate) fn counts_of(signature: Signature, index: &Index) -> Figures {
+        let cohorts =
+            vec![Group::stepping(index, signature, stepping_runs(index, signature)).cohort];
+        Figures {
+            title: signature.title(),
+            heading: "Stepping".into(),
+            cohorts,
+            ..Figures::default()
+        }
+    }
+
+    pub(crate) fn plan(&self, index: &Index) -> Plan {
+        let titled = |title: &str, subtitle: &str, heading: &str| Figures {
+            title: title.into(),
+            subtitle: subtitle.into(),
+            heading: heading.into(),
+            ..Figures::default()
+        };
+        match self {
+            Self::Matrix => {
+                let figures = titled(
+                    "Every measured stepping",
+                    "Where rep movsb has a slow window, and what falls into it.",
+                    "Stepping",
+                );
+                assemble(figures, None, matrix(index), false)
+            }
+            Self::Libc => {
+                let subtitle = "Which builds of memcpy fall into the window, counting only machines whose CPU has one.";
+                let figures =
+                    Figures { libc_only: true, ..titled("Exposed C libraries", subtitle, "Build") };
+                assemble(figures, None, libc_builds(index), false)
+            }
+            Self::Family { slug, by } => {
+                let figures = titled(&family_title(slug), "Its steppings compared.", "Stepping");
+                let whole =
+                    Group::new(index, format!("All {}", figures.title), family_runs(index, slug));
+                match by {
+                    Some(split) => split_up(index, figures, whole, *split),
+                    None => {
+                        let parts = steppings(index, whole.runs.iter().copied());
+                        assemble(figures, Some(whole), parts, true)
+                    }
+                }
+            }
+            Self::Cpu { signature, by } => {
+                let Signature { vendor, family, model, stepping } = *signature;
+                let subtitle = format!(
+                    "{}: {} family {family} ({family:X}h), model {model} ({model:X}h), stepping {stepping}.",
+                    family_title(&signature.family_slug()),
+                    vendor.name()
+                );
+                let figures = titled(&signature.title(), &subtitle, "Stepping");
+                let whole = Group::stepping(index, *signature, stepping_runs(index, *signature));
+                let whole = whole.described(Some(signature.to_string()), None);
+                match by {
+                    Some(split) => split_up(index, figures, whole, *split),
+                    None => assemble(figures, None, vec![whole], true),
+                }
+            }
+            Self::Compare(members) => {
+                let groups: Vec<_> = members.iter().map(|member| member.group(index)).collect();
+                let names: Vec<_> = groups.iter().map(|it| it.cohort.name.as_str()).collect();
+                assemble(
+                    titled("Comparison", &format!("{}.", names.join(" against ")), "Cohort"),
+                    None,
+                    groups,
+                    true,
+                )
+            }
+        }
+    }
+}
+
+impl Member {
+    fn group<'a>(&self, index: &'a Index) -> Group<'a> {
+        match self {
+            Self::Family(slug) => Group::new(index, family_title(slug), family_runs(index, slug))
+                .described(None, Some(format!("/families/{slug}"))),
+            Self::Cpu(signature) => {
+                Group::stepping(index, *signature, stepping_runs(index, *signature))
+            }
+            Self::Run(id) => {
+                let run = index.find(*id);
+                let detail = run.map(|run| {
+                    format!("{}{}", run.signature, if run.counts { "" } else { ", not counted" })
+                });
+                let name = format!("Run {:.8}", id.to_string());
+                Group::new(index, name, run.into_iter().collect())
+                    .described(detail, Some(format!("/runs/{id}")))
+            }
+        }
+    }
+}
+
+impl Index {
+    pub(crate) fn tallies(&self, signature: Signature) -> Tallies {
+        Tallies::of(self, &stepping_runs(self, signature))
+    }
+
+    /// Of each stepping that has a counted run.
+    pub(crate) fn all_tallies(&self) -> Vec<(Signature, Tallies)> {
+        let groups = grouped(self.counted().map(|run| (run.signature, run)));
+        groups.into_iter().map(|(signature, runs)| (signature, Tallies::of(self, &runs))).collect()
+    }
+}
+
+fn family_runs<'a>(index: &'a Index, slug: &str) -> Vec<&'a Run> {
+    let family = index.label(slug);
+    index.counted().filter(|run| Some(run.family) == family).collect()
+}
+
+fn stepping_runs(index: &Index, signature: Signature) -> Vec<&Run> {
+    index.counted().filter(|run| run.signature == signature).collect()
+}
+
+fn steppings<'a>(index: &Index, runs: impl Iterator<Item = &'a Run>) -> Vec<Group<'a>> {
+    let groups = grouped(runs.map(|run| (run.signature, run))).into_iter();
+    groups.map(|(signature, runs)| Group::stepping(index, signature, runs)).collect()
+}
+
+fn matrix(index: &Index) -> Vec<Group<'_>> {
+    let mut groups = steppings(index, index.counted());
+    for group in &mut groups {
+        let slug = index.text(group.runs[0].family);
+        (group.cohort.group, group.cohort.group_link) =
+            (Some(family_title(slug)), Some(format!("/families/{slug}")));
+    }
+    // Zen first, since that is what most readers come for.
+    groups.sort_by_cached_key(|it| {
+        let family = it.cohort.group.clone().unwrap_or_default();
+        (
+            !family.starts_with("Zen"),
+            it.runs[0].signature.vendor,
+            family.replace('+', " z").replace("Zen z", "Zen 1"),
+        )
+    });
+    groups
+}
+
+fn libc_builds(index: &Index) -> Vec<Group<'_>> {
+    let exposed = index.counted().filter(|run| {
+        run.status(Question::Cpu) == Status::Affected
+            && run.status(Question::Libc) != Status::NotMeasured
+    });
+    let builds =
+        grouped(exposed.map(|run| ((run.distro, run.facet(Split::Libc)), run))).into_iter();
+    let groups = builds.map(|((distro, build), runs)| {
+        let mut group = Group::new(index, index.text(build).into(), runs);
+        group.cohort.group = Some(index.text(distro).into());
+        group
+    });
+    let mut groups: Vec<_> = groups.collect();
+    groups.sort_by_cached_key(|it| {
+        (it.cohort.group.as_deref().map(natural), natural(&it.cohort.name))
+    });
+    groups
+}
+
+fn split_up(index: &Index, mut figures: Figures, whole: Group<'_>, split: Split) -> Plan {
+    // A microcode level means something only within one stepping.
+    let by_stepping = split == Split::Microcode
+        && whole.runs.iter().any(|run| run.signature != whole.runs[0].signature);
+    let key = |run: &Run| Some((by_stepping.then_some(run.signature), run.group(split)?));
+    let groups = grouped(whole.runs.iter().filter_map(|&run| Some((key(run)?, run)))).into_iter();
+    let groups = groups.map(|((signature, value), runs)| {
+        let mut group = Group::new(index, index.text(value).into(), runs);
+        group.cohort.group = signature.map(|it| format!("{} ({it})", it.title()));
+        group.cohort.group_link = signature.map(|it| format!("/cpus/{it}?by={}", split.key()));
+        group
+    });
+    let mut groups: Vec<_> = groups.collect();
+    // Microcode levels are hex of one length, so they sort as text.
+    let rank = |name: &str| {
+        (name == UNKNOWN, if split == Split::Microcode { name.into() } else { natural(name) })
+    };
+    groups.sort_by_cached_key(|it| (it.cohort.group.clone(), rank(&it.cohort.name)));
+    figures.heading = split.title().into();
+    figures.changes = changes(index, &whole.runs, split);
+    assemble(figures, Some(whole), groups, true)
+}
+
+/// Sorts "6.8" before "6.12".
+fn natural(text: &str) -> String {
+    let chars: Vec<char> = text.chars().collect();
+    let parts =
+        chars.chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit()).map(String::from_iter);
+    parts
+        .map(|part| {
+            if part.starts_with(|c: char| c.is_ascii_digit()) {
+                format!("{part:0>10}")
+            } else {
+                part
+            }
+        })
+        .collect::<String>()
+        + "\0"
+        + text
+}
+
+fn assemble(
+    mut figures: Figures,
+    whole: Option<Group<'_>>,
+    mut parts: Vec<Group<'_>>,
+    with_curves: bool,
+) -> Plan {
+    figures.omitted = keep_largest(&mut parts, MOST_COHORTS, |it| it.cohort.tallies.networks());
+    let samples = if with_curves { samples(&parts) } else { Vec::new() };
+    let whole = whole.filter(|it| !it.runs.is_empty());
+    figures.cohorts = whole.into_iter().chain(parts).map(|it| it.cohort).collect();
+    Plan { figures, samples }
+}
+
+/// One machine for each network, of the first networks in the order of their hashes.
+fn samples(groups: &[Group<'_>]) -> Vec<(String, Vec<Uuid>)> {
+    let mut candidates = Vec::new();
+    for (rank, group) in groups.iter().enumerate() {
+        let mut own: Vec<_> =
+            group.cohort.tallies.each().into_iter().zip(by_platform(&group.runs)).collect();
+        own.retain(|(_, runs)| !runs.is_empty());
+        let most = own.iter().map(|((_, tally), _)| tally.networks).max();
+        for ((platform, tally), runs) in own {
+            // Every cohort gets one line before any gets two.
+            let weight = (Some(tally.networks) == most, tally.networks, Reverse(rank));
+            let platform = if runs.len() == 1 { runs[0].platform } else { platform };
+            candidates.push((weight, format!("{}, {platform}", group.cohort.name), runs));
+        }
+    }
+    keep_largest(&mut candidates, MOST_SERIES, |it| it.0);
+    let each = SAMPLED_MACHINES / candidates.len().max(1);
+    let sample = |runs: &[&Run]| {
+        let speaker = |network: &[&Run]| {
+            let conclusive = [Question::Cpu, Question::Kernel]
+                .into_iter()
+                .find_map(|it| representative(network, it));
+            // A single run is shown whatever it found.
+            conclusive.or(runs.first().copied().filter(|_| runs.len() == 1)).map(|run| run.id)
+        };
+        networks(runs).filter_map(speaker).take(each).collect()
+    };
+    candidates.into_iter().map(|(_, label, runs)| (label, sample(&runs))).collect()
+}
+
+/// Keeps their order, and gives how many were dropped.
+fn keep_largest<T, K: Ord>(items: &mut Vec<T>, most: usize, size: impl Fn(&T) -> K) -> usize {
+    let mut ranked: Vec<_> = (0..items.len()).collect();
+    ranked.sort_by_key(|&i| Reverse(size(&items[i])));
+    let mut keep = vec![false; items.len()];
+    ranked.iter().take(most).for_each(|&i| keep[i] = true);
+    let mut keep = keep.into_iter();
+    items.retain(|_| keep.next() == Some(true));
+    ranked.len() - items.len()
+}

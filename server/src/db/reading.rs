@@ -1,0 +1,106 @@
+//! Reads runs. Everything public comes through the view `listed_runs`.
+
+use std::collections::HashMap;
+
+use uuid::Uuid;
+
+use super::{Db, Result};
+
+/// Few enough that a batch of reports stays near a megabyte.
+const REPORT_BATCH: i64 = 16;
+
+pub(crate) struct PublicRun {
+    pub(crate) seq: i64,
+    pub(crate) id: Uuid,
+    pub(crate) machine: Uuid,
+    pub(crate) uploaded_on: String,
+    pub(crate) exclusion: Option<String>,
+    /// JSON.
+    pub(crate) summary: String,
+    /// Packed JSON.
+    pub(crate) report: Vec<u8>,
+}
+
+pub(crate) struct StoredReport {
+    pub(crate) seq: i64,
+    pub(crate) id: Uuid,
+    pub(crate) report: Vec<u8>,
+}
+
+/// Why there is nothing to show.
+pub(crate) enum Absent {
+    Unknown,
+    Hidden,
+    Deleted,
+}
+
+impl Db {
+    pub(crate) async fn run(&self, id: Uuid) -> Result<Result<PublicRun, Absent>> {
+        let run = sqlx::query_as!(
+            PublicRun,
+            r#"SELECT seq AS "seq!", id AS "id!", machine AS "machine!", exclusion, summary::text AS "summary!",
+                      to_char(uploaded_on, 'YYYY-MM-DD') AS "uploaded_on!", report AS "report!"
+               FROM listed_runs WHERE id = $1"#,
+            id
+        );
+        match run.fetch_optional(&self.pool).await? {
+            Some(run) => Ok(Ok(run)),
+            None => Ok(Err(self.why_absent(id).await?)),
+        }
+    }
+
+    pub(crate) async fn why_absent(&self, id: Uuid) -> Result<Absent> {
+        let found = sqlx::query!(
+            r#"SELECT EXISTS (SELECT FROM runs WHERE id = $1) AS "stored!",
+                      EXISTS (SELECT FROM deleted_runs WHERE id = $1) AS "deleted!""#,
+            id
+        );
+        let found = found.fetch_one(&self.pool).await?;
+        Ok(match (found.stored, found.deleted) {
+            (true, _) => Absent::Hidden,
+            (_, true) => Absent::Deleted,
+            _ => Absent::Unknown,
+        })
+    }
+
+    /// The next batch in order of upload; empty at the end.
+    pub(crate) async fn runs_after(&self, seq: i64) -> Result<Vec<PublicRun>> {
+        let runs = sqlx::query_as!(
+            PublicRun,
+            r#"SELECT seq AS "seq!", id AS "id!", machine AS "machine!", exclusion, summary::text AS "summary!",
+                      to_char(uploaded_on, 'YYYY-MM-DD') AS "uploaded_on!", report AS "report!"
+               FROM listed_runs WHERE seq > $1 ORDER BY seq LIMIT $2"#,
+            seq,
+            REPORT_BATCH
+        );
+        Ok(runs.fetch_all(&self.pool).await?)
+    }
+
+    /// Like [`Self::runs_after`], hidden runs included.
+    pub(crate) async fn stored_reports(&self, after: i64) -> Result<Vec<StoredReport>> {
+        let runs = sqlx::query_as!(
+            StoredReport,
+            "SELECT seq, id, report FROM runs WHERE seq > $1 ORDER BY seq LIMIT $2",
+            after,
+            REPORT_BATCH
+        );
+        Ok(runs.fetch_all(&self.pool).await?)
+    }
+
+    pub(crate) async fn digests(&self, ids: &[Uuid]) -> Result<HashMap<Uuid, Vec<u8>>> {
+        let rows = sqlx::query!(
+            r#"SELECT id AS "id!", digest AS "digest!" FROM listed_runs WHERE id = ANY($1)"#,
+            ids
+        );
+        Ok(rows.fetch_all(&self.pool).await?.into_iter().map(|row| (row.id, row.digest)).collect())
+    }
+
+    /// As JSON.
+    pub(crate) async fn summaries(&self, ids: &[Uuid]) -> Result<HashMap<Uuid, String>> {
+        let rows = sqlx::query!(
+            r#"SELECT id AS "id!", summary::text AS "summary!" FROM listed_runs WHERE id = ANY($1)"#,
+            ids
+        );
+        Ok(rows.fetch_all(&self.pool).await?.into_iter().map(|row| (row.id, row.summary)).collect())
+    }
+}

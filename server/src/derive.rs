@@ -1,0 +1,49 @@
+//! What is stored beside a report. All of it can be worked out again, by `reanalyze`.
+
+use anyhow::Result;
+use offsetbench_report::{Rate, Report, Summary, analysis};
+use sha2::{Digest as _, Sha256};
+
+use crate::cohort::{Digest, Facets};
+
+pub(crate) struct Derived {
+    pub(crate) summary: Summary,
+    pub(crate) facets: Facets,
+    pub(crate) digest: Vec<u8>,
+    pub(crate) exclusion: Option<String>,
+}
+
+impl From<&Report> for Derived {
+    fn from(report: &Report) -> Self {
+        let summary = Summary::of(report);
+        Self {
+            facets: Facets::of(report, &summary.cpu),
+            digest: Digest::of(report, &summary.verdicts).encode(),
+            exclusion: analysis::exclusion(report),
+            summary,
+        }
+    }
+}
+
+/// The same for two reports with the same rates, however they are ordered or labelled.
+pub(crate) fn figures_hash(report: &Report) -> Option<Vec<u8>> {
+    let sweeps = report.sweeps.iter().map(|it| &it.mb_per_s);
+    let mut series: Vec<&Vec<Rate>> =
+        sweeps.chain(report.points.iter().map(|it| &it.mb_per_s)).collect();
+    series.sort_unstable();
+    let bytes: Vec<u8> =
+        series.iter().copied().flatten().flat_map(|rate| rate.0.to_le_bytes()).collect();
+    (!bytes.is_empty()).then(|| Sha256::digest(bytes).to_vec())
+}
+
+pub(crate) fn pack(bytes: &[u8]) -> Vec<u8> {
+    zstd::bulk::compress(bytes, 1).expect("compressing into memory cannot fail")
+}
+
+pub(crate) fn unpack(packed: &[u8]) -> Result<Vec<u8>> {
+    let size = zstd::zstd_safe::get_frame_content_size(packed).ok().flatten();
+    Ok(match size {
+        Some(size) => zstd::bulk::decompress(packed, size.try_into()?)?,
+        None => zstd::decode_all(packed)?,
+    })
+}

@@ -1,0 +1,78 @@
+//! Credentials and addresses. Only their hashes can be stored, and neither can be printed.
+
+use std::net::IpAddr;
+
+use hmac::{Hmac, KeyInit, Mac};
+use sha2::{Digest, Sha256};
+use uuid::Uuid;
+
+/// A machine's key or a run's delete token, as the client sent it.
+pub(crate) struct Credential(String);
+
+pub(crate) struct CredentialHash(pub(crate) [u8; 32]);
+
+impl Credential {
+    pub(crate) const RULE: &str = "32 to 128 URL-safe characters";
+
+    pub(crate) fn parse(text: &str) -> Option<Self> {
+        let url_safe = |byte: u8| byte.is_ascii_alphanumeric() || b"-._~".contains(&byte);
+        ((32..=128).contains(&text.len()) && text.bytes().all(url_safe)).then(|| Self(text.into()))
+    }
+
+    /// Credentials are random, so a plain hash is enough.
+    pub(crate) fn hash(&self) -> CredentialHash {
+        CredentialHash(Sha256::digest(&self.0).into())
+    }
+
+    /// Derived, so that a repeated upload gets the same token without its being stored.
+    pub(crate) fn delete_token(&self, run: Uuid) -> Self {
+        Self(hex::encode(&keyed_hash(self.0.as_bytes(), &[b"delete", run.as_bytes()])[..20]))
+    }
+
+    pub(crate) fn reveal(self) -> String {
+        self.0
+    }
+}
+
+/// A keyed hash of an IPv4 /24 or an IPv6 /48.
+#[derive(Clone, Copy)]
+pub(crate) struct Network(pub(crate) i64);
+
+pub(crate) struct NetworkSecret(pub(crate) Vec<u8>);
+
+impl NetworkSecret {
+    /// Hashes for different `purpose`s cannot be matched with each other.
+    pub(crate) fn network(&self, purpose: &str, address: IpAddr) -> Network {
+        let prefix = match address.to_canonical() {
+            IpAddr::V4(address) => address.octets()[..3].to_vec(),
+            IpAddr::V6(address) => address.octets()[..6].to_vec(),
+        };
+        let hash = keyed_hash(&self.0, &[purpose.as_bytes(), b"\0", &prefix]);
+        Network(i64::from_le_bytes(hash.as_chunks().0[0]))
+    }
+}
+
+fn keyed_hash(key: &[u8], parts: &[&[u8]]) -> [u8; 32] {
+    let mut mac = Hmac::<Sha256>::new_from_slice(key).expect("HMAC takes a key of any length");
+    parts.iter().for_each(|part| mac.update(part));
+    mac.finalize().into_bytes().into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_network_is_a_slash_24_or_a_slash_48() {
+        let network =
+            |address: &str| NetworkSecret(vec![1]).network("vote", address.parse().unwrap()).0;
+        assert_eq!(network("192.0.2.1"), network("::ffff:192.0.2.200"));
+        assert_ne!(network("192.0.2.1"), network("192.0.3.1"));
+        assert_eq!(network("2001:db8:1::1"), network("2001:db8:1:ffff::2"));
+        assert_ne!(network("2001:db8:1::1"), network("2001:db8:2::1"));
+        assert_ne!(
+            network("192.0.2.1"),
+            NetworkSecret(vec![2]).network("vote", [192, 0, 2, 1].into()).0
+        );
+    }
+}

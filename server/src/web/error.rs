@@ -1,0 +1,133 @@
+//! One error type. The API sends it as an RFC 9457 document; [`super::middleware`] turns it into a
+//! page elsewhere.
+
+use std::any::Any;
+
+use axum::Json;
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use offsetbench_report::{ReportError, Text};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::db::{Absent, DbError};
+
+const RETRY_SECONDS: u64 = 5;
+
+#[derive(Clone, Serialize, ToSchema)]
+pub(super) struct Problem {
+    r#type: &'static str,
+    pub(super) title: &'static str,
+    pub(super) status: u16,
+    /// Names the field and the limit, where there is one.
+    pub(super) detail: String,
+    /// Such as `sweeps[0].mb_per_s`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    field: Option<String>,
+    #[serde(skip)]
+    retry_after: Option<u64>,
+}
+
+impl Problem {
+    pub(super) fn new(status: StatusCode, detail: impl Into<String>) -> Self {
+        let title = status.canonical_reason().unwrap_or_default();
+        Self {
+            r#type: "about:blank",
+            title,
+            status: status.as_u16(),
+            detail: detail.into(),
+            field: None,
+            retry_after: None,
+        }
+    }
+
+    pub(super) fn in_field(
+        status: StatusCode,
+        field: &str,
+        problem: impl std::fmt::Display,
+    ) -> Self {
+        Self { field: Some(field.into()), ..Self::new(status, format!("{field}: {problem}")) }
+    }
+
+    pub(super) fn bad_parameter(name: &str, problem: impl std::fmt::Display) -> Self {
+        Self::in_field(StatusCode::BAD_REQUEST, name, problem)
+    }
+
+    pub(super) fn not_found(detail: impl Into<String>) -> Self {
+        Self::new(StatusCode::NOT_FOUND, detail)
+    }
+
+    pub(super) fn retry_after(self, seconds: u64) -> Self {
+        Self { retry_after: Some(seconds), ..self }
+    }
+
+    pub(super) fn unavailable(detail: &str) -> Self {
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, detail).retry_after(RETRY_SECONDS)
+    }
+
+    pub(super) fn internal(cause: impl std::fmt::Display) -> Self {
+        tracing::error!(%cause, "a request failed");
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, "the server failed; its log has the cause")
+    }
+
+    pub(super) fn absent(what: &str, why: Absent) -> Self {
+        match why {
+            Absent::Unknown => {
+                Self::not_found(format!("no {what} has this id; check that the link is whole"))
+            }
+            Absent::Hidden => Self::not_found(format!("the operator has hidden this {what}")),
+            Absent::Deleted => {
+                Self::new(StatusCode::GONE, format!("this {what} was deleted by its owner"))
+            }
+        }
+    }
+}
+
+/// A request's own words, short and safe enough to repeat in an error.
+pub(super) fn quoted(text: &str) -> String {
+    format!("\"{:.60}\"", Text::lossy(text))
+}
+
+impl From<DbError> for Problem {
+    fn from(error: DbError) -> Self {
+        match error {
+            DbError::Unavailable(_) => Self::unavailable("the database is unavailable"),
+            DbError::Failed(_) => Self::internal(error),
+        }
+    }
+}
+
+impl From<ReportError> for Problem {
+    fn from(error: ReportError) -> Self {
+        match error {
+            ReportError::TooLarge => Self::new(StatusCode::PAYLOAD_TOO_LARGE, error.to_string()),
+            ReportError::Field { field, problem } => {
+                Self::in_field(StatusCode::UNPROCESSABLE_ENTITY, &field, problem)
+            }
+            _ => Self::new(StatusCode::BAD_REQUEST, error.to_string()),
+        }
+    }
+}
+
+impl IntoResponse for Problem {
+    fn into_response(self) -> Response {
+        let status = StatusCode::from_u16(self.status).expect("it was made from a status");
+        let mut response =
+            (status, [(header::CONTENT_TYPE, "application/problem+json")], Json(&self))
+                .into_response();
+        if let Some(seconds) = self.retry_after {
+            response.headers_mut().insert(header::RETRY_AFTER, seconds.into());
+        }
+        if status == StatusCode::UNAUTHORIZED {
+            response
+                .headers_mut()
+                .insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+        }
+        response.extensions_mut().insert(self);
+        response
+    }
+}
+
+pub(super) fn on_panic(_: Box<dyn Any + Send>) -> Response {
+    Problem::internal("a handler panicked").into_response()
+}

@@ -1,0 +1,91 @@
+//! What every request passes through: a time limit, one form of errors, headers, and a log line.
+
+use std::time::Instant;
+
+use axum::body::Body;
+use axum::extract::Request;
+use axum::http::header::{self, HeaderName, HeaderValue};
+use axum::http::{Method, StatusCode};
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use tokio::time::timeout;
+
+use super::error::Problem;
+use super::rendered::{HTML, TEXT};
+use super::{limits, pages};
+
+static HEADERS: [(HeaderName, HeaderValue); 6] = [
+    (
+        header::CONTENT_SECURITY_POLICY,
+        HeaderValue::from_static(
+            "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; \
+             form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+        ),
+    ),
+    (header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff")),
+    (header::X_FRAME_OPTIONS, HeaderValue::from_static("DENY")),
+    (header::REFERRER_POLICY, HeaderValue::from_static("no-referrer")),
+    // Browsers ignore it over plain HTTP.
+    (header::STRICT_TRANSPORT_SECURITY, HeaderValue::from_static("max-age=31536000")),
+    (
+        HeaderName::from_static("cross-origin-opener-policy"),
+        HeaderValue::from_static("same-origin"),
+    ),
+];
+
+/// Marks a failure whose handler has already drawn its page.
+#[derive(Clone)]
+pub(super) struct OwnErrorPage;
+
+pub(super) async fn around(request: Request, next: Next) -> Response {
+    let (began, method, uri) = (Instant::now(), request.method().clone(), request.uri().clone());
+    let allowed = if method == Method::POST { limits::REQUEST_TIME } else { limits::ANSWER_TIME };
+    let response = timeout(allowed, next.run(request)).await;
+    let mut response = response
+        .unwrap_or_else(|_| Problem::unavailable("the answer took too long").into_response());
+
+    let status = response.status();
+    let failed = status.is_client_error() || status.is_server_error();
+    if failed && response.extensions().get::<OwnErrorPage>().is_none() {
+        response = dress_error(response, uri.path());
+    }
+    let headers = response.headers_mut();
+    headers.extend(HEADERS.iter().cloned());
+    headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
+
+    // No address, query or header; and of a path that led nowhere, which may hold anything, only
+    // the part that is ours.
+    let path = if failed { known_prefix(uri.path()) } else { uri.path() };
+    let ms = began.elapsed().as_micros() as f64 / 1000.0;
+    tracing::info!(method = method.as_str(), path, status = status.as_u16(), ms, "request");
+    response
+}
+
+fn known_prefix(path: &str) -> &'static str {
+    const PREFIXES: &str = "/api/v1/runs /api/v1/cpus /api/v1/identify /api/v1/snapshots /api /runs /cpus \
+                            /families /libc /compare /snapshots /lookup /data /download /install.sh /readyz";
+    PREFIXES.split(' ').find(|prefix| path.starts_with(prefix)).unwrap_or("/")
+}
+
+fn dress_error(response: Response, path: &str) -> Response {
+    let (mut parts, _) = response.into_parts();
+    // The router's own refusals come without a problem.
+    let problem = parts.extensions.remove().unwrap_or_else(|| match parts.status {
+        StatusCode::METHOD_NOT_ALLOWED => {
+            Problem::new(parts.status, "this address does not take that method")
+        }
+        status => Problem::new(status, "the request is malformed"),
+    });
+    let for_programs =
+        [".txt", ".csv", ".sh", "/readyz"].iter().any(|suffix| path.ends_with(suffix));
+    let (content_type, body) = match () {
+        () if path.starts_with("/api/") => {
+            ("application/problem+json", serde_json::to_string(&problem).unwrap_or_default())
+        }
+        () if for_programs => (TEXT, format!("{}: {}\n", problem.title, problem.detail)),
+        () => (HTML, pages::error(&problem)),
+    };
+    parts.headers.insert(header::CONTENT_TYPE, HeaderValue::from_static(content_type));
+    parts.headers.remove(header::CONTENT_LENGTH);
+    Response::from_parts(parts, Body::from(body))
+}

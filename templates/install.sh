@@ -1,0 +1,90 @@
+#!/bin/sh
+# Installs offsetbench into ~/.local/bin and runs it. It needs no root and
+# edits no profile. Arguments after `sh -s --` go to the client.
+#
+# One brace group holds everything, so a script that is cut off does nothing.
+{
+set -eu
+
+server='{{ server }}'
+obstacle='{{ obstacle }}'
+# NAME:SHA-256. The first build that runs here is installed.
+builds='{{ builds }}'
+
+say() { printf 'offsetbench: %s\n' "$1" >&2; }
+fail() { say "$1"; exit 1; }
+has() { command -v "$1" >/dev/null 2>&1; }
+
+# To stdout, which even a confined curl may write to. No redirect can lower the
+# protocol for curl; wget has no such option, and the checksum covers both.
+fetch() {
+    if has curl; then
+        curl -fsSL --proto-redir =https --connect-timeout 20 --speed-limit 1 --speed-time 30 "$1"
+    else
+        wget -q -T 30 -O - "$1"
+    fi
+}
+
+sha256() {
+    if has sha256sum; then sha256sum
+    elif has shasum; then shasum -a 256
+    elif has openssl; then openssl dgst -sha256 -r
+    elif has busybox; then busybox sha256sum
+    else return 1
+    fi
+}
+
+check() {
+    system="$(uname -s) on $(uname -m)"
+    [ "$system" = 'Linux on x86_64' ] ||
+        fail "this is $system, but rep movsb can be measured only on x86-64 Linux."
+    [ -z "$obstacle" ] || fail "$obstacle"
+    has curl || has wget || fail 'curl or wget is needed.'
+    sha256 </dev/null >/dev/null 2>&1 ||
+        fail 'sha256sum, shasum or openssl is needed to check the download.'
+    if [ -z "${HOME:-}" ]; then
+        HOME=$(grep "^[^:]*:[^:]*:$(id -u):" /etc/passwd | head -n 1 | cut -d: -f6)
+        [ -d "$HOME" ] || fail 'HOME is not set; set it to a folder that you can write to.'
+        export HOME
+    fi
+}
+
+install_client() {
+    bin=$HOME/.local/bin
+    mkdir -p "$bin" || fail "cannot create $bin."
+    # Beside its destination: /tmp may be noexec, and this rename is atomic.
+    staged=$bin/.offsetbench.$$
+    trap 'rm -f "$staged"' EXIT
+    trap 'exit 130' HUP INT TERM
+    for build in $builds; do
+        url=$server/download/${build%:*}
+        fetch "$url" >"$staged" || fail "cannot download $url; nothing was installed."
+        case $(sha256 <"$staged") in
+            "${build#*:}"*) ;;
+            *) fail "$url has the wrong checksum; nothing was installed." ;;
+        esac
+        chmod 755 "$staged"
+        if version=$("$staged" --version </dev/null 2>/dev/null); then
+            mv -f "$staged" "$bin/offsetbench"
+            return
+        fi
+    done
+    fail "no build runs here (is $bin noexec?); nothing was installed."
+}
+
+main() {
+    check
+    install_client
+    case ${XDG_STATE_HOME:-} in
+        /*) state=$XDG_STATE_HOME/offsetbench ;;
+        *) state=$HOME/.local/state/offsetbench ;;
+    esac
+    { mkdir -p "$state" && printf '%s\n' "$server" >"$state/server"; } ||
+        export OFFSETBENCH_SERVER="$server"
+    say "installed $version as $bin/offsetbench"
+    say "to remove it, delete that file and $state"
+    exec "$bin/offsetbench" "$@" </dev/null
+}
+
+main "$@"
+}
