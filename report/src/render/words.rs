@@ -40,7 +40,9 @@ pub fn verdict_sentence(question: Question, verdict: &Verdict) -> String {
         (Status::NotMeasured, _) => format!("{subject} has no verdict"),
     };
     match &verdict.reason {
-        Some(reason) => format!("{finding}: {reason}."),
+        Some(reason) => {
+            format!("{finding}{} {reason}.", if verdict.status.is_conclusive() { ";" } else { ":" })
+        }
         None => format!("{finding}."),
     }
 }

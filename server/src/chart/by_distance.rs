@@ -40,7 +40,7 @@ impl SweepChart<'_> {
         }
         // Distance 0 goes in the middle, where a dip beside it cannot hide under the axis.
         let mut strip = self.panel((-PAGE / 2, PAGE / 2 - 1), STRIP_POINTS);
-        strip.y = Scale::from_zero(largest(&strip.lines), 2.0);
+        strip.y = Scale::from_zero(largest(&strip.lines), 3.0);
         (strip.height, strip.x_title) = (56.0, "all distances: the slowest of every 16".into());
         strip.marks.retain(|mark| {
             !panels.iter().any(|zoom| (0.0..=1.0).contains(&zoom.x.position(mark.0)))

@@ -54,9 +54,9 @@ pub(crate) struct Facets {
 impl Facets {
     pub(crate) fn of(report: &Report, cpu: &CpuSummary) -> Self {
         let system = &report.system;
-        let flag = |name, cpuid, kernel| match (cpuid, kernel) {
+        let flag = |name: &str, cpuid, kernel| match (cpuid, kernel) {
             (true, Some(false)) => format!("{name} (kernel: off)"),
-            (true, _) => format!("{name}"),
+            (true, _) => String::from(name),
             (false, _) => format!("no {name}"),
         };
         let (erms, fsrm) = (

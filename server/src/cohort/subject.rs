@@ -16,7 +16,7 @@ use super::{Cohort, Digest, Figures, Series, Split, Tallies};
 /// The most machines behind the curves of one page.
 pub(crate) const SAMPLED_MACHINES: usize = 200;
 /// As many as there are line styles.
-const MOST_SERIES: usize = 6;
+pub(crate) const MOST_SERIES: usize = 6;
 /// Uploads choose the values of facts, so their number needs a bound.
 const MOST_COHORTS: usize = 300;
 

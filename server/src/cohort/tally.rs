@@ -116,6 +116,13 @@ impl Tallies {
         [(Platform::BareMetal, &self.bare_metal), (Platform::Virtual, &self.r#virtual)]
     }
 
+    /// On either platform.
+    pub(crate) fn is_confirmed(&self, question: Question) -> bool {
+        self.each()
+            .iter()
+            .any(|(_, tally)| tally.count(question).confidence == Confidence::Confirmed)
+    }
+
     pub(crate) fn networks(&self) -> usize {
         self.bare_metal.networks + self.r#virtual.networks
     }

@@ -16,6 +16,7 @@ use crate::catalog::Generation;
 const BYTES: u64 = 24 << 20;
 /// Pages print the date.
 const KEPT_FOR: Duration = Duration::from_secs(600);
+/// Requests within [`LONGEST_LAG`].
 const POPULAR_FROM: u32 = 50;
 const RENEW_AFTER: Duration = Duration::from_secs(1);
 const LONGEST_LAG: Duration = Duration::from_secs(3);
@@ -33,8 +34,39 @@ struct Entry {
     rendered_at: Instant,
     /// The page was right at this moment.
     true_at: Instant,
-    requests: AtomicU32,
+    demand: Demand,
     renewing: AtomicBool,
+}
+
+struct Demand {
+    since: Instant,
+    requests: AtomicU32,
+    was_popular: bool,
+}
+
+impl Demand {
+    /// Counts a request, and says whether the page is popular.
+    fn count(&self) -> bool {
+        self.requests.load(Relaxed) >= POPULAR_FROM || {
+            self.requests.fetch_add(1, Relaxed);
+            self.was_popular
+        }
+    }
+
+    /// For the page's next rendering. Old requests are forgotten.
+    fn carried_over(old: Option<&Self>) -> Self {
+        let requests = old.map_or(0, |old| old.requests.load(Relaxed));
+        match old {
+            Some(old) if old.since.elapsed() < LONGEST_LAG => {
+                Self { requests: requests.into(), ..*old }
+            }
+            _ => Self {
+                since: Instant::now(),
+                requests: 1.into(),
+                was_popular: requests >= POPULAR_FROM,
+            },
+        }
+    }
 }
 
 impl PageCache {
@@ -59,10 +91,7 @@ impl App {
         if let Some(entry) =
             self.cache.entries.get(&key).filter(|entry| entry.rendered_at.elapsed() < KEPT_FOR)
         {
-            let popular = entry.requests.load(Relaxed) >= POPULAR_FROM;
-            if !popular {
-                entry.requests.fetch_add(1, Relaxed);
-            }
+            let popular = entry.demand.count();
             let age = entry.true_at.elapsed();
             if popular && age < LONGEST_LAG {
                 if age > RENEW_AFTER && !entry.renewing.swap(true, Relaxed) {
@@ -92,7 +121,7 @@ impl App {
         let _turn =
             cache.turns[cache.hasher.hash_one(&key) as usize % cache.turns.len()].lock().await;
         let old = cache.entries.get(&key);
-        let requests = old.as_ref().map_or(1, |old| old.requests.load(Relaxed));
+        let demand = Demand::carried_over(old.as_ref().map(|old| &old.demand));
         let (page, generation, rendered_at) = match old {
             Some(old) if old.generation >= generation && old.rendered_at.elapsed() < KEPT_FOR => {
                 (old.page.clone(), old.generation, old.rendered_at)
@@ -103,13 +132,13 @@ impl App {
                 asked_at,
             ),
         };
-        let (requests, renewing) = (requests.into(), false.into());
+        let renewing = false.into();
         let entry = Entry {
             page: page.clone(),
             generation,
             rendered_at,
             true_at: asked_at,
-            requests,
+            demand,
             renewing,
         };
         cache.entries.insert(key, Arc::new(entry));

@@ -5,7 +5,7 @@ use offsetbench_report::{Rate, Size};
 
 use super::{ALLOCATOR_MARKS, Block, Document, counted, suite_slug};
 use crate::chart::{Bar, Chart, Curve, Line, SweepChart, bar_chart, figure, size_chart};
-use crate::cohort::{Band, Duel, Extra, LADDER_LINES, Series, share_of_usual};
+use crate::cohort::{Band, Duel, Extra, LADDER_LINES, MOST_SERIES, Series, share_of_usual};
 
 /// A median ratio from here on counts as a win, beyond what noise gives.
 const WINS_FROM: f32 = 1.05;
@@ -17,8 +17,13 @@ impl Document {
             series.iter().map(|it| format!("{} ({})", counted(it.machines, "machine"), it.label));
         let note = format!(
             "Lines are medians, and bands span the 10th to the 90th percentile, of a sample with one machine for each \
-             network: {}. Windows are shaded.",
-            join(samples)
+             network: {}. Windows are shaded.{}",
+            join(samples),
+            if series.len() == MOST_SERIES {
+                " Smaller cohorts, if any, are not drawn."
+            } else {
+                ""
+            }
         );
         let cpu = band_chart("sweep", "rep movsb, 4096-byte copies", series, |it| &it.cpu, &[]);
         let kernel = band_chart(

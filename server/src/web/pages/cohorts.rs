@@ -55,6 +55,7 @@ pub(in crate::web) async fn successor(app: &App, subject: &Subject) -> Option<Su
         let mut names: Vec<_> =
             members.map(|it| it.first().family_slug()).filter(|name| name != slug).collect();
         names.first()?;
+        app.catalog.sync().await.ok()?;
         let slug = slug.to_owned();
         let choose = app.catalog.read(move |index| {
             let runs_of = |slug: &str| {

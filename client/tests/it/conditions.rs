@@ -1,0 +1,67 @@
+//! A run under bad conditions finishes, and says what it left out.
+
+use std::fs;
+
+use crate::harness::{Home, points, skipped};
+
+const LAST_CPU: &str = "$(taskset -cp $$ | grep -o '[0-9]*$')";
+
+#[test]
+fn little_memory_shortens_the_ladder_and_the_large_read() {
+    let (report, ran) = Home::new().measure("ulimit -v 131072; $CLIENT");
+    assert!(skipped(&report, "sizes above 32 MiB") && skipped(&report, "64 MiB read"));
+    assert_eq!(points(&report, "offset-read", "read")[0]["size"], 32 << 20);
+    ran.ends(0, "Left out");
+}
+
+#[test]
+fn an_unusable_temporary_or_state_folder_loses_nothing() {
+    let home = Home::new();
+    let ran = home.run("TMPDIR=/proc XDG_STATE_HOME=/proc $CLIENT --suite offset-read --no-upload");
+    ran.ends(0, "One large read()");
+    home.run("$CLIENT show offsetbench-*.json").ends(0, "One large read()");
+    home.run("$CLIENT --suite small-copy --no-upload --output /proc/x")
+        .ends(1, "The report is saved as");
+}
+
+#[test]
+fn a_file_size_limit_skips_only_the_large_read() {
+    let (report, _) = Home::new().measure("ulimit -f 2000; $CLIENT --suite offset-read");
+    assert!(skipped(&report, "file size limit") && report["sweeps"][0]["routine"] == "read");
+}
+
+#[test]
+fn one_allowed_cpu_is_the_one_measured_and_skips_the_pipes() {
+    let home = Home::new();
+    let (report, ran) =
+        home.measure(&format!("taskset -c {LAST_CPU} $CLIENT --suite pipe,small-copy"));
+    assert!(skipped(&report, "two CPUs") && !points(&report, "small-copy", "inlined").is_empty());
+    ran.ends(0, &format!("on CPU {}", home.run(&format!("echo {LAST_CPU}")).out));
+}
+
+#[test]
+fn a_forbidden_call_skips_only_the_pipe_steps_that_need_it() {
+    for (call, reason) in [("vmsplice", "vmsplice failed"), ("fcntl", "pipe-max-size")] {
+        let strace = format!(
+            "strace -f --seccomp-bpf -o /dev/null -e trace={call} -e inject={call}:error=EPERM"
+        );
+        let (report, _) = Home::new().measure(&format!("{strace} $CLIENT --suite pipe"));
+        let ran_the_rest =
+            skipped(&report, reason) && points(&report, "pipe", "write_read").len() == 2;
+        assert!(ran_the_rest || skipped(&report, "two CPUs"), "{}", report["skipped"]);
+        assert!(points(&report, "pipe", "splice").is_empty());
+    }
+}
+
+#[test]
+fn ctrl_c_leaves_no_file_behind() {
+    let home = Home::new();
+    // Interrupted once it holds the large read's file open.
+    let line = r#"set -m; $CLIENT --suite offset-read --no-upload & pid=$!
+        until ls -l /proc/$pid/fd | grep -q "$TMPDIR"; do kill -0 $pid || exit; done
+        kill -INT $pid; wait $pid"#;
+    assert_eq!(home.run(line).code, Some(130));
+    let left: Vec<_> =
+        fs::read_dir(home.path("")).unwrap().map(|it| it.unwrap().file_name()).collect();
+    assert_eq!(left, ["small.json"]);
+}

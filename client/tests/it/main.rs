@@ -1,0 +1,10 @@
+//! The real binary, alone or against a scripted server. The server's tests drive the two together.
+
+#![cfg(all(target_os = "linux", target_arch = "x86_64"))]
+
+mod conditions;
+mod harness;
+mod measuring;
+mod mock;
+mod showing;
+mod uploading;

@@ -1,0 +1,126 @@
+//! What a run collects. Its figures depend on the CPU, so no test looks at them.
+
+use std::fs;
+
+use serde_json::Value;
+
+use crate::harness::{Home, points, skipped};
+
+#[test]
+fn a_default_run_measures_both_suites_and_show_repeats_its_summary() {
+    let home = Home::new();
+    let (report, ran) = home.measure("LC_ALL=de_DE.UTF-8 $CLIENT --format json");
+    assert_eq!(ran.out, home.run("$CLIENT show report.json --format json").out);
+    let summary: Value = serde_json::from_str(&ran.out).unwrap();
+    assert!(
+        ["cpu", "libc", "kernel"]
+            .iter()
+            .all(|it| summary["verdicts"][it]["status"] != "not_measured")
+    );
+
+    let swept: Vec<_> = report["sweeps"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| it["routine"].as_str().unwrap())
+        .collect();
+    assert!(["rep_movsb", "vector", "libc", "read", "write"].iter().all(|it| swept.contains(it)));
+    for (suite, routine, key, value) in [
+        ("memcpy", "movq_loop", "size", Value::from(1)),
+        ("memcpy", "libc", "size", 524_287.into()),
+        ("memcpy", "vector", "variant", "cold".into()),
+        ("memcpy", "rep_movsb", "size", 2113.into()),
+        ("memcpy", "rep_movsb", "src_offset", 13.into()),
+        ("memcpy", "rep_movsq", "distance", 31.into()),
+        ("memcpy", "non_temporal", "size", (64 << 20).into()),
+        ("offset-read", "read", "distance", 0x740.into()),
+        ("offset-read", "read", "variant", "fresh".into()),
+    ] {
+        assert!(
+            points(&report, suite, routine).iter().any(|it| it[key] == value),
+            "{routine} {key}"
+        );
+    }
+    let duel =
+        ["libc_movsb", "libc_vector"].map(|routine| points(&report, "memcpy", routine).len());
+    assert!(duel[0] == duel[1] && (duel[0] > 0 || skipped(&report, "libc_movsb")));
+    assert!(home.run("$CLIENT list").out.contains(report["id"].as_str().unwrap()));
+    assert!(ran.err.contains("Measuring") && !ran.err.contains('\x1b'));
+}
+
+#[test]
+fn the_suites_on_request_add_points_and_counters() {
+    let (report, ran) = Home::new().measure("$CLIENT --suite pipe,small-copy --counters");
+    for way in ["inlined", "called", "libc", "rep_movsb"] {
+        assert_eq!(points(&report, "small-copy", way).len(), 1);
+    }
+    for (step, count) in
+        [("write_read", 2), ("vmsplice", 2), ("splice", 1), ("huge_pages", 1), ("busy_poll", 1)]
+    {
+        assert!(
+            points(&report, "pipe", step).len() == count
+                || skipped(&report, step)
+                || skipped(&report, "two CPUs"),
+            "{step}"
+        );
+    }
+    let counters = report["counters"].as_array().unwrap();
+    assert!(
+        counters.len() == 20
+            && counters.iter().all(|it| it["count"].is_null() != it["unavailable"].is_null())
+    );
+    let faults = counters
+        .iter()
+        .find(|it| it["event"] == "page_faults" && it["variant"] == "fresh")
+        .unwrap();
+    assert!(faults["count"].as_u64().unwrap() > 0);
+    ran.ends(0, "The small-copy suite");
+}
+
+#[test]
+fn an_emulated_cpu_without_avx_or_erms_is_measured_and_called_emulated() {
+    let (report, ran) = Home::new().measure("qemu-x86_64 -cpu qemu64 $CLIENT --suite memcpy");
+    assert_eq!(report["system"]["vector_isa"], "sse2");
+    assert!(skipped(&report, "without ERMS"));
+    ran.ends(0, "emulated");
+    ran.ends(0, "Do not rely on this run");
+}
+
+#[test]
+fn tunables_and_preloads_are_noted_but_not_quoted() {
+    let line =
+        "GLIBC_TUNABLES=glibc.malloc.perturb=77 LD_PRELOAD=libm.so.6 $CLIENT --suite small-copy";
+    let (report, _) = Home::new().measure(line);
+    assert!(
+        report["system"]["libc"]["tunables"] == true && report["system"]["libc"]["preload"] == true
+    );
+    assert!(!report.to_string().contains("perturb") && !report.to_string().contains("libm"));
+}
+
+#[test]
+fn without_a_terminal_nothing_is_uploaded_and_the_command_is_printed() {
+    let home = Home::new();
+    let ran = home.run("echo y | $CLIENT --suite small-copy --server http://127.0.0.1:9");
+    ran.ends(0, "there is no terminal");
+    let saved = fs::read_dir(home.path(".local/state/offsetbench/reports"))
+        .unwrap()
+        .next()
+        .unwrap()
+        .unwrap()
+        .path();
+    ran.ends(0, &format!("upload '{}' --server http://127.0.0.1:9", saved.display()));
+}
+
+#[test]
+fn wrong_usage_exits_with_2() {
+    let home = Home::new();
+    for (arguments, words) in [
+        ("--suite nope", "small-copy"),
+        ("--cpu 1000", "may use only CPUs"),
+        ("--yes", "no server is known"),
+        ("--yes --no-upload", "cannot be used"),
+        ("delete 7", "neither"),
+    ] {
+        home.run(&format!("$CLIENT {arguments}")).ends(2, words);
+    }
+}

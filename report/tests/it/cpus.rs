@@ -1,0 +1,105 @@
+use std::collections::BTreeSet;
+use std::fs;
+
+use offsetbench_report::cpu::{CoreKind, Cpu, Signature, Vendor, family_name, known_models};
+use offsetbench_report::{CpuFacts, Size};
+use serde_json::Value;
+
+use crate::builder::{Run, VERMEER_B0, leaf};
+
+#[test]
+#[ignore = "reads ../shared, which a user's clone lacks"]
+fn every_real_dump_decodes_to_its_expected_values() {
+    let dumps = fs::read_to_string(crate::shared("cpuid.jsonl")).unwrap();
+    assert_eq!(dumps.lines().count(), 274);
+    for line in dumps.lines() {
+        let (dump, facts): (Value, CpuFacts) =
+            (serde_json::from_str(line).unwrap(), serde_json::from_str(line).unwrap());
+        let (cpu, name) = (Cpu::decode(&facts), dump["name"].as_str().unwrap());
+        let Signature { vendor, family, model, stepping } = cpu.signature;
+        let decoded = [
+            family.into(),
+            model.into(),
+            stepping.into(),
+            cpu.caches.l2.map_or(0, |size| size.0 >> 10),
+        ];
+        for (key, decoded) in ["family", "model", "stepping", "l2_kib"].into_iter().zip(decoded) {
+            // Null where the dump's own source found no value.
+            assert!(
+                dump["expected"][key].is_null() || dump["expected"][key] == decoded,
+                "{name}: {key}"
+            );
+        }
+        assert!(name.starts_with(vendor.slug()) && cpu.brand.is_some(), "{name}");
+        if name.starts_with("amd/zen") {
+            let generation = name.split('/').nth(1).unwrap().replace('+', "plus");
+            assert_eq!(cpu.signature.family_slug().replace('-', ""), generation, "{name}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "reads ../shared, which a user's clone lacks"]
+fn every_confirmed_row_of_the_source_table_has_its_name() {
+    for line in fs::read_to_string(crate::shared("models.tsv")).unwrap().lines().skip(1) {
+        let row: Vec<_> = line.split('\t').collect();
+        if row[7].split([' ', ')']).any(|word| word == "M") || row[6] == "-" || row[5] == "unknown"
+        {
+            continue;
+        }
+        let (family, model) =
+            (u16::from_str_radix(row[1], 16).unwrap(), u8::from_str_radix(row[2], 16).unwrap());
+        let stepping = row[4].split('-').next().unwrap().parse().unwrap_or(15);
+        let names = Signature { vendor: Vendor::from_id(row[0]), family, model, stepping }.names();
+        assert_eq!(names.microarchitecture, Some(row[5]), "{line}");
+        assert!(row[6].starts_with(names.codename.unwrap()), "{line}");
+    }
+}
+
+#[test]
+fn names_follow_the_stepping_and_are_never_guessed() {
+    let named = |slug| {
+        let signature = Signature::from_slug(slug).unwrap();
+        (signature.family_slug(), signature.title())
+    };
+    assert_eq!(named("amd-19-21-2"), ("zen-3".into(), "Vermeer B2".into()));
+    assert_eq!(named("amd-19-44-1"), ("zen-3-plus".into(), "Rembrandt stepping 1".into()));
+    assert_eq!(named("intel-06-55-7").1, "Cascade Lake stepping 7");
+    assert_eq!(named("amd-1b-02-0"), ("amd-1b".into(), "Model 02h stepping 0".into()));
+    assert_eq!(
+        ["zen-5", "amd-1b", "zen-9"].map(family_name),
+        [Some("Zen 5".into()), Some("AMD family 1Bh".into()), None]
+    );
+}
+
+/// Links depend on these. One that leaves the list needs a redirect.
+#[test]
+fn family_slugs_stay() {
+    let slugs: BTreeSet<_> =
+        known_models().iter().map(|model| model.first().family_slug()).collect();
+    insta::assert_snapshot!(Vec::from_iter(slugs).join("\n"));
+}
+
+#[test]
+fn placeholder_microcode_is_unknown() {
+    for (level, is_real) in [
+        ("0x1", false),
+        ("0x1000065", false),
+        ("0xffffffff", false),
+        ("0xa001119", false),
+        ("0xa201016", true),
+    ] {
+        let run = Run::clean(VERMEER_B0).under(b"KVMKVMKVM\0\0\0").with("/cpu/microcode", level);
+        assert_eq!(Cpu::decode(&run.report().cpu).microcode.is_some(), is_real, "{level}");
+    }
+}
+
+#[test]
+fn a_dense_core_and_its_own_cache_are_told_apart() {
+    let run = Run::clean(0x00b2_0f40)
+        .with("/cpu/cpuid/-", leaf(0x8000_0026, [1 << 30, 1 << 28, 0x100, 0]))
+        .with("/cpu/cpuid/-", leaf(0x8000_0000, [0x8000_0028, 0, 0, 0]))
+        .with("/cpu/cpuid/-", leaf(0x8000_001d, [3 << 5 | 3, 15 << 22 | 63, 8191, 0]));
+    let cpu = Cpu::decode(&run.report().cpu);
+    assert_eq!((cpu.core_kind, cpu.caches.l3), (Some(CoreKind::Efficiency), Some(Size::mib(8))));
+}

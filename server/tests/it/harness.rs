@@ -1,0 +1,304 @@
+//! A server on a free port, with a throw-away cluster of its own. The benchmark uses it too.
+
+#![allow(dead_code, reason = "the tests and the benchmark each use a part")]
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use rustix::process::{Pid, Signal, kill_process};
+use scraper::{Html, Selector};
+use serde_json::Value;
+use tempfile::TempDir;
+use ureq::http::{HeaderMap, Request};
+
+use crate::builder::Run;
+
+pub(crate) const SERVER: &str = env!("CARGO_BIN_EXE_offsetbench-server");
+
+pub(crate) struct Site {
+    pub(crate) url: String,
+    pub(crate) process: Child,
+    pub(crate) folder: Arc<TempDir>,
+    log: PathBuf,
+    agent: ureq::Agent,
+}
+
+pub(crate) struct Reply {
+    pub(crate) status: u16,
+    pub(crate) headers: HeaderMap,
+    pub(crate) body: Vec<u8>,
+}
+
+/// What a command printed, on both streams.
+pub(crate) struct Ran {
+    pub(crate) ok: bool,
+    pub(crate) text: String,
+}
+
+impl Site {
+    pub(crate) fn start() -> Self {
+        Self::start_with(&[])
+    }
+
+    pub(crate) fn start_with(arguments: &[&str]) -> Self {
+        Self::start_in(Arc::new(TempDir::new().unwrap()), arguments)
+    }
+
+    /// With the private cluster in `folder`, unless the arguments name a database.
+    pub(crate) fn start_in(folder: Arc<TempDir>, arguments: &[&str]) -> Self {
+        let log = folder.path().join(format!("log-{}", fastrand::u64(..)));
+        let mut command = Command::new(SERVER);
+        command.args(arguments).env_clear().env("PATH", std::env::var_os("PATH").unwrap());
+        command.env("OFFSETBENCH_LISTEN", "127.0.0.1:0").env("OFFSETBENCH_UPLOADS_PER_HOUR", "0");
+        // So that a test can speak for many networks.
+        command.env("OFFSETBENCH_TRUSTED_PROXY", "127.0.0.1");
+        if !arguments.iter().any(|it| ["--database-url", "--data-dir"].contains(it)) {
+            command.env("OFFSETBENCH_DATA_DIR", folder.path());
+        }
+        let process =
+            command.stdin(Stdio::null()).stderr(File::create(&log).unwrap()).spawn().unwrap();
+        let config =
+            ureq::Agent::config_builder().http_status_as_error(false).max_redirects(0).proxy(None);
+        let agent = config
+            .max_idle_connections_per_host(32)
+            .timeout_global(Some(Duration::from_secs(90)))
+            .build()
+            .into();
+        let mut site = Self { url: String::new(), process, folder, log, agent };
+        let port = eventually("the server listens", || {
+            assert!(site.process.try_wait().unwrap().is_none(), "{}", site.log());
+            site.log()
+                .lines()
+                .find_map(|line| serde_json::from_str::<Value>(line).ok()?["port"].as_u64())
+        });
+        site.url = format!("http://127.0.0.1:{port}");
+        site
+    }
+
+    pub(crate) fn address(&self) -> &str {
+        self.url.trim_start_matches("http://")
+    }
+
+    pub(crate) fn log(&self) -> String {
+        fs::read_to_string(&self.log).unwrap()
+    }
+
+    pub(crate) fn socket_folder(&self) -> PathBuf {
+        self.folder.path().join("postgres")
+    }
+
+    pub(crate) fn database_url(&self, name: &str) -> String {
+        format!(
+            "postgres://offsetbench@localhost:5432/{name}?host={}",
+            self.socket_folder().display()
+        )
+    }
+
+    pub(crate) fn signal(&self, signal: Signal) {
+        kill_process(Pid::from_child(&self.process), signal).unwrap();
+    }
+
+    pub(crate) fn request(
+        &self,
+        method: &str,
+        path: &str,
+        headers: &[(&str, &str)],
+        body: &[u8],
+    ) -> Reply {
+        let url =
+            if path.starts_with("http") { path.into() } else { format!("{}{path}", self.url) };
+        let request =
+            headers.iter().fold(Request::builder().method(method).uri(url), |it, (name, value)| {
+                it.header(*name, *value)
+            });
+        let response = match body {
+            [] => self.agent.run(request.body(()).unwrap()),
+            _ => self.agent.run(request.body(body).unwrap()),
+        };
+        let (parts, mut body) = response.unwrap().into_parts();
+        Reply {
+            status: parts.status.as_u16(),
+            headers: parts.headers,
+            body: body.with_config().read_to_vec().unwrap(),
+        }
+    }
+
+    pub(crate) fn get(&self, path: &str) -> Reply {
+        self.request("GET", path, &[], b"")
+    }
+
+    pub(crate) fn post(&self, path: &str, body: impl AsRef<[u8]>) -> Reply {
+        self.request("POST", path, &[], body.as_ref())
+    }
+
+    pub(crate) fn send(&self, body: &[u8], machine: u32, network: u32) -> Reply {
+        let address = format!("10.{}.{}.7", network >> 8, network & 0xff);
+        let headers = [
+            ("authorization", &*format!("Bearer {}", key(machine))),
+            ("x-forwarded-for", &address),
+        ];
+        self.request("POST", "/api/v1/runs", &headers, body)
+    }
+
+    /// Gives the delete token.
+    #[track_caller]
+    pub(crate) fn upload(&self, run: &Run, machine: u32, network: u32) -> String {
+        self.send(&run.bytes(), machine, network).is(201).json()["delete_token"]
+            .as_str()
+            .unwrap()
+            .into()
+    }
+
+    pub(crate) fn delete(&self, id: &str, credential: &str) -> Reply {
+        self.request(
+            "DELETE",
+            &format!("/api/v1/runs/{id}"),
+            &[("authorization", &format!("Bearer {credential}"))],
+            b"",
+        )
+    }
+
+    /// Vermeer B0's bare-metal verdict, as "affected confirmed 3/4".
+    pub(crate) fn standing(&self, verdict: &str) -> String {
+        let count =
+            &self.get("/api/v1/cpus/amd-19-21-0").is(200).json()["bare_metal"]["verdicts"][verdict];
+        format!(
+            "{} {} {}/{}",
+            count["status"], count["confidence"], count["affected"], count["machines"]
+        )
+        .replace('"', "")
+    }
+
+    /// Gives the snapshot's path.
+    pub(crate) fn freeze(&self, path: &str) -> String {
+        let frozen =
+            self.post("/api/v1/snapshots", serde_json::json!({"path": path}).to_string()).json();
+        frozen["url"].as_str().unwrap_or_else(|| panic!("{frozen}")).replace(&self.url, "")
+    }
+
+    pub(crate) fn dump(&self) -> Vec<Value> {
+        let text = std::io::read_to_string(flate2::read::GzDecoder::new(
+            &self.get("/data/runs.jsonl.gz").is(200).body[..],
+        ));
+        text.unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
+    pub(crate) fn admin(&self, arguments: &[&str]) -> Ran {
+        run(Command::new(SERVER).args(arguments).arg("--data-dir").arg(self.folder.path()))
+    }
+
+    pub(crate) fn sql(&self, statement: &str) -> String {
+        let ran = run(Command::new("psql").args([
+            "-XqAt",
+            "-c",
+            statement,
+            &self.database_url("postgres"),
+        ]));
+        assert!(ran.ok, "{}", ran.text);
+        ran.text.trim().into()
+    }
+}
+
+impl Drop for Site {
+    fn drop(&mut self) {
+        if self.process.try_wait().unwrap().is_none() {
+            self.signal(Signal::TERM);
+            self.process.wait().unwrap();
+        }
+    }
+}
+
+impl Reply {
+    #[track_caller]
+    pub(crate) fn is(self, status: u16) -> Self {
+        assert_eq!(self.status, status, "{:.600}", String::from_utf8_lossy(&self.body));
+        self
+    }
+
+    #[track_caller]
+    pub(crate) fn has(self, words: &str) -> Self {
+        assert!(self.text().contains(words), "no {words:?} in {:.4000}", self.text());
+        self
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        str::from_utf8(&self.body).unwrap()
+    }
+
+    pub(crate) fn json(&self) -> Value {
+        serde_json::from_slice(&self.body).unwrap()
+    }
+
+    pub(crate) fn header(&self, name: &str) -> &str {
+        self.headers.get(name).map_or("", |it| it.to_str().unwrap())
+    }
+
+    /// The words of each element that matches.
+    pub(crate) fn select(&self, selector: &str) -> Vec<String> {
+        self.each(selector, |it| {
+            it.text().flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
+        })
+    }
+
+    pub(crate) fn links(&self, selector: &str) -> Vec<String> {
+        self.each(selector, |it| it.attr("href").unwrap().into())
+    }
+
+    fn each(
+        &self,
+        selector: &str,
+        read: impl Fn(scraper::ElementRef<'_>) -> String,
+    ) -> Vec<String> {
+        Html::parse_document(self.text())
+            .select(&Selector::parse(selector).unwrap())
+            .map(read)
+            .collect()
+    }
+}
+
+impl Ran {
+    #[track_caller]
+    pub(crate) fn ends(&self, ok: bool, words: &str) {
+        assert!(
+            self.ok == ok && self.text.contains(words),
+            "ok: {}, wanted {words:?} in\n{}",
+            self.ok,
+            self.text
+        );
+    }
+}
+
+pub(crate) fn key(machine: u32) -> String {
+    format!("secret-key-{machine:024}")
+}
+
+pub(crate) fn run(command: &mut Command) -> Ran {
+    let output = command.stdin(Stdio::null()).output().unwrap();
+    Ran {
+        ok: output.status.success(),
+        text: String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into(),
+    }
+}
+
+/// Cargo builds it beside the server when it tests the whole workspace.
+pub(crate) fn client() -> PathBuf {
+    let client = Path::new(SERVER).with_file_name("offsetbench");
+    assert!(client.exists(), "the client is not built: run scripts/test");
+    client
+}
+
+/// The limit only ends a hang: it is far beyond what the slowest machine needs.
+#[track_caller]
+pub(crate) fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
+    let began = Instant::now();
+    loop {
+        if let Some(result) = attempt() {
+            return result;
+        }
+        assert!(began.elapsed() < Duration::from_secs(90), "gave up waiting until {what}");
+        std::thread::sleep(Duration::from_millis(30));
+    }
+}

@@ -1,0 +1,22 @@
+//! The real server and client binaries, a real PostgreSQL for each test, and real HTTP.
+
+#[path = "../../../report/tests/it/builder.rs"]
+mod builder;
+mod harness;
+mod relay;
+
+mod abuse;
+mod browser;
+mod citing;
+mod counting;
+mod durability;
+#[cfg(target_arch = "x86_64")]
+mod installer;
+mod lookup;
+mod moderation;
+mod pages;
+mod replicas;
+mod storage;
+mod uploads;
+#[cfg(target_arch = "x86_64")]
+mod whole_path;

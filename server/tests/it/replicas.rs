@@ -1,0 +1,40 @@
+use crate::builder::{Run, VERMEER_B0};
+use crate::harness::{Site, eventually};
+
+#[test]
+fn two_replicas_start_together_and_share_limits_uploads_and_deletions() {
+    let owner = Site::start();
+    owner.sql("CREATE DATABASE shared");
+    let start = || {
+        Site::start_with(&[
+            "--database-url",
+            &owner.database_url("shared"),
+            "--uploads-per-hour",
+            "2",
+        ])
+    };
+    let [a, b] = std::thread::scope(|scope| {
+        [scope.spawn(start), scope.spawn(start)].map(|it| it.join().unwrap())
+    });
+    // Asked often enough to count as popular, so that the lagging path is tested too.
+    (0..60).for_each(|_| drop(b.standing("cpu")));
+    let shows = |site: &Site, standing| {
+        eventually(standing, || (site.standing("cpu") == standing).then_some(()))
+    };
+
+    let run = Run::affected(VERMEER_B0);
+    let token = a.upload(&run, 1, 1);
+    shows(&b, "affected provisional 1/1");
+    b.upload(&run.again(), 2, 1);
+    a.send(&run.again().bytes(), 3, 1).is(429);
+    shows(&a, "affected provisional 2/2");
+    assert_eq!(a.get("/api/v1/cpus/amd-19-21-0").json()["bare_metal"]["networks"], 1);
+    shows(&b, "affected provisional 2/2");
+    assert_eq!(a.freeze("/cpus"), b.freeze("/cpus"));
+
+    let page = format!("/runs/{}", run.id());
+    a.get(&page).is(200);
+    b.delete(run.id(), &token).is(204);
+    eventually("the page is gone", || (a.get(&page).status == 410).then_some(()));
+    shows(&a, "affected provisional 1/1");
+}

@@ -1,0 +1,103 @@
+//! The private cluster, backups, and databases from other versions.
+
+use std::fs;
+use std::process::Command;
+use std::sync::Arc;
+
+use crate::builder::{Run, VERMEER_B0};
+use crate::harness::{SERVER, Site, key, run};
+
+fn serve_fails(data_dir: &std::path::Path, words: &str) {
+    run(Command::new(SERVER).args(["--listen", "127.0.0.1:0", "--data-dir"]).arg(data_dir))
+        .ends(false, words);
+}
+
+#[test]
+fn a_second_server_another_major_version_and_a_newer_schema_are_refused() {
+    let site = Site::start();
+    let (folder, version_file) =
+        (site.folder.clone(), site.socket_folder().join("data/PG_VERSION"));
+    serve_fails(folder.path(), "another offsetbench-server is using");
+    site.sql("INSERT INTO _sqlx_migrations VALUES (9999, 'future', now(), true, '', 0)");
+    drop(site);
+    serve_fails(folder.path(), "newer than this server");
+
+    fs::write(&version_file, "12\n").unwrap();
+    let control = || fs::read(version_file.with_file_name("global/pg_control")).unwrap();
+    let before = control();
+    serve_fails(folder.path(), "made by PostgreSQL 12");
+    assert!(control() == before);
+}
+
+#[test]
+fn a_data_folder_may_be_too_long_for_a_socket_path() {
+    let folder = Arc::new(tempfile::tempdir().unwrap());
+    let long = folder.path().join("a long name ".repeat(12));
+    Site::start_in(folder, &["--data-dir", long.to_str().unwrap()]).get("/readyz").is(200);
+}
+
+#[test]
+fn the_documented_backup_restores_every_link_key_and_count() {
+    let (old, report) = (Site::start(), Run::affected(VERMEER_B0));
+    let (deleted, token) = (report.again(), old.upload(&report, 1, 1));
+    old.delete(deleted.id(), &old.upload(&deleted, 2, 2)).is(204);
+    let paths = [
+        format!("/api/v1/runs/{}/report", report.id()),
+        old.freeze("/cpus") + ".csv",
+        "/api/v1/cpus".into(),
+    ];
+
+    let external = Site::start();
+    external.sql("CREATE DATABASE moved");
+    let manual = include_str!("../../../docs/operations.md");
+    let recipe = manual
+        .lines()
+        .filter(|line| line.starts_with("pg_dump ") || line.starts_with("pg_restore "));
+    let mut shell = Command::new("sh");
+    shell.arg("-ec").arg(recipe.collect::<Vec<_>>().join("\n")).current_dir(old.folder.path());
+    run(shell.env("OLD", old.database_url("postgres")).env("NEW", external.database_url("moved")))
+        .ends(true, "");
+
+    // Into a database that no server has touched, and over one that a server has set up.
+    let private = Site::start();
+    run(shell.env("NEW", private.database_url("postgres"))).ends(true, "");
+    let folder = private.folder.clone();
+    drop(private);
+    for new in [
+        Site::start_with(&["--database-url", &external.database_url("moved")]),
+        Site::start_in(folder, &[]),
+    ] {
+        assert!(paths.iter().all(|path| new.get(path).is(200).body == old.get(path).body));
+        assert_eq!(new.dump(), old.dump());
+        new.get(&format!("/runs/{}", deleted.id())).is(410);
+        new.send(&report.bytes(), 1, 1).is(200);
+        new.upload(&report.again(), 3, 1);
+        assert_eq!(new.get("/api/v1/cpus/amd-19-21-0").json()["bare_metal"]["networks"], 1);
+        new.delete(report.id(), &token).is(204);
+    }
+}
+
+/// Never regenerate the fixture: every later version must migrate it and keep its links.
+#[test]
+fn a_database_of_the_first_release_opens_whole() {
+    let owner = Site::start();
+    owner.sql("CREATE DATABASE first");
+    let (url, fixture) = (
+        owner.database_url("first"),
+        concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/database-1.sql"),
+    );
+    run(Command::new("psql").args(["-Xq", "-v", "ON_ERROR_STOP=1", "-f", fixture, &url]))
+        .ends(true, "");
+    let site = Site::start_with(&["--database-url", &url]);
+    let id = |n: u8| format!("00000000-0000-4000-8000-00000000000{n}");
+
+    assert_eq!([1, 2, 3].map(|n| site.get(&format!("/runs/{}", id(n))).status), [200, 200, 410]);
+    assert_eq!(site.standing("libc"), "not_affected provisional 0/1");
+    assert_eq!(site.get("/cpus/amd-19-21-0?by=microcode").select("figure").len(), 4);
+    let snapshot = site.get("/snapshots/d4531e40c6363b17c98d.txt").is(200);
+    insta::assert_snapshot!(snapshot.text().replace(&site.url, ""));
+    site.get("/snapshots/d4531e40c6363b17c98d/sweep.svg")
+        .has("distance 16\n0x0a201009, bare metal: 4.05");
+    run(Command::new(SERVER).args(["reanalyze", "--database-url", &url])).ends(true, "Read 2 runs");
+    site.delete(&id(1), &key(1)).is(204);
+}
