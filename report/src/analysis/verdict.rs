@@ -1,7 +1,7 @@
 //! The three verdicts.
 
 use super::ladder::slow_sizes;
-use super::{AFFECTED_FROM, CLEAN_UP_TO, Ladder, Rung, SweepReading};
+use super::{AFFECTED_FROM, CLEAN_UP_TO, Ladder, Placement, Rung, SweepReading};
 use crate::{Report, Routine, Size, Status, Suite, Sweep, Verdict, Verdicts};
 
 /// The size of the sweep that the `cpu` verdict rests on.
@@ -106,7 +106,10 @@ fn of_libc(report: &Report, cpu_sweep: Option<&SweepReading>) -> Verdict {
     let sweeps: Vec<_> =
         report.sweeps_of(Routine::LIBC).map(|it| read_against_control(report, it)).collect();
     let affected = |reading: &&SweepReading| reading.status() == Status::Affected;
-    let own_window = sweeps.iter().filter(affected).find_map(SweepReading::worst);
+    // An older glibc's vector loop has dips of its own, which are not the window of `rep movsb`.
+    let slow = Placement::Slow.distance(cpu_sweep);
+    let mut windows = sweeps.iter().filter(affected).flat_map(|reading| &reading.windows);
+    let own_window = windows.find(|it| it.window.contains(slow));
     let cpu_status = cpu_sweep.map(SweepReading::status);
     let (sizes, approximate) = slow_sizes(&rungs);
 

@@ -68,6 +68,16 @@ fn missing_or_noisy_evidence_gives_a_reason_instead_of_a_verdict() {
 }
 
 #[test]
+fn a_libc_dip_away_from_the_slow_distance_is_not_the_window() {
+    let dip: Vec<_> =
+        (0..4096).map(|d| if (96..256).contains(&d) { 15_000 } else { 50_000 }).collect();
+    let libc =
+        |run: Run| Summary::of(&run.with("/sweeps/2/mb_per_s", dip.clone()).report()).verdicts.libc;
+    assert_eq!(libc(Run::clean(VERMEER_B0)).status, Status::NotAffected);
+    assert_eq!(libc(Run::affected(VERMEER_B0)).slowdown, Some(20.0));
+}
+
+#[test]
 fn advice_is_given_only_where_it_was_measured() {
     let advice = |run: Run| render::advice(&run.report(), &Summary::of(&run.report()).verdicts);
     assert_eq!(advice(Run::clean(VERMEER_B0)), []);

@@ -3,11 +3,11 @@
 //!
 //! Every function here needs `len` valid bytes at both pointers, without overlap.
 
+use std::arch::asm;
 use std::arch::x86_64::{
     __m128i, __m256i, __m512i, _mm_sfence, _mm_stream_si128, _mm256_stream_si256,
     _mm512_stream_si512,
 };
-use std::sync::atomic::{Ordering, compiler_fence};
 
 /// Going forwards at a distance under this, each load would wait on the stores just before it,
 /// whose addresses match in their low twelve bits.
@@ -155,14 +155,14 @@ unsafe fn forwards<R: Register, const STREAM: bool>(dst: *mut u8, src: *const u8
         let (first, last) = (load::<R, 1>(src), load::<R, 4>(src.add(tail)));
         let mut at = width - dst.addr() % width;
         while at < tail {
-            let (to, [a, b, c, d]) = (dst.add(at).cast::<R>(), load::<R, 4>(src.add(at)));
+            let (to, group) = (dst.add(at).cast::<R>(), load::<R, 4>(src.add(at)));
             if STREAM {
-                R::stream(to, a);
-                R::stream(to.add(1), b);
-                R::stream(to.add(2), c);
-                R::stream(to.add(3), d);
+                R::stream(to, group.0);
+                R::stream(to.add(1), group.1);
+                R::stream(to.add(2), group.2);
+                R::stream(to.add(3), group.3);
             } else {
-                store(to.cast(), [a, b, c, d]);
+                store(to.cast(), group);
             }
             at += 4 * width;
         }
@@ -184,14 +184,14 @@ unsafe fn backwards<R: Register>(dst: *mut u8, src: *const u8, len: usize) {
         let mut end = len - 1 - (dst.addr() + len - 1) % width;
         while end > 4 * width {
             let (from, to) = (src.add(end), dst.add(end));
-            let [d] = load::<R, 1>(from.sub(width));
-            let [c] = load::<R, 1>(from.sub(2 * width));
-            let [b] = load::<R, 1>(from.sub(3 * width));
-            let [a] = load::<R, 1>(from.sub(4 * width));
-            store(to.sub(width), [d]);
-            store(to.sub(2 * width), [c]);
-            store(to.sub(3 * width), [b]);
-            store(to.sub(4 * width), [a]);
+            let d = load::<R, 1>(from.sub(width));
+            let c = load::<R, 1>(from.sub(2 * width));
+            let b = load::<R, 1>(from.sub(3 * width));
+            let a = load::<R, 1>(from.sub(4 * width));
+            store(to.sub(width), d);
+            store(to.sub(2 * width), c);
+            store(to.sub(3 * width), b);
+            store(to.sub(4 * width), a);
             end -= 4 * width;
         }
         store(dst, first);
@@ -199,18 +199,46 @@ unsafe fn backwards<R: Register>(dst: *mut u8, src: *const u8, len: usize) {
     }
 }
 
+/// Up to four registers. Spelt out rather than an array, which a build for size would keep in
+/// memory and walk with a loop.
+#[derive(Clone, Copy)]
+struct Group<R, const N: usize>(R, R, R, R);
+
 #[inline(always)]
-unsafe fn load<R: Copy, const N: usize>(from: *const u8) -> [R; N] {
-    // SAFETY: the caller has `N` registers' worth at `from`.
-    std::array::from_fn(|i| unsafe { from.cast::<R>().add(i).read_unaligned() })
+unsafe fn load<R: Copy, const N: usize>(from: *const u8) -> Group<R, N> {
+    let from = from.cast::<R>();
+    // SAFETY: the caller has `N` registers' worth at `from`, and each index is under `N`.
+    unsafe {
+        Group(
+            from.read_unaligned(),
+            from.add(1 % N).read_unaligned(),
+            from.add(2 % N).read_unaligned(),
+            from.add(3 % N).read_unaligned(),
+        )
+    }
 }
 
 #[inline(always)]
-unsafe fn store<R: Copy, const N: usize>(to: *mut u8, values: [R; N]) {
-    for (i, value) in values.into_iter().enumerate() {
-        // SAFETY: the caller has `N` registers' worth at `to`.
-        unsafe { to.cast::<R>().add(i).write_unaligned(value) }
-        // Or the compiler would merge stores into wider ones, and the loop into a `memcpy` call.
-        compiler_fence(Ordering::SeqCst);
+unsafe fn store<R: Copy, const N: usize>(to: *mut u8, group: Group<R, N>) {
+    let to = to.cast::<R>();
+    // SAFETY: the caller has `N` registers' worth at `to`, and `N` is 1, 2 or 4.
+    unsafe {
+        store_one(to, group.0);
+        if N > 1 {
+            store_one(to.add(1), group.1);
+        }
+        if N > 2 {
+            store_one(to.add(2), group.2);
+            store_one(to.add(3), group.3);
+        }
     }
+}
+
+#[inline(always)]
+unsafe fn store_one<R>(to: *mut R, value: R) {
+    // SAFETY: the caller has one register's worth at `to`.
+    unsafe { to.write_unaligned(value) }
+    // Or the compiler would merge stores into wider ones, and the loop into a `memcpy` call.
+    // SAFETY: it is no instruction at all.
+    unsafe { asm!("", options(nostack, preserves_flags)) }
 }
