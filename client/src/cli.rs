@@ -1,6 +1,5 @@
 use std::path::PathBuf;
 
-use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::measure;
@@ -64,7 +63,7 @@ pub(crate) enum Command {
 #[derive(Args)]
 pub(crate) struct Run {
     /// What to measure, separated by commas [default: memcpy,offset-read]
-    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = suite_names())]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = measure::suite_parser())]
     pub(crate) suite: Vec<String>,
     /// Also count cycles, loads and page faults during the large read
     #[arg(long)]
@@ -82,10 +81,6 @@ pub(crate) struct Run {
     /// Neither ask nor upload
     #[arg(long, conflicts_with = "yes")]
     pub(crate) no_upload: bool,
-}
-
-fn suite_names() -> PossibleValuesParser {
-    PossibleValuesParser::new(measure::suite_names().chain(["all"]))
 }
 
 #[derive(Args)]

@@ -1,5 +1,7 @@
 //! The offsetbench client: measures this machine, shows the verdicts, and uploads with consent.
 
+#![cfg_attr(not(all(target_os = "linux", target_arch = "x86_64")), allow(dead_code))]
+
 mod cli;
 mod commands;
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]

@@ -1,8 +1,11 @@
 //! What is stored beside a report. All of it can be worked out again, by `reanalyze`.
 
+use std::cell::RefCell;
+
 use anyhow::Result;
 use offsetbench_report::{Rate, Report, Summary, analysis};
 use sha2::{Digest as _, Sha256};
+use zstd::bulk::Compressor;
 
 use crate::cohort::{Digest, Facets};
 
@@ -37,7 +40,13 @@ pub(crate) fn figures_hash(report: &Report) -> Option<Vec<u8>> {
 }
 
 pub(crate) fn pack(bytes: &[u8]) -> Vec<u8> {
-    zstd::bulk::compress(bytes, 1).expect("compressing into memory cannot fail")
+    thread_local! {
+        // Kept, because its tables are larger than a report.
+        static COMPRESSOR: RefCell<Compressor<'static>> = RefCell::new(Compressor::new(1).expect("level 1 exists"));
+    }
+    COMPRESSOR
+        .with_borrow_mut(|it| it.compress(bytes))
+        .expect("compressing into memory cannot fail")
 }
 
 pub(crate) fn unpack(packed: &[u8]) -> Result<Vec<u8>> {

@@ -10,6 +10,7 @@ mod suites;
 mod timer;
 
 use anyhow::Result;
+use clap::builder::{PossibleValuesParser, ValueParser};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use offsetbench_report::{Report, Routine, Skipped, Suite, Text};
@@ -31,8 +32,8 @@ struct Session<'a> {
     counters: bool,
 }
 
-pub(crate) fn suite_names() -> impl Iterator<Item = &'static str> {
-    suites::ALL.iter().map(|suite| suite.name)
+pub(crate) fn suite_parser() -> ValueParser {
+    PossibleValuesParser::new(suites::ALL.iter().map(|suite| suite.name).chain(["all"])).into()
 }
 
 pub(crate) fn measure(options: &Run) -> Result<Report> {

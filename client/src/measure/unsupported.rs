@@ -16,8 +16,8 @@ impl Internal {
     }
 }
 
-pub(crate) fn suite_names() -> impl Iterator<Item = &'static str> {
-    [].into_iter()
+pub(crate) fn suite_parser() -> clap::builder::ValueParser {
+    clap::builder::ValueParser::string()
 }
 
 pub(crate) fn measure(_: &Run) -> Result<Report> {

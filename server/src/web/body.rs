@@ -8,9 +8,10 @@ use axum::extract::Request;
 use axum::http::{StatusCode, header};
 use flate2::bufread::MultiGzDecoder;
 use http_body_util::BodyExt;
-use tokio::sync::OwnedSemaphorePermit;
 use tokio::time::{Instant, timeout_at};
 
+use super::budget::Charge;
+use super::client::Client;
 use super::error::Problem;
 use super::{App, limits};
 
@@ -18,7 +19,7 @@ pub(super) struct Received {
     bytes: Vec<u8>,
     gzip: bool,
     limit: usize,
-    _memory: Option<OwnedSemaphorePermit>,
+    _memory: Charge,
 }
 
 fn too_large(limit: usize) -> Problem {
@@ -46,7 +47,8 @@ impl Received {
                 ));
             }
         };
-        let mut body = request.into_body();
+        let (parts, mut body) = request.into_parts();
+        let mut memory = app.body_memory.open(Client::of(&parts, app)?.network(app));
         if body.size_hint().lower() > limit as u64 {
             return Err(too_large(limit));
         }
@@ -59,7 +61,7 @@ impl Received {
             )
         };
         let deadline = Instant::now() + limits::BODY_TIME;
-        let (mut bytes, mut memory) = (Vec::new(), None::<OwnedSemaphorePermit>);
+        let mut bytes = Vec::new();
         while let Some(frame) =
             timeout_at(deadline.min(Instant::now() + limits::HEADER_TIME), body.frame())
                 .await
@@ -71,13 +73,7 @@ impl Received {
                 return Err(too_large(limit));
             }
             // Charged as it arrives, so that a promise of a large body holds nothing.
-            let more = app.body_bytes.clone().try_acquire_many_owned(data.len() as u32);
-            let more =
-                more.map_err(|_| Problem::unavailable("too many uploads are arriving at once"))?;
-            match &mut memory {
-                Some(held) => held.merge(more),
-                None => memory = Some(more),
-            }
+            memory.add(data.len())?;
             bytes.extend_from_slice(data);
         }
         Ok(Self { gzip: gzip || bytes.starts_with(&[0x1f, 0x8b]), bytes, limit, _memory: memory })

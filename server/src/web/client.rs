@@ -15,6 +15,12 @@ use crate::secrets::{Credential, Network};
 pub(super) struct Client(IpAddr);
 
 impl Client {
+    pub(super) fn of(parts: &Parts, app: &App) -> Result<Self, Problem> {
+        let peer = parts.extensions.get::<ConnectInfo<SocketAddr>>();
+        let peer = peer.ok_or_else(|| Problem::internal("the connection has no peer"))?;
+        Ok(Self(origin(peer.ip(), &parts.headers, &app.trusted_proxies)))
+    }
+
     pub(super) fn network(&self, app: &App) -> Network {
         app.secret.network("vote", self.0)
     }
@@ -37,9 +43,7 @@ impl FromRequestParts<Arc<App>> for Client {
     type Rejection = Problem;
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, Problem> {
-        let peer = parts.extensions.get::<ConnectInfo<SocketAddr>>();
-        let peer = peer.ok_or_else(|| Problem::internal("the connection has no peer"))?;
-        Ok(Self(origin(peer.ip(), &parts.headers, &app.trusted_proxies)))
+        Self::of(parts, app)
     }
 }
 

@@ -3,6 +3,7 @@
 mod address;
 mod api;
 mod body;
+mod budget;
 mod cache;
 mod client;
 mod document;
@@ -44,8 +45,7 @@ pub(crate) struct App {
     secret: NetworkSecret,
     trusted_proxies: Vec<IpNet>,
     uploads_per_hour: u32,
-    /// One permit a byte of request bodies in memory.
-    body_bytes: Arc<Semaphore>,
+    body_memory: budget::Budget,
     /// One permit a core, for parsing and compressing.
     cores: Arc<Semaphore>,
     dumps: Arc<Semaphore>,
@@ -68,7 +68,7 @@ impl App {
             cache: PageCache::new(),
             trusted_proxies: options.trusted_proxy,
             uploads_per_hour: options.uploads_per_hour,
-            body_bytes: Arc::new(Semaphore::new(limits::BODY_BYTES_IN_ALL)),
+            body_memory: Default::default(),
             cores: Arc::new(Semaphore::new(std::thread::available_parallelism()?.get())),
             dumps: Arc::new(Semaphore::new(limits::DUMPS_AT_ONCE)),
             db,
