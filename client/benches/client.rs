@@ -10,6 +10,8 @@ use offsetbench_report::analysis::{SweepReading, Tunable};
 use offsetbench_report::{Question, Rate, Report, Summary};
 
 const PAIRS: usize = 5;
+/// Waking another virtual CPU takes very uneven times.
+const PIPE_PAIRS: usize = 15;
 const RUNS: usize = 30;
 
 struct Bench {
@@ -149,7 +151,7 @@ fn pipe(bench: &Bench) {
             column(&timed(&mut Command::new(bench.work.join("pipe_loop"))).0, 0),
         )
     };
-    let pairs: Vec<_> = (0..PAIRS).map(pair).collect();
+    let pairs: Vec<_> = (0..PIPE_PAIRS).map(pair).collect();
     for (index, step) in
         ["write_read", "vmsplice", "splice", "huge_pages", "busy_poll"].into_iter().enumerate()
     {

@@ -9,7 +9,7 @@ use offsetbench_report::{Rate, Size};
 
 /// An OS clock with longer steps costs a system call, or counts scheduler ticks.
 const FINE_STEP_NS: f64 = 100.0;
-const BYTES_PER_SAMPLE: usize = 32 << 10;
+const BYTES_PER_SAMPLE: usize = 28 << 10;
 const MOST_COPIES: usize = 512;
 
 #[derive(Clone, Copy)]
@@ -118,8 +118,8 @@ mod tests {
     #[test]
     fn a_coarser_timer_gets_longer_samples() {
         let copies = |step_ns, size| Timer { source: Source::Os, step_ns }.copies(Size(size));
-        assert_eq!([copies(25.0, 1), copies(25.0, 4096), copies(25.0, 1 << 20)], [512, 8, 1]);
-        assert_eq!(copies(800.0, 4096), 64);
+        assert_eq!([copies(25.0, 1), copies(25.0, 4096), copies(25.0, 1 << 20)], [512, 7, 1]);
+        assert_eq!(copies(800.0, 4096), 56);
     }
 
     #[test]
