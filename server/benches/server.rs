@@ -104,7 +104,13 @@ impl Uploads {
                 .as_array_mut()
                 .unwrap()
                 .retain(|it| it["suite"] == "memcpy" || it["suite"] == "offset-read");
-            // The window of a Zen 3, in sweeps of a real run's size.
+            // The window of a Zen 3, in the figures of a real run.
+            for it in points.as_array_mut().unwrap() {
+                let in_range = (2113..524_288).contains(&it["size"].as_u64().unwrap());
+                if it["routine"] == "libc" && it["distance"] == 16 && in_range {
+                    it["mb_per_s"] = serde_json::json!([2690, 2700, 2710]);
+                }
+            }
             for index in [0, 2, 3] {
                 (1..32).for_each(|distance| {
                     report["sweeps"][index]["mb_per_s"][distance] = 2700.into()
