@@ -56,10 +56,11 @@ fn a_forbidden_call_skips_only_the_pipe_steps_that_need_it() {
 #[test]
 fn ctrl_c_leaves_no_file_behind() {
     let home = Home::new();
-    // Interrupted once it holds the large read's file open.
-    let line = r#"set -m; $CLIENT --suite offset-read --no-upload & pid=$!
-        until ls -l /proc/$pid/fd | grep -q "$TMPDIR"; do kill -0 $pid || exit; done
-        kill -INT $pid; wait $pid"#;
+    // The signal comes while the large read's file is open. Whatever started the tests in the
+    // background may have left it ignored.
+    let line = "env --default-signal=INT \
+        strace -o /dev/null -e trace=fstatfs -e inject=fstatfs:signal=INT \
+        $CLIENT --suite offset-read --no-upload; exit $?";
     assert_eq!(home.run(line).code, Some(130));
     let left: Vec<_> =
         fs::read_dir(home.path("")).unwrap().map(|it| it.unwrap().file_name()).collect();

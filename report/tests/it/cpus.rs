@@ -24,11 +24,9 @@ fn every_real_dump_decodes_to_its_expected_values() {
             cpu.caches.l2.map_or(0, |size| size.0 >> 10),
         ];
         for (key, decoded) in ["family", "model", "stepping", "l2_kib"].into_iter().zip(decoded) {
-            // Null where the dump's own source found no value.
-            assert!(
-                dump["expected"][key].is_null() || dump["expected"][key] == decoded,
-                "{name}: {key}"
-            );
+            // libcpuid writes -1 where it found no value.
+            let expected = &dump["expected"][key];
+            assert!(*expected == decoded || *expected == -1 && decoded > 0, "{name}: {key}");
         }
         assert!(name.starts_with(vendor.slug()) && cpu.brand.is_some(), "{name}");
         if name.starts_with("amd/zen") {
