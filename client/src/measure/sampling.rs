@@ -3,8 +3,8 @@
 
 use std::io;
 
-use offsetbench_report::analysis::undisturbed;
-use offsetbench_report::{Distance, Rate};
+use offsetbench_report::analysis::{SweepReading, undisturbed};
+use offsetbench_report::{Distance, Rate, Status};
 
 pub(super) const ROUNDS: usize = 9;
 /// How often a doubtful measurement is taken before it stands.
@@ -53,16 +53,58 @@ fn in_rounds(
     Ok(())
 }
 
-/// Measures until the result is beyond doubt, within a bound.
+/// Why a sweep gives no verdict. A later one is worse.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Doubt {
+    Borderline,
+    Noise,
+}
+
+impl Doubt {
+    pub(super) fn about(reading: &SweepReading) -> Option<Self> {
+        let why = if reading.is_noisy() { Self::Noise } else { Self::Borderline };
+        (reading.status() == Status::Inconclusive).then_some(why)
+    }
+}
+
+/// Measures until the result is beyond doubt, within a bound. Sure results must outnumber the
+/// borderline ones, or a machine that is steadily just under a threshold would get several
+/// chances to cross it.
 pub(super) fn until_sure<T>(
     mut measure: impl FnMut() -> io::Result<T>,
-    is_doubtful: impl Fn(&T) -> bool,
+    doubt: impl Fn(&T) -> Option<Doubt>,
 ) -> io::Result<T> {
-    for _ in 1..ATTEMPTS {
+    let (mut sure, mut borderline, mut noisy) = (0, Vec::new(), None);
+    for _ in 0..ATTEMPTS {
         let result = measure()?;
-        if !is_doubtful(&result) {
-            return Ok(result);
+        match doubt(&result) {
+            None if sure == borderline.len() => return Ok(result),
+            None => sure += 1,
+            Some(Doubt::Borderline) => borderline.push(result),
+            Some(Doubt::Noise) => noisy = Some(result),
         }
     }
-    measure()
+    Ok(borderline.pop().or(noisy).expect("only a doubt keeps the loop going"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn noise_is_discarded_but_a_borderline_result_must_be_outvoted() {
+        // Each attempt is sure, borderline or noisy; then the index of the one that stands.
+        let cases =
+            [("s", 0), ("nns", 2), ("nnnn", 3), ("bss", 2), ("bsbs", 2), ("bbbs", 2), ("bnns", 0)];
+        for (attempts, stands) in cases {
+            let mut left = attempts.char_indices();
+            let doubt = |&(_, kind): &(usize, char)| match kind {
+                'b' => Some(Doubt::Borderline),
+                'n' => Some(Doubt::Noise),
+                _ => None,
+            };
+            let result = until_sure(|| Ok(left.next().unwrap()), doubt).unwrap();
+            assert_eq!((result.0, left.next()), (stands, None), "{attempts}");
+        }
+    }
 }

@@ -1,5 +1,7 @@
 //! The three verdicts.
 
+use std::fmt::Display;
+
 use super::ladder::slow_sizes;
 use super::{AFFECTED_FROM, CLEAN_UP_TO, Ladder, Placement, Rung, SweepReading};
 use crate::{Report, Routine, Size, Status, Suite, Sweep, Verdict, Verdicts};
@@ -63,13 +65,20 @@ fn not_measured(report: &Report, suite: Suite, routine: Routine) -> Verdict {
     bare(Status::NotMeasured, Some(reason))
 }
 
-fn one_decimal(slowdown: f64) -> f64 {
-    (slowdown * 10.0).round() / 10.0
+/// To tenths or hundredths. A figure between the thresholds is never rounded onto one.
+fn rounded(slowdown: f64, parts: f64) -> f64 {
+    let mut count = (slowdown * parts).round();
+    if CLEAN_UP_TO < slowdown && slowdown < AFFECTED_FROM {
+        count = count.clamp(CLEAN_UP_TO * parts + 1.0, AFFECTED_FROM * parts - 1.0);
+    }
+    count / parts
 }
 
-fn undecided(slowdown: f64) -> String {
+fn undecided(slowdown: f64, place: impl Display) -> String {
+    let slowdown = rounded(slowdown, 100.0);
     format!(
-        "a slowdown of {slowdown:.2}x lies between {CLEAN_UP_TO:.1}x and {AFFECTED_FROM:.1}x; {TRY_AGAIN}"
+        "it is {slowdown:.2}x slower at {place}, which lies between {CLEAN_UP_TO:.1}x and \
+         {AFFECTED_FROM:.1}x; if a run with other programs closed agrees, the effect is real but mild"
     )
 }
 
@@ -83,7 +92,9 @@ fn of_sweep(reading: &SweepReading) -> Verdict {
         );
     }
     let reason = match (status, reading.worst(), reading.shared_dip) {
-        (Status::Inconclusive, Some(worst), _) => Some(undecided(worst.own_slowdown())),
+        (Status::Inconclusive, Some(worst), _) => {
+            Some(undecided(worst.own_slowdown(), format_args!("distances {}", worst.window)))
+        }
         (Status::NotAffected, _, Some(dip)) => Some(format!(
             "it dips by up to {:.1}x at distances {}, but the vector loop dips {:.1}x there too, \
              so the instruction is not the cause",
@@ -92,7 +103,7 @@ fn of_sweep(reading: &SweepReading) -> Verdict {
         _ => None,
     };
     Verdict {
-        slowdown: reading.worst().map(|worst| one_decimal(worst.slowdown)),
+        slowdown: reading.worst().map(|worst| rounded(worst.slowdown, 10.0)),
         windows: Some(reading.windows.iter().map(|it| it.window).collect()),
         ..bare(status, reason)
     }
@@ -119,7 +130,7 @@ fn of_libc(report: &Report, cpu_sweep: Option<&SweepReading>) -> Verdict {
     if has_window && !sizes.is_empty() {
         let slowdown = own_window.map_or_else(|| typical_slowdown(&rungs), |it| it.slowdown);
         Verdict {
-            slowdown: Some(one_decimal(slowdown)),
+            slowdown: Some(rounded(slowdown, 10.0)),
             sizes: Some(sizes),
             approximate: Some(approximate),
             ..bare(Status::Affected, None)
@@ -131,7 +142,7 @@ fn of_libc(report: &Report, cpu_sweep: Option<&SweepReading>) -> Verdict {
     } else if cpu_status == Some(Status::Inconclusive) {
         inconclusive(format!("the slow distance is not known for sure; {TRY_AGAIN}"))
     } else if has_window && !worst_rung.is_clean() {
-        inconclusive(format!("at {}, {}", worst_rung.size, undecided(worst_rung.slowdown)))
+        inconclusive(undecided(worst_rung.slowdown, worst_rung.size))
     } else if !sizes.is_empty() {
         inconclusive(format!(
             "it looked slow at {}, but no sweep has a window; {TRY_AGAIN}",

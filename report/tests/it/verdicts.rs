@@ -49,6 +49,26 @@ fn a_real_format_1_report_reads_whole_and_its_aliasing_dip_is_not_the_bug() {
 }
 
 #[test]
+fn a_real_zen_2_has_a_window_a_cured_libc_and_a_borderline_read() {
+    let report = Report::from_json(include_bytes!("../fixtures/zen2-erms.json")).unwrap();
+    let verdicts = Summary::of(&report).verdicts;
+    let expected = json!({
+        "cpu": {"status": "affected", "slowdown": 16.9, "windows": [[1, 31]]},
+        "libc": {"status": "affected", "slowdown": 27.5, "sizes": [[8193, 524_287]], "approximate": false},
+        "kernel": {
+            "status": "inconclusive", "slowdown": 1.9, "windows": [[1, 31]],
+            "reason": "it is 1.96x slower at distances 1..31, which lies between 1.6x and 2.0x; \
+                       if a run with other programs closed agrees, the effect is real but mild",
+        },
+    });
+    assert_eq!(json!(verdicts), expected);
+    let commands: Vec<_> =
+        render::advice(&report, &verdicts).into_iter().map(|it| it.command).collect();
+    let cure = "export GLIBC_TUNABLES=glibc.cpu.x86_rep_movsb_threshold=1000000000";
+    assert_eq!(commands, [Some(cure.into())]);
+}
+
+#[test]
 fn missing_or_noisy_evidence_gives_a_reason_instead_of_a_verdict() {
     let verdicts = |run: Run| Summary::of(&run.report()).verdicts;
     let uncontrolled = verdicts(Run::affected(VERMEER_B0).with("/sweeps/1/routine", "other"));

@@ -17,12 +17,12 @@ use std::io;
 use anyhow::{Context, Result};
 use offsetbench_report::analysis::{CPU_SWEEP_SIZE, Placement, SweepReading, read_cpu_sweep};
 use offsetbench_report::cpu::{Cpu, Platform};
-use offsetbench_report::{Distance, Point, Rate, Report, Routine, Size, Status, Suite, Sweep};
+use offsetbench_report::{Distance, Point, Rate, Report, Routine, Size, Suite, Sweep};
 
 use self::case::{Case, Copier};
 use self::real::RealBench;
 pub(in crate::measure) use self::worker::serve_parent;
-use crate::measure::sampling::{self, interleave, until_sure};
+use crate::measure::sampling::{self, Doubt, interleave, until_sure};
 use crate::measure::timer::Timer;
 use crate::measure::{Session, host, skip};
 
@@ -81,7 +81,10 @@ fn measure(
         report.system.libc.as_ref().is_some_and(|libc| libc.kind.as_deref() == Some("glibc"));
     let tuned = match () {
         () if !is_glibc => Err(anyhow::anyhow!("only glibc can be tuned")),
-        () if !cpu.erms => Err(anyhow::anyhow!("without ERMS, glibc never uses rep movsb")),
+        // A slow size outranks the flag.
+        () if !cpu.erms && slow_sizes.is_empty() => {
+            Err(anyhow::anyhow!("without ERMS, glibc does not use rep movsb"))
+        }
         // Its children would run on the real CPU.
         () if cpu.platform == Platform::Emulated => Err(anyhow::anyhow!("not under an emulator")),
         () => tuning::try_workarounds(bench, report, distances, &slow_sizes)
@@ -114,11 +117,11 @@ fn add_sweeps(
     size: Size,
 ) -> io::Result<()> {
     let control = copiers.iter().position(|&it| it == Copier::Vector);
-    let in_doubt = |sweeps: &Vec<Vec<Rate>>| {
+    let doubt = |sweeps: &Vec<Vec<Rate>>| {
         let control = control.map(|index| sweeps[index].as_slice());
-        sweeps.iter().any(|rates| SweepReading::of(rates, control).status() == Status::Inconclusive)
+        sweeps.iter().filter_map(|rates| Doubt::about(&SweepReading::of(rates, control))).max()
     };
-    let sweeps = until_sure(|| sweep(bench, copiers, size), in_doubt)?;
+    let sweeps = until_sure(|| sweep(bench, copiers, size), doubt)?;
     let named = copiers
         .iter()
         .zip(sweeps)

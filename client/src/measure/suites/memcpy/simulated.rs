@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use offsetbench_report::analysis::{Ladder, duel};
 use offsetbench_report::render::advice;
 use offsetbench_report::{
-    CpuFacts, CpuidLeaf, LibcFacts, SizeRange, Summary, Text, Verdicts, Window,
+    CpuFacts, CpuidLeaf, LibcFacts, SizeRange, Status, Summary, Text, Verdicts, Window,
 };
 
 use super::*;

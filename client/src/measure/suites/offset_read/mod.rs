@@ -9,10 +9,10 @@ use std::os::unix::fs::FileExt;
 
 use anyhow::{Context, Result};
 use offsetbench_report::analysis::SweepReading;
-use offsetbench_report::{Distance, Rate, Routine, Size, Status, Suite, Sweep};
+use offsetbench_report::{Distance, Rate, Routine, Size, Suite, Sweep};
 
 use crate::measure::memory::{PAGE, Pages};
-use crate::measure::sampling::{self, ROUNDS, until_sure};
+use crate::measure::sampling::{self, Doubt, ROUNDS, until_sure};
 use crate::measure::timer::Timer;
 use crate::measure::{Session, host, skip};
 
@@ -20,13 +20,12 @@ use crate::measure::{Session, host, skip};
 const SWEEP_SIZE: Size = Size::kib(32);
 
 pub(super) fn run(session: &mut Session<'_>) -> Result<()> {
-    let in_doubt =
-        |rates: &Vec<Rate>| SweepReading::of(rates, None).status() == Status::Inconclusive;
+    let doubt = |rates: &Vec<Rate>| Doubt::about(&SweepReading::of(rates, None));
     let sweeps: [(_, _, fn(_, _) -> _); 2] =
         [(0, Routine::READ, sweep_read), (20, Routine::WRITE, sweep_write)];
     for (percent, routine, sweep) in sweeps {
         session.progress.at(percent, &format!("{routine}() at every distance"));
-        let rates = until_sure(|| sweep(session.timer, SWEEP_SIZE), in_doubt);
+        let rates = until_sure(|| sweep(session.timer, SWEEP_SIZE), doubt);
         let mut sweep = Sweep::new(
             Suite::OFFSET_READ,
             routine.clone(),
