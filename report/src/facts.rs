@@ -175,7 +175,7 @@ pub struct LibcFacts {
     pub memset_non_temporal_threshold: Option<Size>,
     /// Whether `GLIBC_TUNABLES` was set. Its value is never recorded.
     pub tunables: Option<bool>,
-    /// Whether a library was preloaded.
+    /// Whether a library was preloaded, or loaded through `LD_AUDIT`.
     pub preload: Option<bool>,
 }
 

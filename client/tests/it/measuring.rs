@@ -95,6 +95,8 @@ fn tunables_and_preloads_are_noted_but_not_quoted() {
         report["system"]["libc"]["tunables"] == true && report["system"]["libc"]["preload"] == true
     );
     assert!(!report.to_string().contains("perturb") && !report.to_string().contains("libm"));
+    let (audited, _) = Home::new().measure("LD_AUDIT=libm.so.6 $CLIENT --suite small-copy");
+    assert_eq!(audited["system"]["libc"]["preload"], true);
 }
 
 #[test]

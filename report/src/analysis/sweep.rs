@@ -52,8 +52,8 @@ impl SweepReading {
             let describe =
                 |window| SlowWindow { window, slowdown: sweep.slowdown(window), control_dip };
             // Edges lie at half the depth, on a log scale, so that a shoulder does not move them.
-            let edge = (depth * control_dip).sqrt().max(CLEAN_UP_TO * control_dip);
-            let own = sweep.slower_than(edge, dip);
+            let half = (depth * control_dip).sqrt();
+            let own = sweep.slower_than(half.max(CLEAN_UP_TO * control_dip), half, dip);
             if own.is_empty() && control_dip > 1.0 {
                 let slowdown = sweep.worst_block(dip);
                 shared.push(SlowWindow { window: dip, slowdown, control_dip });
@@ -130,12 +130,18 @@ impl<'a> Curve<'a> {
         blocks.map(|it| self.usual.over(middle(it.iter().copied()))).fold(1.0, f64::max)
     }
 
-    fn slower_than(&self, slowdown: f64, dip: Window) -> Vec<Window> {
+    fn slower_than(&self, edge: f64, half_depth: f64, dip: Window) -> Vec<Window> {
         // Aligned copies take another path, which may leave one fast distance inside a window.
         let aligned = |first: Distance, gap| {
             gap == 1 && first != Distance::ZERO && first.index().is_multiple_of(32)
         };
-        stretches(|d| dip.contains(d) && self.slowdown_at(d) > slowdown, aligned)
+        // In a shallow window, jitter alone can lift a few distances over the edge.
+        let still_slow = |first: Distance, gap| {
+            gap < NARROWEST_WINDOW
+                && (0..gap as i64).all(|step| self.slowdown_at(first.plus(step)) > half_depth)
+        };
+        let bridges = |first, gap| aligned(first, gap) || still_slow(first, gap);
+        stretches(|d| dip.contains(d) && self.slowdown_at(d) > edge, bridges)
     }
 
     fn strays(&self, windows: &[SlowWindow]) -> usize {

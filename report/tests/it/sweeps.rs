@@ -78,6 +78,20 @@ fn a_shoulder_or_an_aligned_hole_does_not_change_the_window() {
 }
 
 #[test]
+fn jitter_does_not_split_a_shallow_window_but_a_fast_distance_does() {
+    let with_27_at = |slowdown| {
+        let by = |d| match d {
+            27 => slowdown,
+            1..=31 => 1.95,
+            _ => 1.0,
+        };
+        windows(&SweepReading::of(&slowed(by), None))
+    };
+    assert_eq!(with_27_at(1.55), [window(1, 31)]);
+    assert_eq!(with_27_at(1.0), [window(1, 26), window(28, 31)]);
+}
+
+#[test]
 fn a_window_may_be_wider_than_half_the_page() {
     let reading =
         SweepReading::of(&slowed(|d| if (100..=3500).contains(&d) { 5.0 } else { 1.0 }), None);

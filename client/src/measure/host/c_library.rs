@@ -25,7 +25,8 @@ pub(super) fn facts() -> Option<LibcFacts> {
     facts.tunables = Some(is_set("GLIBC_TUNABLES"));
     let preloads =
         |list: String| list.lines().any(|line| !line.is_empty() && !line.starts_with('#'));
-    facts.preload = Some(is_set("LD_PRELOAD") || read("/etc/ld.so.preload").is_some_and(preloads));
+    let injects = is_set("LD_PRELOAD") || is_set("LD_AUDIT");
+    facts.preload = Some(injects || read("/etc/ld.so.preload").is_some_and(preloads));
     Some(facts)
 }
 
