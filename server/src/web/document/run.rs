@@ -272,7 +272,8 @@ fn standing(summary: &Summary, stepping: &Figures) -> Option<String> {
         .find(|it| it.0 == summary.cpu.platform)?;
     let (own, count) = (&summary.verdicts.cpu, tally.count(Question::Cpu));
     let agreeing = match own.status {
-        _ if count.machines == 0 => return None,
+        // A lone machine would only agree with itself.
+        _ if count.machines < 2 => return None,
         Status::Affected => count.affected,
         Status::NotAffected => count.not_affected,
         _ => return None,
