@@ -5,7 +5,7 @@ use offsetbench_report::Report;
 
 use super::{chosen_server, no_server, show};
 use crate::cli::Publishing;
-use crate::remote::{Remote, ServerUrl};
+use crate::remote::{Failure, Remote, ServerUrl};
 use crate::state::{self, Publication, State};
 use crate::terminal::{self, Consent, command_line, tell};
 
@@ -40,11 +40,13 @@ pub(super) fn offer(
         tell(&format!("{why_not}\n  {again}"));
         return Ok(None);
     }
-    publish(report, server, state).map(Some).map_err(|error| {
-        anyhow!("{error:#}\nThe report is still on disk. To try again:\n  {again}")
+    publish(report, server, state).map(Some).map_err(|error| match error.is::<Failure>() {
+        true => anyhow!("{error}\nThis report cannot be published there again. Measure anew."),
+        false => anyhow!("{error:#}\nThe report is still on disk. To try again:\n  {again}"),
     })
 }
 
+/// Fails with a bare [`Failure`] when trying again cannot help.
 fn publish(report: &Report, server: &ServerUrl, state: &State) -> Result<String> {
     let remote = Remote::new(server)?;
     let key = state.key_or_new(server).or_else(|error| {
@@ -68,7 +70,10 @@ fn publish(report: &Report, server: &ServerUrl, state: &State) -> Result<String>
         if first_attempt {
             state.forget(&record);
         }
-        anyhow!("{failure}\nThis attempt published nothing.")
+        match failure.is_final() {
+            true => anyhow::Error::msg(failure),
+            false => anyhow!("{failure}\nThis attempt published nothing."),
+        }
     })?;
     let withdraw = command_line(&["delete", &receipt.url, "--token", &receipt.delete_token]);
     let message = format!(

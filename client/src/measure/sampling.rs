@@ -3,7 +3,7 @@
 
 use std::io;
 
-use offsetbench_report::analysis::{SweepReading, undisturbed};
+use offsetbench_report::analysis::{AFFECTED_FROM, SweepReading, undisturbed};
 use offsetbench_report::{Distance, Rate, Status};
 
 pub(super) const ROUNDS: usize = 9;
@@ -53,33 +53,43 @@ fn in_rounds(
     Ok(())
 }
 
-/// Why a sweep gives no verdict. A later one is worse.
+/// Why a sweep cannot stand alone. A later one is worse.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Doubt {
+    /// Affected, but by less than sweeps vary.
+    Narrow,
+    /// Between the thresholds.
     Borderline,
     Noise,
 }
 
 impl Doubt {
     pub(super) fn about(reading: &SweepReading) -> Option<Self> {
-        let why = if reading.is_noisy() { Self::Noise } else { Self::Borderline };
-        (reading.status() == Status::Inconclusive).then_some(why)
+        let slowdown = reading.worst().map_or(1.0, |it| it.slowdown / it.control_dip);
+        match reading.status() {
+            _ if reading.is_noisy() => Some(Self::Noise),
+            Status::Inconclusive => Some(Self::Borderline),
+            Status::Affected if slowdown < 1.15 * AFFECTED_FROM => Some(Self::Narrow),
+            _ => None,
+        }
     }
 }
 
-/// Measures until the result is beyond doubt, within a bound. Sure results must outnumber the
-/// borderline ones, or a machine that is steadily just under a threshold would get several
+/// Measures until the result is beyond doubt, within a bound. Conclusive results must outnumber
+/// the borderline ones, or a machine that is steadily just under a threshold would get several
 /// chances to cross it.
 pub(super) fn until_sure<T>(
     mut measure: impl FnMut() -> io::Result<T>,
     doubt: impl Fn(&T) -> Option<Doubt>,
 ) -> io::Result<T> {
-    let (mut sure, mut borderline, mut noisy) = (0, Vec::new(), None);
+    let (mut conclusive, mut borderline, mut noisy) = (0, Vec::new(), None);
     for _ in 0..ATTEMPTS {
         let result = measure()?;
+        let would_lead = conclusive >= borderline.len();
         match doubt(&result) {
-            None if sure == borderline.len() => return Ok(result),
-            None => sure += 1,
+            None if would_lead => return Ok(result),
+            Some(Doubt::Narrow) if would_lead && conclusive > 0 => return Ok(result),
+            None | Some(Doubt::Narrow) => conclusive += 1,
             Some(Doubt::Borderline) => borderline.push(result),
             Some(Doubt::Noise) => noisy = Some(result),
         }
@@ -93,12 +103,24 @@ mod tests {
 
     #[test]
     fn noise_is_discarded_but_a_borderline_result_must_be_outvoted() {
-        // Each attempt is sure, borderline or noisy; then the index of the one that stands.
-        let cases =
-            [("s", 0), ("nns", 2), ("nnnn", 3), ("bss", 2), ("bsbs", 2), ("bbbs", 2), ("bnns", 0)];
+        // Each attempt is sure, just affected, borderline or noisy; then the index of the one that stands.
+        let cases = [
+            ("s", 0),
+            ("nns", 2),
+            ("nnnn", 3),
+            ("bss", 2),
+            ("bsbs", 2),
+            ("bbbs", 2),
+            ("bnns", 0),
+            ("aa", 1),
+            ("aba", 2),
+            ("abbb", 3),
+            ("annn", 3),
+        ];
         for (attempts, stands) in cases {
             let mut left = attempts.char_indices();
             let doubt = |&(_, kind): &(usize, char)| match kind {
+                'a' => Some(Doubt::Narrow),
                 'b' => Some(Doubt::Borderline),
                 'n' => Some(Doubt::Noise),
                 _ => None,

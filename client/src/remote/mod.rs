@@ -45,6 +45,7 @@ pub(crate) enum Deletion {
     Unknown,
 }
 
+#[derive(Debug)]
 pub(crate) struct Failure {
     cause: String,
     /// The server may have acted on the request all the same.
@@ -52,10 +53,19 @@ pub(crate) struct Failure {
     retry: Retry,
 }
 
+#[derive(Debug)]
 enum Retry {
+    /// Not even later: the run's id is deleted or taken.
+    Futile,
     Never,
     Soon,
     After(Duration),
+}
+
+impl Failure {
+    pub(crate) fn is_final(&self) -> bool {
+        matches!(self.retry, Retry::Futile)
+    }
 }
 
 impl fmt::Display for Failure {
@@ -182,14 +192,13 @@ impl Answer {
             }
             _ => self.problem().map(|problem| format!(": {problem}")).unwrap_or_default(),
         };
-        let passing = status.is_server_error() || matches!(status.as_u16(), 408 | 429);
         Failure {
             cause: format!("{server} answered {status}{detail}"),
             maybe_done: status.is_server_error() || status.is_success(),
-            retry: if passing {
-                self.retry_after.map_or(Retry::Soon, Retry::After)
-            } else {
-                Retry::Never
+            retry: match status.as_u16() {
+                408 | 429 | 500..600 => self.retry_after.map_or(Retry::Soon, Retry::After),
+                409 | 410 if self.problem().is_some() => Retry::Futile,
+                _ => Retry::Never,
             },
         }
     }

@@ -1,8 +1,8 @@
 use std::fs::File;
 use std::io::{BufRead, BufReader, Write};
 
-use offsetbench_report::Report;
 use offsetbench_report::render::fingerprint;
+use offsetbench_report::{Question, Report, Summary};
 
 use super::{hanging, paragraph, tell};
 use crate::remote::ServerUrl;
@@ -46,6 +46,9 @@ fn notice(report: &Report, server: &ServerUrl) -> String {
     for (label, value) in facts {
         text += &hanging(&format!("  {label:<19}"), 21, &value);
     }
+    // The facts have pushed the verdicts off a small screen.
+    let verdicts = Summary::of(report).verdicts;
+    let recap = Question::ALL.map(|it| format!("{} {}", it.key(), verdicts.to(it).status));
     text + "\n"
         + &paragraph(
             "All of it becomes public under CC0, linked to this machine's other runs. You can delete \
@@ -53,4 +56,6 @@ fn notice(report: &Report, server: &ServerUrl) -> String {
              that. The server keeps a keyed hash of your network, which it never publishes, and not \
              your address.",
         )
+        + "\n"
+        + &paragraph(&format!("The result, explained further up: {}.", recap.join(", ")))
 }

@@ -36,6 +36,12 @@ pub(crate) fn result(report: &Report, style: Style) -> String {
         parts.push(titled("Left out", left_out(report)));
     }
     parts.push(verdict_lines(&verdicts, style));
+    if report.system.libc.as_ref().is_some_and(|libc| libc.altered()) {
+        parts.push(paragraph(
+            "GLIBC_TUNABLES or a preloaded library was in force, so the libc verdict is not \
+             that of this libc build as shipped.",
+        ));
+    }
     for advice in render::advice(report, &verdicts) {
         let command = advice.command.map(|it| format!("  {}\n", style.paint(BOLD, &it)));
         let evidence = advice.evidence.map(|it| format!("\n{}", it.to_text()));

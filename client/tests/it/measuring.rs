@@ -90,7 +90,8 @@ fn an_emulated_cpu_without_avx_or_erms_is_measured_and_called_emulated() {
 fn tunables_and_preloads_are_noted_but_not_quoted() {
     let line =
         "GLIBC_TUNABLES=glibc.malloc.perturb=77 LD_PRELOAD=libm.so.6 $CLIENT --suite small-copy";
-    let (report, _) = Home::new().measure(line);
+    let (report, ran) = Home::new().measure(line);
+    ran.ends(0, "a preloaded library was in force");
     assert!(
         report["system"]["libc"]["tunables"] == true && report["system"]["libc"]["preload"] == true
     );
