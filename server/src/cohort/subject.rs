@@ -96,7 +96,8 @@ impl Subject {
                 assemble(figures, None, matrix(index), false)
             }
             Self::Libc => {
-                let subtitle = "Which builds of memcpy fall into the window, counting only machines whose CPU has one.";
+                let subtitle = "Which builds of memcpy fall into the window, counting only machines whose CPU has one. \
+                                A CPU without ERMS cannot clear a build: no glibc uses rep movsb there.";
                 let figures =
                     Figures { libc_only: true, ..titled("Exposed C libraries", subtitle, "Build") };
                 assemble(figures, None, libc_builds(index), false)
@@ -206,9 +207,12 @@ fn matrix(index: &Index) -> Vec<Group<'_>> {
 }
 
 fn libc_builds(index: &Index) -> Vec<Group<'_>> {
-    let exposed = index.counted().filter(|run| {
-        run.status(Question::Cpu) == Status::Affected
-            && run.status(Question::Libc) != Status::NotMeasured
+    let exposed = index.counted().filter(|run| match run.status(Question::Libc) {
+        _ if run.status(Question::Cpu) != Status::Affected => false,
+        Status::Affected => true,
+        Status::NotMeasured => false,
+        // Without ERMS every glibc avoids `rep movsb`, so such a CPU cannot clear a build.
+        Status::NotAffected | Status::Inconclusive => run.erms,
     });
     let builds =
         grouped(exposed.map(|run| ((run.distro, run.facet(Split::Libc)), run))).into_iter();

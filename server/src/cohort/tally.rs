@@ -47,6 +47,9 @@ pub(crate) struct Count {
     pub(crate) machines: usize,
     /// The networks that those machines are on.
     pub(crate) networks: usize,
+    /// Machines whose latest answer was inconclusive. An earlier run may still count for them.
+    #[serde(default)]
+    pub(crate) inconclusive: usize,
     /// The median over the networks that vote `affected`.
     pub(crate) slowdown: Option<f32>,
     /// The 10th and 90th percentile over the same networks.
@@ -177,7 +180,6 @@ pub(super) fn representative<'r>(network: &[&'r Run], question: Question) -> Opt
 struct Poll {
     question: Question,
     count: Count,
-    saw_inconclusive: bool,
     clean_votes: usize,
     /// Of each network that votes `affected`, its median machine's slowdown and extent.
     affected_votes: Vec<(f32, Label)>,
@@ -187,7 +189,7 @@ struct Poll {
 impl Poll {
     fn new(question: Question) -> Self {
         let (count, affected_votes, scratch) = Default::default();
-        Self { question, count, saw_inconclusive: false, clean_votes: 0, affected_votes, scratch }
+        Self { question, count, clean_votes: 0, affected_votes, scratch }
     }
 
     fn add(&mut self, network: &[&Run]) {
@@ -199,11 +201,11 @@ impl Poll {
                     affected.push((answer.slowdown, answer.extent))
                 }
                 Some(_) => clean += 1,
-                None => {
-                    self.saw_inconclusive |=
-                        machine.iter().any(|run| run.status(question) == Status::Inconclusive)
-                }
+                None => {}
             }
+            let mut statuses = machine.iter().map(|run| run.status(question));
+            let latest = statuses.rfind(|&status| status != Status::NotMeasured);
+            self.count.inconclusive += usize::from(latest == Some(Status::Inconclusive));
         }
         self.count.affected += affected.len();
         self.count.not_affected += clean;
@@ -222,7 +224,7 @@ impl Poll {
         let (agree, dissent) = (votes.len().max(clean_votes), votes.len().min(clean_votes));
         let divided = dissent >= DISSENTING_NETWORKS && dissent * 10 >= agree + dissent;
         count.status = match count.machines {
-            0 if self.saw_inconclusive => Standing::Inconclusive,
+            0 if count.inconclusive > 0 => Standing::Inconclusive,
             0 => Standing::NotMeasured,
             _ if agree == dissent || divided => Standing::Mixed,
             _ if votes.len() > clean_votes => Standing::Affected,

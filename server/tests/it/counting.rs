@@ -101,6 +101,26 @@ fn a_machine_counts_by_its_last_conclusive_run_and_the_dump_gives_the_same_count
 }
 
 #[test]
+fn inconclusive_machines_and_empty_cohorts_show_in_every_format() {
+    let site = Site::start();
+    let unsure = Run::affected(VERMEER_B0)
+        .with("/sweeps/3/mb_per_s", json!(real_sweep("read-65536-spoilt")));
+    let kernel_cell = || site.get("/cpus").select(".matrix td.cell")[2].clone();
+    (1..=2).for_each(|machine| drop(site.upload(&unsure.again(), machine, machine)));
+    assert_eq!(kernel_cell(), "inconclusive 2 machines");
+    site.upload(&Run::affected(VERMEER_B0), 3, 3);
+    site.upload(&unsure.again(), 3, 3);
+    assert_eq!(
+        kernel_cell(),
+        "affected 7.1x 1 of 1 machine provisional, 1 network latest run inconclusive on 3 machines window 1..31"
+    );
+    let compare =
+        |suffix| site.get(&format!("/compare.{suffix}?cohort=family:zen-3&cohort=family:zen-5"));
+    compare("txt").has("1/1 [3]").has("Zen 5: no machines.");
+    compare("csv").has(r#""1..31",3"#).has(r#""Zen 5","","bare_metal","cpu","not_measured""#);
+}
+
+#[test]
 fn an_update_keeps_its_own_before_and_is_shown_paired() {
     let site = Site::start();
     site.upload(&Run::affected(VERMEER_B0).with("/cpu/microcode", "0x0a201009"), 1, 1);
@@ -143,11 +163,14 @@ fn platforms_stay_apart_and_what_cannot_count_says_why() {
 }
 
 #[test]
-fn the_libc_page_lists_builds_on_affected_cpus_and_ignores_tuned_runs() {
+fn the_libc_page_lists_builds_on_affected_cpus_and_ignores_tuned_runs_and_cpus_without_erms() {
     let site = Site::start();
     site.upload(&Run::affected(VERMEER_B0), 1, 1);
     site.upload(&Run::affected(VERMEER_B0).with("/system/libc/tunables", true), 2, 2);
     site.upload(&Run::clean(VERMEER_B0), 3, 3);
+    let zen_2 =
+        Run::clean(0x83_0f10).with("/sweeps/0/mb_per_s", json!(real_sweep("rep_movsb-4096")));
+    site.upload(&zen_2.with("/cpu/cpuid/2/ebx", 0), 4, 4);
     let rows = site.get("/libc").select(".matrix tbody tr");
     assert_eq!(
         rows,

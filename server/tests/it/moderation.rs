@@ -33,6 +33,9 @@ fn hide_and_restore_act_on_a_run_a_machine_a_network_or_a_snapshot() {
     site.admin(&["hide", "run", "7", "--reason", "x"]).ends(false, "no run is known by 7");
     site.admin(&["hide", "run", &page]).ends(false, "--reason");
 
+    site.admin(&["hide", "snapshot", &snapshot, "--reason", "x"]).ends(true, "hidden");
+    site.request("POST", "/api/v1/snapshots", &[], br#"{"path": "/cpus"}"#).is(409);
+
     site.admin(&["hide", "network", &page, "--reason", "x"]).ends(true, "hidden");
     site.upload(&run.again(), 9, 1);
     counted(1);

@@ -126,10 +126,9 @@ fn a_runs_page_has_its_verdicts_marks_and_command() {
         page.select("#repeat code")[0]
             .starts_with("memcpy_loop -b 524287 -p 7629 -r 3 -t mmap -S 0 -D 16 0")
     );
-    assert!(
-        page.select("#sizes p")[0]
-            .ends_with("wins at no size in the median; at worst it is 20.0x slower.")
-    );
+    assert!(page.select("#sizes p")[0].ends_with(
+        "wins at no size in the median; at worst it is 20.0x slower. Sizes timed: 1 KiB to 1 MiB."
+    ));
 }
 
 #[test]

@@ -85,7 +85,10 @@ fn a_run_is_deleted_by_its_machine_or_with_its_token_from_anywhere() {
     let (runs, (url, token)) = ([publish(), publish()], publish());
     volunteer(&site, "b", &["delete", &url, "--token", &runs[0].1]).ends(false, "was not deleted");
     volunteer(&site, "b", &["delete", &url, "--token", &token]).ends(true, "is deleted");
-    volunteer(&site, "a", &["upload", "run.json", "--yes"]).ends(false, "deleted by its owner");
+    let again = volunteer(&site, "a", &["upload", "run.json", "--yes"]);
+    again.ends(false, "deleted by its owner");
+    again.ends(false, "Measure anew");
+    again.ends(false, "further up: cpu affected, libc affected, kernel");
     volunteer(&site, "a", &["list"]).ends(true, &format!("published at {}", runs[0].0));
     volunteer(&site, "a", &["delete", "--all"]).ends(true, "already deleted");
     assert_eq!(runs.map(|run| site.get(&run.0).status), [410; 2]);

@@ -32,6 +32,7 @@ pub(super) struct Frozen {
 #[utoipa::path(post, path = "/api/v1/snapshots", operation_id = "create_snapshot", request_body = Wanted, responses(
     (status = 201, description = "A new snapshot", body = Frozen),
     (status = 200, description = "These figures were frozen before", body = Frozen),
+    (status = 409, description = "The snapshot of these figures is hidden", body = Problem, content_type = "application/problem+json"),
     (status = 422, description = "Not a page of cohorts", body = Problem, content_type = "application/problem+json"),
     (status = 429, description = "Too many snapshots from this network", body = Problem, content_type = "application/problem+json"),
 ))]
@@ -92,5 +93,9 @@ pub(in crate::web) async fn freeze(
         })
         .await;
     let is_new = app.db.store_snapshot(&id, Figures::VERSION, &live, &packed).await?;
+    if !is_new && app.db.snapshot(&id).await?.is_err() {
+        let detail = "the operator has hidden the snapshot of exactly these figures";
+        return Err(Problem::new(StatusCode::CONFLICT, detail));
+    }
     Ok((View::Snapshot(id).location().to_string(), is_new))
 }

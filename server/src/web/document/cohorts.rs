@@ -36,7 +36,7 @@ impl Document {
         let mut counts = vec![match figures.cohorts.iter().any(|it| it.tallies.networks() > 0) {
             true => Block::Cohorts(CohortTable::of(figures)),
             false if figures.libc_only => {
-                Block::Paragraph("No affected CPU has been measured yet.".into())
+                Block::Paragraph("No affected CPU with ERMS has been measured yet.".into())
             }
             false => Block::Paragraph("Nobody has measured this yet.".into()),
         }];

@@ -9,7 +9,9 @@ pub(in crate::web) fn counts_csv(figures: &Figures) -> String {
     let optional = |text: &Option<String>| Cell::text(text.as_deref().unwrap_or_default());
     let mut rows = Vec::new();
     for cohort in &table.cohorts {
-        for (platform, tally) in cohort.tallies.each().into_iter().filter(|it| it.1.machines > 0) {
+        let unmeasured = cohort.tallies.networks() == 0;
+        let platforms = cohort.tallies.each().into_iter();
+        for (platform, tally) in platforms.filter(|it| it.1.machines > 0 || unmeasured) {
             for &question in table.questions {
                 let count = tally.count(question);
                 let mut row = vec![
@@ -29,12 +31,12 @@ pub(in crate::web) fn counts_csv(figures: &Figures) -> String {
                     [count.slowdown, count.spread.map(|it| it[0]), count.spread.map(|it| it[1])]
                         .map(Cell::number),
                 );
-                row.push(optional(&count.extent));
+                row.extend([optional(&count.extent), Cell::number(Some(count.inconclusive))]);
                 rows.push(row);
             }
         }
     }
     let header = "group cohort slug platform verdict status confidence affected machines networks runs slowdown \
-                  slowdown_p10 slowdown_p90 extent";
+                  slowdown_p10 slowdown_p90 extent inconclusive";
     Table::new(&header.split(' ').collect::<Vec<_>>(), rows).to_csv()
 }

@@ -223,5 +223,10 @@ fn duel_words(duel: &Duel) -> String {
     } else {
         "glibc could not be tuned; bare rep movsb"
     };
-    format!("{setting} {gain}; {cost}.")
+    let timed = match duel.rows.as_slice() {
+        [first, .., last] => format!(" Sizes timed: {} to {}.", first.0, last.0),
+        [only] => format!(" Size timed: {}.", only.0),
+        [] => String::new(),
+    };
+    format!("{setting} {gain}; {cost}.{timed}")
 }

@@ -7,7 +7,8 @@ use super::{Block, CohortTable, Document};
 use crate::cohort::{Cohort, Confidence, Count, Standing, Tallies, Tally};
 
 const LEGEND: &str = "n/m: affected machines, of those with a conclusive run. The verdict takes one vote a network; \
-                      \"?\" marks a provisional one, on which too few networks agree yet.";
+                      \"?\" marks a provisional one, on which too few networks agree yet. \
+                      [k]: machines whose latest run was inconclusive.";
 
 impl Document {
     /// `source` lines close it, and are never wrapped.
@@ -107,6 +108,8 @@ fn cohorts(table: &CohortTable) -> Vec<String> {
             ));
         }
     }
+    let unmeasured = table.cohorts.iter().filter(|it| it.tallies.networks() == 0);
+    parts.extend(unmeasured.map(|it| paragraph(&format!("{}: no machines.", full_name(it)))));
     parts.push(paragraph(LEGEND));
     parts
 }
@@ -118,14 +121,18 @@ fn full_name(cohort: &Cohort) -> String {
 }
 
 fn verdict_cell(count: &Count) -> String {
+    let unsure = match count.inconclusive {
+        0 => String::new(),
+        machines => format!(" [{machines}]"),
+    };
     let word = match count.status {
         Standing::Affected => "YES",
         Standing::NotAffected => "no",
         Standing::Mixed => "mixed",
-        Standing::Inconclusive => return count.status.words(),
+        Standing::Inconclusive => return count.status.words() + &unsure,
         Standing::NotMeasured => return "-".into(),
     };
     let doubt = if count.confidence == Confidence::Provisional { "?" } else { "" };
     let slowdown = count.slowdown.map(|it| format!(" {it:.1}x")).unwrap_or_default();
-    format!("{word}{doubt}{slowdown} {}/{}", count.affected, count.machines)
+    format!("{word}{doubt}{slowdown} {}/{}{unsure}", count.affected, count.machines)
 }
