@@ -84,7 +84,8 @@ impl SweepReading {
 }
 
 impl SlowWindow {
-    pub(super) fn own_slowdown(&self) -> f64 {
+    /// With the control's dip divided out: what the thresholds apply to.
+    pub fn own_slowdown(&self) -> f64 {
         self.slowdown / self.control_dip
     }
 }
