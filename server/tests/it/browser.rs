@@ -14,19 +14,27 @@ struct Browser<'a> {
     session: String,
 }
 
+/// It picks a port that is free for IPv6, and exits if another test holds that number for IPv4.
+fn start_driver() -> Option<(Child, u16)> {
+    let mut driver = Command::new("chromedriver")
+        .arg("--port=0")
+        .stdout(Stdio::piped())
+        .spawn()
+        .expect("chromedriver: run scripts/test");
+    let mut lines = BufReader::new(driver.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
+    let port = lines.find_map(|line| {
+        line.split("successfully on port ").nth(1)?.trim_end_matches('.').parse().ok()
+    });
+    let Some(port) = port else {
+        driver.wait().unwrap();
+        return None;
+    };
+    Some((driver, port))
+}
+
 impl<'a> Browser<'a> {
     fn open(site: &'a Site) -> Self {
-        let mut driver = Command::new("chromedriver")
-            .arg("--port=0")
-            .stdout(Stdio::piped())
-            .spawn()
-            .expect("chromedriver: run scripts/test");
-        let mut lines = BufReader::new(driver.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
-        let port: u16 = lines
-            .find_map(|line| {
-                line.split("successfully on port ").nth(1)?.trim_end_matches('.').parse().ok()
-            })
-            .unwrap();
+        let (driver, port) = (0..5).find_map(|_| start_driver()).expect("chromedriver listens");
         let mut browser =
             Self { site, driver, session: format!("http://127.0.0.1:{port}/session") };
 
