@@ -4,8 +4,8 @@ use std::io::{Write, stderr, stdout};
 
 use anyhow::{Result, ensure};
 
+use crate::catalog::rederive::derive_again;
 use crate::db::Db;
-use crate::rederive::derive_again;
 
 pub(crate) async fn reanalyze(db: &Db) -> Result<()> {
     let (mut after, mut read, mut changed, mut unreadable) = (0, 0, 0, 0);

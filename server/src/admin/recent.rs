@@ -9,8 +9,8 @@ use offsetbench_report::{Status, Summary, Topic, visible};
 
 use crate::catalog::Catalog;
 use crate::cohort::{Confidence, Index, Standing};
-use crate::cores::Cores;
 use crate::db::{Db, RecentRun};
+use crate::visitor::cores::Cores;
 
 pub(crate) async fn recent(db: &Db, count: u32) -> Result<()> {
     let runs = db.recent_runs(count).await?;

@@ -2,6 +2,7 @@
 
 mod operator;
 mod public_url;
+mod site;
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
@@ -10,6 +11,7 @@ use ipnet::IpNet;
 
 pub(crate) use self::operator::{Contact, Operator, OperatorName, WebAddress};
 pub(crate) use self::public_url::PublicUrl;
+pub(crate) use self::site::Site;
 
 /// How the site is served.
 pub(crate) struct Config {

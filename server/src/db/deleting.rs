@@ -6,7 +6,7 @@ use super::copies;
 use super::error::Result;
 use super::locks::Tx;
 use super::pool::Db;
-use crate::secrets::CredentialHash;
+use crate::visitor::secrets::CredentialHash;
 
 impl Db {
     /// Whether this is the run's token or the key that uploaded it; `None` if no such run is stored.

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use super::error::Result;
 use super::pool::Db;
-use crate::secrets::Network;
+use crate::visitor::secrets::Network;
 
 impl Db {
     /// Counts one action. Past `per_hour`, gives the seconds until the bucket's hour is over.

@@ -8,7 +8,7 @@ use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::{ConnectOptions, PgPool};
 
 use super::error::{DbError, Result, in_time};
-use crate::secrets::NetworkSecret;
+use crate::visitor::secrets::NetworkSecret;
 
 const CONNECTIONS: u32 = 20;
 /// After this long without a connection, a request gets 503.

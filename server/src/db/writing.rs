@@ -6,7 +6,7 @@ use uuid::Uuid;
 use super::error::Result;
 use super::pool::Db;
 use crate::derive::{Derived, RULES};
-use crate::secrets::{CredentialHash, Network};
+use crate::visitor::secrets::{CredentialHash, Network};
 
 pub(crate) struct NewRun {
     pub(crate) id: Uuid,

@@ -15,7 +15,7 @@ use tokio::net::TcpStream;
 use tower::ServiceExt;
 
 use super::paced::Paced;
-use crate::quota::Quota;
+use crate::visitor::quota::Quota;
 use crate::web::{self, App, limits};
 
 pub(super) struct Connections {

@@ -6,8 +6,8 @@ use std::time::Duration;
 use tokio::time::sleep;
 use tracing::warn;
 
+use crate::catalog::rederive;
 use crate::db::Db;
-use crate::rederive;
 use crate::takedown::Takedown;
 use crate::web::App;
 

@@ -18,12 +18,11 @@ use super::proxies::Proxies;
 use super::rendered::Rendered;
 use super::shares::Shares;
 use crate::catalog::Catalog;
-use crate::config::{Config, PublicUrl};
-use crate::cores::{self, Cores};
+use crate::config::{Config, PublicUrl, Site};
 use crate::db::Db;
 use crate::lookup::Desk;
-use crate::secrets::NetworkSecret;
-use crate::site::Site;
+use crate::visitor::cores::{self, Cores};
+use crate::visitor::secrets::NetworkSecret;
 
 pub(crate) struct App {
     pub(crate) config: Config,

@@ -11,7 +11,7 @@ use jiff::Timestamp;
 
 use super::app::App;
 use super::error::Problem;
-use crate::secrets::{Credential, Network};
+use crate::visitor::secrets::{Credential, Network};
 
 pub(super) struct Client(IpAddr);
 

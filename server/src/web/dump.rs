@@ -19,11 +19,11 @@ use uuid::Uuid;
 use super::app::{App, Shared};
 use super::client::Client;
 use super::error::Problem;
-use crate::cores;
 use crate::db::PublicRun;
 use crate::packing::unpack_report;
-use crate::quota::Charge;
-use crate::secrets::Network;
+use crate::visitor::cores;
+use crate::visitor::quota::Charge;
+use crate::visitor::secrets::Network;
 
 /// A piece ends with the run that takes it past this many bytes of JSON.
 const PIECE_BYTES: usize = 1 << 20;

@@ -17,7 +17,7 @@ use super::error::{OwnErrorPage, Problem};
 use super::metrics::Answered;
 use super::rendered::{HTML, TEXT};
 use super::{limits, pages};
-use crate::cores;
+use crate::visitor::cores;
 
 static HEADERS: [(HeaderName, HeaderValue); 6] = [
     (

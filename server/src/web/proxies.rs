@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use axum::http::HeaderMap;
 use ipnet::IpNet;
 
-use crate::secrets::{Network, NetworkSecret};
+use crate::visitor::secrets::{Network, NetworkSecret};
 
 const FORWARDED_FOR: &str = "x-forwarded-for";
 /// Anyone can send such a header, so the warning must not be able to fill the log.

@@ -6,8 +6,8 @@ use axum::response::Response;
 
 use super::error::Problem;
 use super::limits;
-use crate::quota::{Charge, Exhausted, Quota};
-use crate::secrets::Network;
+use crate::visitor::quota::{Charge, Exhausted, Quota};
+use crate::visitor::secrets::Network;
 
 /// Smaller answers fit into the kernel's buffer, so they never wait for their reader.
 const SMALL_ANSWER_BYTES: u64 = 32 << 10;

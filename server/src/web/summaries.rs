@@ -15,10 +15,10 @@ use super::app::{App, Shared};
 use super::client::Client;
 use super::error::Problem;
 use super::rendered::CSV;
-use crate::cores;
 use crate::db::SummarisedRun;
-use crate::quota::Charge;
-use crate::secrets::Network;
+use crate::visitor::cores;
+use crate::visitor::quota::Charge;
+use crate::visitor::secrets::Network;
 
 struct Row {
     run: SummarisedRun,

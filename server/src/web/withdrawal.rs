@@ -8,8 +8,8 @@ use uuid::Uuid;
 use super::app::App;
 use super::error::Problem;
 use crate::db::Absent;
-use crate::secrets::Credential;
 use crate::takedown::Takedown;
+use crate::visitor::secrets::Credential;
 
 /// With the key that uploaded the run, or its token.
 pub(super) async fn withdraw(

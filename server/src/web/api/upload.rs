@@ -16,7 +16,7 @@ use crate::db::{Absent, NewRun, Stored};
 use crate::derive::{Derived, figures_hash};
 use crate::document::what_it_added;
 use crate::packing::{pack_report, unpack_report};
-use crate::secrets::{Credential, Network};
+use crate::visitor::secrets::{Credential, Network};
 use crate::web::app::{App, Shared};
 use crate::web::body::Received;
 use crate::web::client::{Bearer, Client};

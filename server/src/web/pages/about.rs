@@ -8,7 +8,7 @@ use axum::http::HeaderMap;
 use axum::response::Response;
 use jiff::{SignedDuration, Timestamp};
 
-use crate::site::Site;
+use crate::config::Site;
 use crate::web::app::Shared;
 use crate::web::builds::Build;
 use crate::web::error::Problem;

@@ -9,7 +9,7 @@ use axum::response::{Html, IntoResponse, Response};
 use uuid::Uuid;
 
 use super::message::{Message, sentence};
-use crate::secrets::Credential;
+use crate::visitor::secrets::Credential;
 use crate::web::address::parse_run_id;
 use crate::web::app::Shared;
 use crate::web::body::Received;

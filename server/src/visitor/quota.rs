@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use crate::secrets::Network;
+use crate::visitor::secrets::Network;
 
 #[derive(Clone)]
 pub(crate) struct Quota {

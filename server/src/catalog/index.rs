@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 use tokio::task::spawn_blocking;
 
 use crate::cohort::Index;
-use crate::cores::Cores;
 use crate::db::{Changes, Db, DbError, LogPosition};
+use crate::visitor::cores::Cores;
 
 /// How long another replica's write may go unnoticed.
 const FRESH_FOR: Duration = Duration::from_secs(1);

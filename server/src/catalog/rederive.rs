@@ -11,10 +11,10 @@ use tokio::time::sleep;
 use tracing::{error, info, warn};
 use uuid::Uuid;
 
-use crate::cores::Cores;
 use crate::db::{Db, DbError, StoredReport};
 use crate::derive::{Derived, RULES};
 use crate::packing::unpack_report;
+use crate::visitor::cores::Cores;
 
 const PAUSE: Duration = Duration::from_secs(1);
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(10);

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, Weak};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::task::spawn_blocking;
 
-use crate::secrets::Network;
+use crate::visitor::secrets::Network;
 
 tokio::task_local! {
     // Set around each request rather than passed along, so that no handler can forget it.
