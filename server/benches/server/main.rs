@@ -5,6 +5,8 @@
 
 #[path = "../../../report/tests/it/builder.rs"]
 mod builder;
+#[path = "../../tests/it/database.rs"]
+mod database;
 #[path = "../../tests/it/harness.rs"]
 mod harness;
 #[path = "../../tests/it/sockets.rs"]
@@ -16,9 +18,11 @@ mod pages;
 mod population;
 mod tools;
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use clap::{Parser, ValueEnum};
+use tempfile::TempDir;
 
 use self::harness::Site;
 use self::population::{Uploads, grow};
@@ -81,7 +85,8 @@ impl Options {
 }
 
 fn ordinary_load(options: &Options, uploads: &Uploads, time: Duration) {
-    let site = Site::start_with(&["--uploads-per-hour", "1000000"]);
+    let site =
+        Site::start_in(Arc::new(TempDir::new().unwrap()), &["--uploads-per-hour", "1000000"]);
     // The other parts need these runs too.
     let rate = uploads.flat_out(&site, time);
     if options.wants(Part::Uploads) {

@@ -29,7 +29,7 @@ struct Sender<'a> {
 }
 
 pub(crate) fn measure(uploads: &Uploads, runs: usize, time: Duration) {
-    let site = Site::start();
+    let site = Site::private();
     uploads.flat_out(&site, Duration::from_secs(1));
     grow(&site, runs);
     let page = format!("{}{FAMILY_PAGE}", site.url);

@@ -163,9 +163,7 @@ fn every_column_is_public_or_private_and_no_private_value_gets_out() {
 }
 
 fn run_pg_dump(site: &Site) -> String {
-    let dumped = crate::harness::run(
-        std::process::Command::new("pg_dump").arg(site.database_url("postgres")),
-    );
+    let dumped = crate::harness::run(std::process::Command::new("pg_dump").arg(&site.database_url));
     dumped.ends(true, "COPY public.machines");
     dumped.text
 }

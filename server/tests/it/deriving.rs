@@ -5,6 +5,7 @@ use std::process::Command;
 use serde_json::Value;
 
 use crate::builder::{Run, VERMEER_B0};
+use crate::database::Database;
 use crate::harness::{Site, eventually, run};
 
 fn wait_until_derived(site: &Site) {
@@ -14,9 +15,8 @@ fn wait_until_derived(site: &Site) {
 
 #[test]
 fn an_upgrade_from_the_first_release_corrects_stored_verdicts() {
-    let owner = Site::start();
-    owner.sql("CREATE DATABASE first");
-    let url = owner.database_url("first");
+    let (database, folder) = (Database::new(), tempfile::tempdir().unwrap());
+    let url = &database.url;
     let fixture = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/database-1.sql");
 
     // The first release accused glibc 2.39, which has the fix. One of its rows gets such a report.
@@ -24,17 +24,17 @@ fn an_upgrade_from_the_first_release_corrects_stored_verdicts() {
     let id = "00000000-0000-4000-8000-000000000001";
     let report = Run(serde_json::from_str(fixed_glibc).unwrap()).with("/id", id).bytes();
     let packed = hex::encode(zstd::bulk::compress(&report, 1).unwrap());
-    let script = owner.folder.path().join("swap.sql");
+    let script = folder.path().join("swap.sql");
     let swap =
         format!("RESET search_path; UPDATE runs SET report = '\\x{packed}' WHERE id = '{id}'");
     std::fs::write(&script, swap).unwrap();
     let accused =
         format!("SELECT summary #>> '{{verdicts,libc,status}}' FROM runs WHERE id = '{id}'");
     let mut psql = Command::new("psql");
-    psql.args(["-XqAt", "-v", "ON_ERROR_STOP=1", &url, "-f", fixture, "-f"]).arg(script);
+    psql.args(["-XqAt", "-v", "ON_ERROR_STOP=1", url, "-f", fixture, "-f"]).arg(script);
     run(psql.args(["-c", &accused])).ends(true, "\naffected\n");
 
-    let site = Site::start_with(&["--database-url", &url]);
+    let site = Site::start_with(&["--database-url", url]);
     eventually("both runs are derived again", || site.log().contains(r#""runs":2"#).then_some(()));
     let summary = site.get(&format!("/api/v1/runs/{id}")).is(200).json();
     assert_eq!(summary["verdicts"]["libc"]["status"], "not_affected");

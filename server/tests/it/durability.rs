@@ -5,6 +5,7 @@ use std::net::TcpStream;
 use rustix::process::{Pid, Signal, kill_process};
 
 use crate::builder::{Run, VERMEER_B0};
+use crate::database::Database;
 use crate::harness::{Site, eventually, key};
 use crate::relay::Relay;
 use crate::session::Session;
@@ -16,7 +17,7 @@ fn postmaster(site: &Site) -> i32 {
 
 #[test]
 fn an_accepted_upload_survives_kill_9_of_the_server_or_of_postgresql() {
-    let mut site = Site::start();
+    let mut site = Site::private();
     assert_eq!(
         site.sql("SELECT current_setting('fsync'), current_setting('listen_addresses')"),
         "on|"
@@ -48,7 +49,7 @@ fn an_accepted_upload_survives_kill_9_of_the_server_or_of_postgresql() {
 
 #[test]
 fn sigterm_finishes_an_upload_in_flight() {
-    let (mut site, body) = (Site::start(), Run::affected(VERMEER_B0).bytes());
+    let (mut site, body) = (Site::private(), Run::affected(VERMEER_B0).bytes());
     let mut socket = TcpStream::connect(site.address()).unwrap();
     let headers = format!(
         "authorization: Bearer {}\r\nexpect: 100-continue\r\ncontent-length: {}",
@@ -68,8 +69,8 @@ fn sigterm_finishes_an_upload_in_flight() {
 
 #[test]
 fn with_the_database_cut_off_requests_get_503_until_it_is_back() {
-    let owner = Site::start();
-    let relay = Relay::to(&owner.socket_folder());
+    let database = Database::new();
+    let relay = Relay::to(&database);
     let (site, run) =
         (Site::start_with(&["--database-url", &relay.database_url]), Run::affected(VERMEER_B0));
     site.get("/cpus").is(200);

@@ -1,4 +1,4 @@
-//! A server on a free port, with a throw-away cluster of its own. The benchmark uses it too.
+//! A server on a free port, with a database of its own. The benchmark uses it too.
 
 #![allow(dead_code, reason = "the tests and the benchmark each use a part")]
 
@@ -15,6 +15,7 @@ use tempfile::TempDir;
 use ureq::http::{HeaderMap, Request};
 
 use crate::builder::Run;
+use crate::database::{Database, sql};
 
 pub(crate) const SERVER: &str = env!("CARGO_BIN_EXE_offsetbench-server");
 
@@ -22,6 +23,11 @@ pub(crate) struct Site {
     pub(crate) url: String,
     pub(crate) process: Child,
     pub(crate) folder: Arc<TempDir>,
+    pub(crate) database_url: String,
+    /// The flag and the value that lead an operator's command to this site's data.
+    storage: [String; 2],
+    /// The database that was made for this site alone, and goes with it.
+    database: Option<Database>,
     log: PathBuf,
     agent: ureq::Agent,
 }
@@ -43,19 +49,41 @@ impl Site {
         Self::start_with(&[])
     }
 
+    /// With a new database in the shared cluster, unless the arguments name one.
     pub(crate) fn start_with(arguments: &[&str]) -> Self {
-        Self::start_in(Arc::new(TempDir::new().unwrap()), arguments)
+        let folder = Arc::new(TempDir::new().unwrap());
+        if named_storage(arguments).is_some() {
+            return Self::start_in(folder, arguments);
+        }
+        let database = Database::new();
+        let arguments = [arguments, &["--database-url", &database.url]].concat();
+        let mut site = Self::start_in(folder, &arguments);
+        site.database = Some(database);
+        site
+    }
+
+    /// With a cluster that the server runs itself, which takes a second to make.
+    pub(crate) fn private() -> Self {
+        Self::start_in(Arc::new(TempDir::new().unwrap()), &[])
     }
 
     /// With the private cluster in `folder`, unless the arguments name a database.
     pub(crate) fn start_in(folder: Arc<TempDir>, arguments: &[&str]) -> Self {
+        let storage = named_storage(arguments)
+            .unwrap_or_else(|| ["--data-dir".into(), folder.path().display().to_string()]);
+        let database_url = match &storage {
+            [flag, url] if flag == "--database-url" => url.clone(),
+            [_, data_dir] => {
+                format!("postgres://offsetbench@localhost:5432/postgres?host={data_dir}/postgres")
+            }
+        };
         let log = folder.path().join(format!("log-{}", fastrand::u64(..)));
         let mut command = Command::new(SERVER);
         command.args(arguments).env_clear().env("PATH", std::env::var_os("PATH").unwrap());
         command.env("OFFSETBENCH_LISTEN", "127.0.0.1:0").env("OFFSETBENCH_UPLOADS_PER_HOUR", "0");
         // So that a test can speak for many networks.
         command.env("OFFSETBENCH_TRUSTED_PROXY", "127.0.0.1");
-        if !arguments.iter().any(|argument| ["--database-url", "--data-dir"].contains(argument)) {
+        if named_storage(arguments).is_none() {
             command.env("OFFSETBENCH_DATA_DIR", folder.path());
         }
         let process =
@@ -67,7 +95,16 @@ impl Site {
             .timeout_global(Some(Duration::from_secs(90)))
             .build()
             .into();
-        let mut site = Self { url: String::new(), process, folder, log, agent };
+        let mut site = Self {
+            url: String::new(),
+            process,
+            folder,
+            database_url,
+            storage,
+            database: None,
+            log,
+            agent,
+        };
         let port = eventually("the server listens", || {
             assert!(site.process.try_wait().unwrap().is_none(), "{}", site.log());
             site.log()
@@ -86,15 +123,9 @@ impl Site {
         fs::read_to_string(&self.log).unwrap()
     }
 
+    /// Of its private cluster.
     pub(crate) fn socket_folder(&self) -> PathBuf {
         self.folder.path().join("postgres")
-    }
-
-    pub(crate) fn database_url(&self, name: &str) -> String {
-        format!(
-            "postgres://offsetbench@localhost:5432/{name}?host={}",
-            self.socket_folder().display()
-        )
     }
 
     pub(crate) fn signal(&self, signal: Signal) {
@@ -194,18 +225,11 @@ impl Site {
     }
 
     pub(crate) fn admin(&self, arguments: &[&str]) -> Ran {
-        run(Command::new(SERVER).args(arguments).arg("--data-dir").arg(self.folder.path()))
+        run(Command::new(SERVER).args(arguments).args(&self.storage))
     }
 
     pub(crate) fn sql(&self, statement: &str) -> String {
-        let ran = run(Command::new("psql").args([
-            "-XqAt",
-            "-c",
-            statement,
-            &self.database_url("postgres"),
-        ]));
-        assert!(ran.ok, "{}", ran.text);
-        ran.text.trim().into()
+        sql(&self.database_url, statement)
     }
 }
 
@@ -276,6 +300,11 @@ impl Ran {
             self.text
         );
     }
+}
+
+fn named_storage(arguments: &[&str]) -> Option<[String; 2]> {
+    let is_storage = |pair: &&[&str]| ["--database-url", "--data-dir"].contains(&pair[0]);
+    arguments.windows(2).find(is_storage).map(|pair| [pair[0].into(), pair[1].into()])
 }
 
 pub(crate) fn key(machine: u32) -> String {

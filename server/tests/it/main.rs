@@ -1,7 +1,8 @@
-//! The real server and client binaries, a real PostgreSQL for each test, and real HTTP.
+//! The real server and client binaries, a real database for each test, and real HTTP.
 
 #[path = "../../../report/tests/it/builder.rs"]
 mod builder;
+mod database;
 mod harness;
 mod population;
 mod relay;

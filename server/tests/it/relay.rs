@@ -1,11 +1,12 @@
-//! A TCP port that leads to a private cluster's socket, over a link that a test can cut.
+//! A TCP port that leads to a database's socket, over a link that a test can cut.
 
 use std::io::copy;
 use std::net::{Shutdown, TcpListener, TcpStream};
 use std::os::unix::net::UnixStream;
-use std::path::Path;
 use std::sync::{Arc, Mutex};
 use std::thread;
+
+use crate::database::Database;
 
 pub(crate) struct Relay {
     pub(crate) database_url: String,
@@ -15,12 +16,12 @@ pub(crate) struct Relay {
 }
 
 impl Relay {
-    pub(crate) fn to(socket_folder: &Path) -> Self {
+    pub(crate) fn to(database: &Database) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let port = listener.local_addr().unwrap().port();
-        let database_url = format!("postgres://offsetbench@127.0.0.1:{port}/postgres");
+        let database_url = format!("postgres://offsetbench@127.0.0.1:{port}/{}", database.name);
         let links = Arc::new(Mutex::new(Some(Vec::new())));
-        let (socket, shared) = (socket_folder.join(".s.PGSQL.5432"), links.clone());
+        let (socket, shared) = (database.socket(), links.clone());
         thread::spawn(move || {
             for mut near in listener.incoming().flatten() {
                 let mut links = shared.lock().unwrap();

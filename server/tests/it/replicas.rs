@@ -1,18 +1,11 @@
 use crate::builder::{Run, VERMEER_B0};
+use crate::database::Database;
 use crate::harness::{Site, eventually};
 
 #[test]
 fn two_replicas_start_together_and_share_limits_uploads_and_deletions() {
-    let owner = Site::start();
-    owner.sql("CREATE DATABASE shared");
-    let start = || {
-        Site::start_with(&[
-            "--database-url",
-            &owner.database_url("shared"),
-            "--uploads-per-hour",
-            "2",
-        ])
-    };
+    let database = Database::new();
+    let start = || Site::start_with(&["--database-url", &database.url, "--uploads-per-hour", "2"]);
     let [a, b] = std::thread::scope(|scope| {
         [scope.spawn(start), scope.spawn(start)].map(|thread| thread.join().unwrap())
     });

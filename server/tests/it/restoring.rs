@@ -4,6 +4,7 @@ use std::fs;
 use std::process::Command;
 
 use crate::builder::{Run, VERMEER_B0};
+use crate::database::Database;
 use crate::harness::{SERVER, Site, eventually, key, run};
 use crate::uploads::gzip;
 
@@ -30,8 +31,8 @@ fn deletions_and_hides_are_applied_again_from_the_log() {
     let snapshot = site.freeze("/cpus");
     let moderate = |action, kind, id| site.admin(&[action, kind, id, "--reason", "private words"]);
     moderate("hide", "run", pardoned.id()).ends(true, "hidden");
-    site.sql("CREATE DATABASE restored");
-    let (old, new) = (site.database_url("postgres"), site.database_url("restored"));
+    let empty = Database::new();
+    let (old, new) = (site.database_url.clone(), empty.url.clone());
     as_documented("pg_dump ", &site, &old, &new);
 
     site.delete(deleted.id(), &key(1)).is(204);

@@ -12,7 +12,7 @@ impl Session {
     /// Returns once `statement` has run, in a transaction that is left open.
     pub(crate) fn holding(site: &Site, statement: &str) -> Self {
         let mut psql = Command::new("psql");
-        psql.args(["-XqAt", "-v", "ON_ERROR_STOP=1", &site.database_url("postgres")]);
+        psql.args(["-XqAt", "-v", "ON_ERROR_STOP=1", &site.database_url]);
         let mut psql = psql.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         writeln!(psql.stdin.as_ref().unwrap(), "BEGIN; {statement}; SELECT 'held';").unwrap();
         let mut lines = BufReader::new(psql.stdout.as_mut().unwrap()).lines();

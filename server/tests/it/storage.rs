@@ -6,6 +6,7 @@ use std::process::{Child, Command};
 use std::sync::Arc;
 
 use crate::builder::{Run, VERMEER_B0};
+use crate::database::Database;
 use crate::harness::{SERVER, Site, key, run};
 use crate::relay::Relay;
 
@@ -16,7 +17,7 @@ fn serve_fails(data_dir: &std::path::Path, words: &str) {
 
 #[test]
 fn a_second_server_another_major_version_and_a_newer_schema_are_refused() {
-    let site = Site::start();
+    let site = Site::private();
     let (folder, version_file) =
         (site.folder.clone(), site.socket_folder().join("data/PG_VERSION"));
     serve_fails(folder.path(), "another offsetbench-server is using");
@@ -40,7 +41,7 @@ fn a_data_folder_may_be_too_long_for_a_socket_path() {
 
 #[test]
 fn the_documented_backup_restores_every_link_key_and_count() {
-    let (old, report) = (Site::start(), Run::affected(VERMEER_B0));
+    let (old, report) = (Site::private(), Run::affected(VERMEER_B0));
     let (deleted, token) = (report.again(), old.upload(&report, 1, 1));
     old.delete(deleted.id(), &old.upload(&deleted, 2, 2)).is(204);
     let paths = [
@@ -49,26 +50,21 @@ fn the_documented_backup_restores_every_link_key_and_count() {
         "/api/v1/cpus".into(),
     ];
 
-    let external = Site::start();
-    external.sql("CREATE DATABASE moved");
+    let external = Database::new();
     let manual = include_str!("../../../docs/operations.md");
     let recipe = manual
         .lines()
         .filter(|line| line.starts_with("pg_dump ") || line.starts_with("pg_restore "));
     let mut shell = Command::new("sh");
     shell.arg("-ec").arg(recipe.collect::<Vec<_>>().join("\n")).current_dir(old.folder.path());
-    run(shell.env("OLD", old.database_url("postgres")).env("NEW", external.database_url("moved")))
-        .ends(true, "");
+    run(shell.env("OLD", &old.database_url).env("NEW", &external.url)).ends(true, "");
 
     // Into a database that no server has touched, and over one that a server has set up.
-    let private = Site::start();
-    run(shell.env("NEW", private.database_url("postgres"))).ends(true, "");
+    let private = Site::private();
+    run(shell.env("NEW", &private.database_url)).ends(true, "");
     let folder = private.folder.clone();
     drop(private);
-    for new in [
-        Site::start_with(&["--database-url", &external.database_url("moved")]),
-        Site::start_in(folder, &[]),
-    ] {
+    for new in [Site::start_with(&["--database-url", &external.url]), Site::start_in(folder, &[])] {
         for path in &paths {
             // A download names the site that it came from.
             let restored = new.get(path).is(200).text().replace(&new.url, &old.url);
@@ -86,10 +82,9 @@ fn the_documented_backup_restores_every_link_key_and_count() {
 /// Never regenerate the fixture: every later version must migrate it and keep its links.
 #[test]
 fn a_database_of_the_first_release_opens_whole() {
-    let owner = Site::start();
-    owner.sql("CREATE DATABASE first");
+    let database = Database::new();
     let (url, fixture) = (
-        owner.database_url("first"),
+        database.url.clone(),
         concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/database-1.sql"),
     );
     run(Command::new("psql").args(["-Xq", "-v", "ON_ERROR_STOP=1", "-f", fixture, &url]))
@@ -110,7 +105,7 @@ fn a_database_of_the_first_release_opens_whole() {
 
 #[test]
 fn variables_for_another_database_do_not_reach_the_private_cluster() {
-    let site = Site::start();
+    let site = Site::private();
     let mut command = Command::new(SERVER);
     command.arg("recent").arg("--data-dir").arg(site.folder.path()).envs([
         ("PGOPTIONS", "-c no_such_setting=1"),
@@ -125,17 +120,18 @@ fn variables_for_another_database_do_not_reach_the_private_cluster() {
 
 #[test]
 fn the_site_works_through_pgbouncer() {
-    let owner = Site::start();
+    let database = Database::new();
     let folder = tempfile::tempdir().unwrap();
     let is_root = rustix::process::geteuid().is_root();
     // PgBouncer refuses to run as root, so another user must be able to make its socket.
     fs::set_permissions(folder.path(), fs::Permissions::from_mode(0o777)).unwrap();
-    let (relay, shown) = (Relay::to(&owner.socket_folder()), folder.path().display());
+    let (relay, shown) = (Relay::to(&database), folder.path().display());
     let settings = format!(
-        "[databases]\npostgres = host=127.0.0.1 port={} user=offsetbench\n\
+        "[databases]\npostgres = host=127.0.0.1 port={} dbname={} user=offsetbench\n\
          [pgbouncer]\nunix_socket_dir = {shown}\nlisten_port = 6432\nauth_type = any\n\
          default_pool_size = 25\n{}",
         relay.port,
+        database.name,
         if is_root { "user = nobody\n" } else { "" }
     );
     fs::write(folder.path().join("ini"), settings).unwrap();

@@ -112,7 +112,8 @@ fn an_upload_that_commits_after_a_later_one_is_still_counted() {
     std::thread::scope(|scope| {
         let obstacle = Session::holding(&site, "SELECT pg_advisory_xact_lock(7)");
         scope.spawn(|| site.upload(&slow, 1, 1));
-        let waiting = "SELECT count(*) FROM pg_locks WHERE NOT granted";
+        let waiting = "SELECT count(*) FROM pg_stat_activity
+                       WHERE datname = current_database() AND wait_event_type = 'Lock'";
         eventually("the first upload waits", || (site.sql(waiting) == "1").then_some(()));
         site.upload(&slow.again(), 2, 2);
         assert_eq!(site.standing("cpu"), "affected provisional 1/1");

@@ -1,0 +1,84 @@
+//! Empty databases, in one PostgreSQL cluster that all of this process's tests share.
+
+#![allow(dead_code, reason = "the benchmark has a private cluster instead")]
+
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+use std::sync::LazyLock;
+
+use tempfile::TempDir;
+
+use crate::harness::{eventually, run};
+
+/// A static is never dropped, so a shell clears up when this process closes its input, however the
+/// process ends. PostgreSQL refuses to run as root.
+const KEEPER: &str = r#"
+    trap '' INT
+    as_owner=
+    if [ "$(id -u)" = 0 ]; then
+        chown nobody "$PWD"
+        as_owner="setpriv --reuid nobody --regid $(id -g nobody) --clear-groups"
+    fi
+    $as_owner initdb data --username offsetbench --auth trust --encoding UTF8 --locale C --no-sync &&
+        $as_owner pg_ctl start --pgdata data --log log --options \
+            "-k $PWD -p 5432 --listen_addresses= --fsync=off --jit=off --max_connections=500" &&
+        touch ready && read -r _
+    $as_owner pg_ctl stop --pgdata data --mode immediate
+    rm -rf "$PWD"
+"#;
+
+static CLUSTER: LazyLock<SharedCluster> = LazyLock::new(SharedCluster::start);
+
+struct SharedCluster {
+    folder: PathBuf,
+    _keeper: Child,
+}
+
+impl SharedCluster {
+    fn start() -> Self {
+        let folder = TempDir::new().unwrap().keep();
+        let mut shell = Command::new("sh");
+        shell.args(["-c", KEEPER]).current_dir(&folder);
+        let mut keeper = shell.stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
+        eventually("the shared cluster runs", || {
+            let has_failed = keeper.try_wait().unwrap().is_some();
+            assert!(!has_failed, "PostgreSQL did not start: scripts/test puts it on the PATH");
+            folder.join("ready").exists().then_some(())
+        });
+        Self { folder, _keeper: keeper }
+    }
+
+    fn url(&self, name: &str) -> String {
+        format!("postgres://offsetbench@localhost:5432/{name}?host={}", self.folder.display())
+    }
+}
+
+pub(crate) struct Database {
+    pub(crate) name: String,
+    pub(crate) url: String,
+}
+
+impl Database {
+    pub(crate) fn new() -> Self {
+        let name = format!("test_{}", fastrand::u64(..));
+        sql(&CLUSTER.url("postgres"), &format!("CREATE DATABASE {name}"));
+        Self { url: CLUSTER.url(&name), name }
+    }
+
+    pub(crate) fn socket(&self) -> PathBuf {
+        CLUSTER.folder.join(".s.PGSQL.5432")
+    }
+}
+
+impl Drop for Database {
+    fn drop(&mut self) {
+        sql(&CLUSTER.url("postgres"), &format!("DROP DATABASE {} WITH (FORCE)", self.name));
+    }
+}
+
+/// What the statement gives, as bare text.
+pub(crate) fn sql(database_url: &str, statement: &str) -> String {
+    let ran = run(Command::new("psql").args(["-XqAt", "-c", statement, database_url]));
+    assert!(ran.ok, "{}", ran.text);
+    ran.text.trim().into()
+}
