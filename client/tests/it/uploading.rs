@@ -4,6 +4,8 @@ use std::os::unix::fs::PermissionsExt;
 use std::sync::Arc;
 use std::time::Duration;
 
+use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use serde_json::json;
 
 use crate::harness::{Home, ID, Ran, STATE};
@@ -91,16 +93,21 @@ fn the_proxy_variables_are_honoured_by_scheme() {
 
 #[test]
 fn a_private_ca_is_trusted_only_through_ssl_cert_file() {
-    let (home, identity) =
-        (Home::new(), rcgen::generate_simple_self_signed(["127.0.0.1".into()]).unwrap());
-    fs::write(home.path("ca.pem"), identity.cert.pem()).unwrap();
-    let key = identity.signing_key.serialize_der().try_into().unwrap();
+    let home = Home::new();
+    let made = home.run(
+        "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test \
+         -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE \
+         -keyout key.pem -out ca.pem",
+    );
+    made.ends(0, "");
+    let certificate = CertificateDer::from_pem_file(home.path("ca.pem")).unwrap();
+    let key = PrivateKeyDer::from_pem_file(home.path("key.pem")).unwrap();
     #[allow(deprecated, reason = "the client's own provider")]
     let provider = Arc::new(rustls::crypto::ring::default_provider());
     let tls = rustls::ServerConfig::builder_with_provider(provider)
         .with_safe_default_protocol_versions()
         .unwrap();
-    let tls = tls.with_no_client_auth().with_single_cert(vec![identity.cert.der().clone()], key);
+    let tls = tls.with_no_client_auth().with_single_cert(vec![certificate], key);
     let mock = Mock::with_tls(vec![receipt(); 3], Some(Arc::new(tls.unwrap())));
     let url = mock.url().replace("http", "https");
     upload(&home, "", &url).ends(1, "is not trusted");
