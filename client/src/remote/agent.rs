@@ -13,8 +13,7 @@ use crate::server_url::ServerUrl;
 
 const USUAL_PATIENCE: Duration = Duration::from_secs(20);
 
-pub(super) fn for_server(server: &ServerUrl) -> Result<Agent> {
-    let patience = patience()?;
+pub(super) fn for_server(server: &ServerUrl, patience: Duration) -> Result<Agent> {
     let proxy = proxy::for_server(server)?;
     let protocol = proxy.as_ref().map(Proxy::protocol);
     let needs_roots = server.is_https() || protocol == Some(ProxyProtocol::Https);
@@ -40,7 +39,8 @@ fn variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.is_empty())
 }
 
-fn patience() -> Result<Duration> {
+/// How long to wait for each answer.
+pub(super) fn patience() -> Result<Duration> {
     let Some(seconds) = variable("OFFSETBENCH_TIMEOUT") else { return Ok(USUAL_PATIENCE) };
     match seconds.parse::<u16>() {
         Ok(seconds @ 1..) => Ok(Duration::from_secs(seconds.into())),

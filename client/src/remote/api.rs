@@ -23,6 +23,7 @@ use crate::server_url::ServerUrl;
 const LINKABLE_HEADER: &str = "offsetbench-linkable";
 /// For a question that the command can do without.
 const SHORT_PATIENCE: Duration = Duration::from_secs(5);
+const LONGEST_FIRST_PAUSE: Duration = Duration::from_millis(500);
 
 /// Hears of a failed attempt, and of the pause before the next.
 type OnRetry = fn(&Failure, Duration);
@@ -31,6 +32,8 @@ type Sent = Result<Response<Body>, ureq::Error>;
 pub(crate) struct Remote {
     server: ServerUrl,
     agent: Agent,
+    /// Before the second attempt. Whoever is less patient for an answer also waits less here.
+    first_pause: Duration,
     on_retry: OnRetry,
 }
 
@@ -74,7 +77,13 @@ pub(crate) enum Presence {
 
 impl Remote {
     pub(crate) fn new(server: &ServerUrl, on_retry: OnRetry) -> Result<Self> {
-        Ok(Self { agent: agent::for_server(server)?, server: server.clone(), on_retry })
+        let patience = agent::patience()?;
+        Ok(Self {
+            server: server.clone(),
+            agent: agent::for_server(server, patience)?,
+            first_pause: (patience / 40).min(LONGEST_FIRST_PAUSE),
+            on_retry,
+        })
     }
 
     pub(crate) fn server(&self) -> &ServerUrl {
@@ -157,7 +166,7 @@ impl Remote {
                 Err(failure) => failure,
             };
             maybe_done |= failure.maybe_done;
-            let Some(pause) = failure.pause_after(attempts) else {
+            let Some(pause) = failure.pause_after(attempts, self.first_pause) else {
                 return Err(Failure { maybe_done, ..failure });
             };
             (self.on_retry)(&failure, pause);

@@ -10,7 +10,6 @@ use ureq::Timeout;
 use crate::server_url::ServerUrl;
 
 const ATTEMPTS: u32 = 4;
-const FIRST_PAUSE: Duration = Duration::from_millis(500);
 /// Asked to wait longer than this, the client gives up and says so.
 pub(super) const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 
@@ -55,13 +54,13 @@ impl Failure {
     }
 
     /// How long to wait after this `attempt`, counted from 1, or `None` to give up.
-    pub(super) fn pause_after(&self, attempt: u32) -> Option<Duration> {
+    pub(super) fn pause_after(&self, attempt: u32, first_pause: Duration) -> Option<Duration> {
         if attempt >= ATTEMPTS {
             return None;
         }
         // The jitter keeps clients that failed together from coming back together.
         let jitter = 1.0 + fastrand::f64() / 2.0;
-        let back_off = (FIRST_PAUSE * 2u32.pow(attempt - 1)).mul_f64(jitter);
+        let back_off = (first_pause * 2u32.pow(attempt - 1)).mul_f64(jitter);
         match self.retry {
             Retry::Soon => Some(back_off),
             Retry::After(asked) if asked <= LONGEST_PAUSE => Some(asked.max(back_off)),

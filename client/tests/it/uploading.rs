@@ -42,9 +42,9 @@ fn when_the_outcome_is_unknown_the_message_says_so() {
         (login_page, "login page"),
         (Reply::Hang, "no answer"),
     ] {
-        let patience = if matches!(reply, Reply::Hang) { "OFFSETBENCH_TIMEOUT=1" } else { "" };
+        let seconds = if matches!(reply, Reply::Hang) { 1 } else { 5 };
         let (home, mock) = (Home::new(), Mock::start(vec![reply; 4]));
-        let ran = upload(&home, patience, &mock.url());
+        let ran = upload(&home, &format!("OFFSETBENCH_TIMEOUT={seconds}"), &mock.url());
         for words in [words, "may or may not be published", "small.json' --server http"] {
             ran.ends(1, words);
         }
