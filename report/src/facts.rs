@@ -137,6 +137,9 @@ pub struct SystemFacts {
     /// How many threads copied at once in the all-cores suite.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub copying_threads: Option<u32>,
+    /// Whether a tracer, such as strace, was attached to the client.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub traced: Option<bool>,
 }
 
 impl SystemFacts {
@@ -177,13 +180,19 @@ pub struct LibcFacts {
     pub non_temporal_threshold: Option<Size>,
     pub rep_stosb_threshold: Option<Size>,
     pub memset_non_temporal_threshold: Option<Size>,
-    /// Whether `GLIBC_TUNABLES` or `/etc/tunables.conf` set anything. No value is recorded.
+    /// Whether `GLIBC_TUNABLES` or `/etc/tunables.conf` had anything in force. No value is recorded.
     pub tunables: Option<bool>,
     /// Whether a library was preloaded, or loaded through `LD_AUDIT`.
     pub preload: Option<bool>,
     /// True for a build other than the system's own. The report then names no distribution.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub foreign: Option<bool>,
+    /// The GNU build id of such a build, in hex. It tells apart two builds of one version.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub build_id: Option<Text>,
+    /// What `rep_movsb_threshold` becomes at the tunable's largest value. Some builds keep 32 bits.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub largest_rep_movsb_threshold: Option<Size>,
 }
 
 impl LibcFacts {

@@ -8,6 +8,7 @@ use crate::facts::{CpuFacts, SystemFacts};
 use crate::names::{Routine, Suite, Variant};
 use crate::statistics::undisturbed;
 use crate::text::Text;
+use crate::tuned::Tuned;
 use crate::units::{Distance, Rate, Size};
 
 pub const FORMAT: u32 = 1;
@@ -35,6 +36,9 @@ pub struct Report {
     pub counters: Vec<Counter>,
     #[serde(default)]
     pub skipped: Vec<Skipped>,
+    /// The tunables under which the `under_tuning` points were measured.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tuning: Option<Tuned>,
 }
 
 impl Report {
@@ -51,6 +55,7 @@ impl Report {
             points: Vec::new(),
             counters: Vec::new(),
             skipped: Vec::new(),
+            tuning: None,
         }
     }
 

@@ -48,6 +48,7 @@ open_name! {
         OFFSET_READ = "offset-read",
         MEMSET = "memset",
         ALL_CORES = "all-cores",
+        LARGE_COPY = "large-copy",
     }
 }
 
@@ -82,6 +83,8 @@ open_name! {
         NON_TEMPORAL_FILL = "non_temporal_fill",
         /// The host's dynamically linked `memset`.
         LIBC_FILL = "libc_fill",
+        /// Named among the things left out when the trial of a line of tunables failed.
+        TUNING = "tuning",
         /// Named among the things left out by a quick run.
         FULL_LADDER = "full_ladder",
     }
@@ -98,6 +101,11 @@ open_name! {
         UNTUNED = "untuned",
         /// The "before" of a trial of the line for both windows.
         BEFORE_BOTH = "before_both",
+        /// Without and with the line in the report's `tuning`, repeated and with the destination read.
+        BEFORE_TUNING = "before_tuning",
+        UNDER_TUNING = "under_tuning",
+        BEFORE_TUNING_THEN_READ = "before_tuning_then_read",
+        UNDER_TUNING_THEN_READ = "under_tuning_then_read",
         /// Non-temporal stores at a size far below any threshold.
         FORCED = "forced",
         /// A large copy, with glibc's non-temporal threshold as it is, or lowered beneath the size.

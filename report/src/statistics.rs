@@ -40,6 +40,11 @@ pub fn undisturbed<T: Ord + Copy>(samples: &mut [T]) -> Option<T> {
     nth(samples, samples.len() * 7 / 9, T::cmp)
 }
 
+/// A ratio as a summary gives it.
+pub(crate) fn hundredths(ratio: f64) -> f64 {
+    (ratio * 100.0).round() / 100.0
+}
+
 fn nth<T: Copy>(
     values: &mut [T],
     rank: usize,

@@ -8,9 +8,12 @@ use crate::cpu::{CoreKind, Cpu, Platform};
 use crate::facts::{LibcFacts, Microcode, SystemFacts};
 use crate::format::Report;
 use crate::render::rounded_slowdown;
+use crate::statistics::hundredths;
 use crate::text::{Text, visible};
 use crate::thresholds::Thresholds;
-use crate::verdict::{Verdict, Verdicts};
+use crate::tuned::Tuning;
+use crate::units::Size;
+use crate::verdict::{Shoulder, Verdict, Verdicts};
 
 /// A report's CPU and system, its verdicts, and what to do about them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -50,19 +53,7 @@ impl From<&Analysis<'_>> for Summary {
 
 impl From<&Analysis<'_>> for Verdicts {
     fn from(analysis: &Analysis<'_>) -> Self {
-        let findings = &analysis.findings;
-        let mut verdicts = Self {
-            cpu: verdict(&findings.cpu),
-            libc: verdict(&findings.libc),
-            kernel: verdict(&findings.kernel),
-            large_copy: verdict(&analysis.large_copy.finding),
-        };
-        // Scripts rely on these lists being there, even when they are empty.
-        verdicts.cpu.windows.get_or_insert_default();
-        verdicts.libc.sizes.get_or_insert_default();
-        verdicts.kernel.windows.get_or_insert_default();
-        verdicts.large_copy.windows.get_or_insert_default();
-        verdicts
+        Self::by_topic(|topic| verdict(analysis.finding(topic)))
     }
 }
 
@@ -75,6 +66,7 @@ fn verdict(finding: &Finding) -> Verdict {
         None => {}
         Some(Extent::Windows { windows, approximate }) => {
             verdict.windows = Some(windows.clone());
+            verdict.shoulders = Some(finding.shoulders.iter().map(rounded).collect());
             verdict.approximate = approximate.then_some(true);
         }
         Some(Extent::Sizes { ranges, approximate }) => {
@@ -92,6 +84,10 @@ fn verdict(finding: &Finding) -> Verdict {
         }
     }
     verdict
+}
+
+fn rounded(shoulder: &Shoulder) -> Shoulder {
+    Shoulder::new(shoulder.distances, (shoulder.slowdown * 10.0).round() / 10.0)
 }
 
 /// A name that is not known is null, never a guess.
@@ -172,10 +168,32 @@ impl SystemSummary {
 pub struct AdviceSummary {
     /// What to add to `GLIBC_TUNABLES`. Null unless a copy was slow and this was seen to cure it.
     pub glibc_tunables: Option<String>,
+    /// How many times slower that made copies outside the windows, at worst; 1 if none got slower.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cost: Option<f64>,
+    /// The size of the copies that paid that cost, or from which they do.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cost_size: Option<Size>,
+    /// The size from which this build may still use `rep movsb` under the cure.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub limit: Option<Size>,
+    /// True when tunables already kept `memcpy` out of a window during the run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub in_force: Option<bool>,
+    /// Null unless the run tried a line for all of its advice, and something was faster under it.
+    pub tuning: Option<Tuning>,
 }
 
 impl AdviceSummary {
     fn of(analysis: &Analysis<'_>) -> Self {
-        Self { glibc_tunables: analysis.cure.map(|cure| cure.tunable.setting().to_owned()) }
+        let cost = analysis.cure.and_then(|cure| cure.cost());
+        Self {
+            glibc_tunables: analysis.cure.map(|cure| cure.tunable.setting().to_owned()),
+            cost: cost.map(|cost| hundredths(cost.factor.max(1.0))),
+            cost_size: cost.map(|cost| cost.size),
+            limit: analysis.rep_movsb_limit(),
+            in_force: analysis.has_cure_in_force().then_some(true),
+            tuning: analysis.tuning.clone(),
+        }
     }
 }

@@ -40,6 +40,25 @@ impl ThresholdKind {
         }
     }
 
+    /// Its name in `GLIBC_TUNABLES`. The stop threshold has none: moving it takes a patch.
+    pub fn tunable(self) -> Option<&'static str> {
+        match self {
+            Self::RepMovsb => Some("glibc.cpu.x86_rep_movsb_threshold"),
+            Self::RepMovsbStop => None,
+            Self::NonTemporal => Some("glibc.cpu.x86_non_temporal_threshold"),
+            Self::RepStosb => Some("glibc.cpu.x86_rep_stosb_threshold"),
+            Self::MemsetNonTemporal => Some("glibc.cpu.x86_memset_non_temporal_threshold"),
+        }
+    }
+
+    /// The value under which `size` is the first that lies past this threshold.
+    pub fn value_to_start_at(self, size: Size) -> Size {
+        match self {
+            Self::RepMovsb | Self::NonTemporal | Self::RepStosb => Size(size.0.saturating_sub(1)),
+            Self::RepMovsbStop | Self::MemsetNonTemporal => size,
+        }
+    }
+
     /// What is held against the vector loop to place this threshold.
     pub fn challenger(self) -> &'static str {
         match self {
@@ -110,7 +129,10 @@ pub struct Threshold {
     pub suggested: Option<Size>,
     /// The median speed-up, outside windows, of the sizes that following the advice would change.
     pub gain: Option<f64>,
-    /// The worst slowdown among them, under any use and alignment; 1 if none gets slower.
+    /// The slowdown inside the window that following the advice would end.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub window_gain: Option<f64>,
+    /// The worst slowdown among those sizes, under any use and alignment; 1 if none gets slower.
     pub loss: Option<f64>,
     /// Like `measured`, while every allowed core was copying.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -179,6 +201,8 @@ pub enum ThresholdReason {
     #[default]
     NotMeasured,
     NotPrinted,
+    /// `memset` reaches non-temporal stores only above its `rep stosb` threshold.
+    Gate,
 }
 
 impl ThresholdReason {
@@ -192,6 +216,7 @@ impl ThresholdReason {
             Self::Noise => "noise",
             Self::NotMeasured => "not_measured",
             Self::NotPrinted => "not_printed",
+            Self::Gate => "gate",
         }
     }
 
@@ -205,6 +230,7 @@ impl ThresholdReason {
             Self::Noise => "the run was too noisy to tell",
             Self::NotMeasured => "the run did not measure it",
             Self::NotPrinted => "this libc shows no such threshold",
+            Self::Gate => "non-temporal stores win, and memset reaches them only above it",
         }
     }
 }

@@ -124,15 +124,20 @@ impl Size {
         Self(count << 20)
     }
 
+    /// Whether a threshold of this size lies past every address space, as a tunable's largest does.
+    pub const fn is_never(self) -> bool {
+        self.0 >= 1 << 56
+    }
+
     pub const fn bytes(self) -> usize {
         self.0 as usize
     }
 }
 
-/// Exact, never rounded: "64 KiB", but "65535 B". [`Size::NEVER`] reads "never".
+/// Exact, never rounded: "64 KiB", but "65535 B". One that [`Size::is_never`] reads "never".
 impl fmt::Display for Size {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if *self == Self::NEVER {
+        if self.is_never() {
             return f.pad("never");
         }
         let (shift, unit) = [(30, "GiB"), (20, "MiB"), (10, "KiB")]

@@ -45,38 +45,6 @@ impl Topic {
     }
 }
 
-/// The three topics that concern `rep movsb`. This enum is closed; [`Topic`] has every verdict.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Question {
-    Cpu,
-    Libc,
-    Kernel,
-}
-
-impl Question {
-    pub const ALL: [Self; 3] = [Self::Cpu, Self::Libc, Self::Kernel];
-
-    /// As in JSON.
-    pub fn key(self) -> &'static str {
-        Topic::from(self).key()
-    }
-
-    /// The operation under test.
-    pub fn subject(self) -> &'static str {
-        Topic::from(self).subject()
-    }
-}
-
-impl From<Question> for Topic {
-    fn from(question: Question) -> Self {
-        match question {
-            Question::Cpu => Self::Cpu,
-            Question::Libc => Self::Libc,
-            Question::Kernel => Self::Kernel,
-        }
-    }
-}
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[non_exhaustive]
@@ -93,6 +61,23 @@ pub struct Verdicts {
 }
 
 impl Verdicts {
+    pub(crate) fn by_topic(verdict: impl Fn(Topic) -> Verdict) -> Self {
+        let mut verdicts = Self {
+            cpu: verdict(Topic::Cpu),
+            libc: verdict(Topic::Libc),
+            kernel: verdict(Topic::Kernel),
+            large_copy: verdict(Topic::LargeCopy),
+        };
+        // Scripts rely on these lists being there, even when they are empty.
+        for swept in [&mut verdicts.cpu, &mut verdicts.kernel] {
+            swept.windows.get_or_insert_default();
+            swept.shoulders.get_or_insert_default();
+        }
+        verdicts.libc.sizes.get_or_insert_default();
+        verdicts.large_copy.windows.get_or_insert_default();
+        verdicts
+    }
+
     pub fn on(&self, topic: Topic) -> &Verdict {
         match topic {
             Topic::Cpu => &self.cpu,
@@ -100,10 +85,6 @@ impl Verdicts {
             Topic::Kernel => &self.kernel,
             Topic::LargeCopy => &self.large_copy,
         }
-    }
-
-    pub fn to(&self, question: Question) -> &Verdict {
-        self.on(question.into())
     }
 }
 
@@ -120,6 +101,9 @@ pub struct Verdict {
     /// For all but `libc`, in order of distance.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub windows: Option<Vec<Window>>,
+    /// For `cpu` and `kernel`, in order of distance. A shoulder changes no status.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shoulders: Option<Vec<Shoulder>>,
     /// For `libc`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sizes: Option<Vec<SizeRange>>,
@@ -142,6 +126,7 @@ impl Verdict {
             cause: None,
             slowdown: None,
             windows: None,
+            shoulders: None,
             sizes: None,
             from_size: None,
             approximate: None,
@@ -159,9 +144,35 @@ impl Verdict {
         self.cause == Some(Cause::Mild)
     }
 
+    /// Whether the run gave an answer, a mild one included.
+    pub fn is_decided(&self) -> bool {
+        self.status.is_conclusive() || self.is_mild()
+    }
+
+    /// Whether it is about a loop that this libc never reaches, as under the cure for it.
+    pub fn is_out_of_reach(&self) -> bool {
+        self.from_size.is_some_and(Size::is_never)
+    }
+
     /// The status as people read it.
     pub fn word(&self) -> &'static str {
         if self.is_mild() { "mild" } else { self.status.word() }
+    }
+}
+
+/// Slow distances beside a window that are too shallow to belong to it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[non_exhaustive]
+pub struct Shoulder {
+    pub distances: Window,
+    /// The sweep's median over this shoulder's.
+    pub slowdown: f64,
+}
+
+impl Shoulder {
+    pub fn new(distances: Window, slowdown: f64) -> Self {
+        Self { distances, slowdown }
     }
 }
 

@@ -2,58 +2,10 @@
 
 use super::ladder::{Ladder, Placement};
 use super::rules::{AFFECTED_FROM, CLEAN_UP_TO};
+use super::tunable::Tunable;
 use crate::format::Point;
 use crate::names::{Routine, Variant};
 use crate::units::{Rate, Size};
-
-/// A way to keep glibc out of a window. A report names one only by its variant, so no
-/// report can put its own text into a command that a reader may run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Tunable {
-    variant: &'static str,
-    setting: &'static str,
-}
-
-impl Tunable {
-    /// From glibc 2.32. The value stays under 2^31, because older builds keep it in 32 bits.
-    pub const REP_MOVSB_OFF: Self = Self {
-        variant: "tuned_threshold",
-        setting: "glibc.cpu.x86_rep_movsb_threshold=1000000000",
-    };
-    /// Raising only the non-temporal threshold would hand its sizes to `rep movsb`.
-    pub const BOTH_OFF: Self = Self {
-        variant: "tuned_both_thresholds",
-        setting: "glibc.cpu.x86_rep_movsb_threshold=1000000000:\
-                  glibc.cpu.x86_non_temporal_threshold=1000000000",
-    };
-
-    /// The ways to turn off `rep movsb`, the narrowest change first.
-    pub const ALL: &[Self] = &[
-        Self::REP_MOVSB_OFF,
-        Self { variant: "tuned_cpu_hwcaps", setting: "glibc.cpu.hwcaps=-ERMS" },
-        // Its name up to glibc 2.28.
-        Self { variant: "tuned_tune_hwcaps", setting: "glibc.tune.hwcaps=-ERMS" },
-    ];
-
-    /// The ways to turn off the non-temporal loop as well.
-    pub const FOR_BOTH_WINDOWS: &[Self] = &[
-        Self::BOTH_OFF,
-        Self {
-            variant: "tuned_both_hwcaps",
-            setting: "glibc.cpu.hwcaps=-ERMS:glibc.cpu.x86_non_temporal_threshold=1000000000",
-        },
-    ];
-
-    /// Marks the `libc` points that were measured under it.
-    pub fn variant(self) -> Variant {
-        Variant::new(self.variant)
-    }
-
-    /// The value for `GLIBC_TUNABLES`.
-    pub fn setting(self) -> &'static str {
-        self.setting
-    }
-}
 
 /// A tunable that cured every size it was tried at, with the rates at the worst of them.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -72,8 +24,13 @@ impl Workaround {
         self.outside_before.over(self.inside_before) >= AFFECTED_FROM
     }
 
-    fn gain(&self) -> f64 {
+    pub(super) fn gain(&self) -> f64 {
         self.inside_after.over(self.inside_before)
+    }
+
+    /// How many times slower it made copies outside the window.
+    pub(super) fn cost(&self) -> f64 {
+        self.outside_before.over(self.outside_after)
     }
 
     /// A small gain is a cure too, if no window is left after it.
@@ -100,6 +57,16 @@ pub(super) fn tried_on_small_copies(
     let slow: Vec<_> = trials.filter(Workaround::was_slow).collect();
     let best = slow.iter().max_by(|a, b| a.gain().total_cmp(&b.gain()))?;
     slow.iter().all(Workaround::is_cured).then_some(*best)
+}
+
+/// Of all the sizes at which `tunable` was tried, the one that paid most outside the window.
+pub(super) fn costliest_trial(
+    ladder: &Ladder<'_>,
+    before: &Variant,
+    tunable: Tunable,
+) -> Option<Workaround> {
+    let trials = ladder.sizes().into_iter().filter_map(|size| trial(ladder, before, tunable, size));
+    trials.max_by(|a, b| a.cost().total_cmp(&b.cost()))
 }
 
 fn trial(

@@ -1,21 +1,18 @@
 //! The sizes at which a challenger is worth using, and the crossovers at both ends of them.
 
 use super::crossovers::{CrossoverStep, Outcome};
+use super::rules::CLEAR_LOSS_MARGIN;
 use crate::units::{Size, SizeRange};
-
-/// Only a loss by more than this ends a range. On a guest, a size that just loses in one run has been
-/// seen to win in another, and their ranges must still meet.
-pub const CLEAR_LOSS_MARGIN: f64 = 1.3;
 
 /// A curve, split around the sizes from its first tie or win to its last. A stray loss in between
 /// does not split the band, so noise can widen a range but hardly move it.
-pub(super) struct Band<'a> {
+pub(super) struct WinningSizes<'a> {
     below: &'a [CrossoverStep],
     pub(super) within: &'a [CrossoverStep],
     above: &'a [CrossoverStep],
 }
 
-impl<'a> Band<'a> {
+impl<'a> WinningSizes<'a> {
     pub(super) fn of(curve: &'a [CrossoverStep]) -> Self {
         let holds_up = |step: &CrossoverStep| step.outcome >= Outcome::Tie;
         let start = curve.iter().position(holds_up).unwrap_or(curve.len());

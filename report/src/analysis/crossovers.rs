@@ -2,17 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use super::rules::{NOISY_SPREAD, WINNING_MARGIN};
 use crate::format::{Point, Report};
 use crate::names::{Routine, Suite, Variant};
 use crate::statistics::percentile_by;
 use crate::thresholds::ThresholdKind;
 use crate::units::Size;
-
-/// A way to copy wins or loses only by more than this. On a guest a ratio moves by up to 30%
-/// between runs, which is less than the way from losing to winning.
-pub const WINNING_MARGIN: f64 = 1.15;
-/// An undecided ratio whose quartiles lie further apart than this is noise, not a tie.
-const NOISY_SPREAD: f64 = 2.0;
 
 const REPEATED: [Variant; 3] = [Variant::REPEATED, Variant::RANDOM, Variant::ZERO];
 const THEN_READ: [Variant; 3] =
@@ -44,12 +39,12 @@ pub struct CrossoverStep {
 /// The curves behind the five thresholds. Each is ascending by size, and empty if not measured.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Crossovers {
-    one_core: Curves,
-    all_cores: Curves,
+    one_core: Challengers,
+    all_cores: Challengers,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-struct Curves {
+struct Challengers {
     rep_movsb: Vec<CrossoverStep>,
     non_temporal: Vec<CrossoverStep>,
     rep_stosb: Vec<CrossoverStep>,
@@ -59,8 +54,8 @@ struct Curves {
 impl Crossovers {
     pub(super) fn of(report: &Report) -> Self {
         Self {
-            one_core: Curves::of(report, &[Suite::MEMCPY, Suite::MEMSET]),
-            all_cores: Curves::of(report, &[Suite::ALL_CORES]),
+            one_core: Challengers::of(report, &[Suite::MEMCPY, Suite::MEMSET]),
+            all_cores: Challengers::of(report, &[Suite::ALL_CORES]),
         }
     }
 
@@ -74,7 +69,7 @@ impl Crossovers {
     }
 }
 
-impl Curves {
+impl Challengers {
     fn of(report: &Report, suites: &[Suite]) -> Self {
         let mut by_size = BTreeMap::<Size, Vec<&Point>>::new();
         for point in report.points.iter().filter(|point| suites.contains(&point.suite)) {

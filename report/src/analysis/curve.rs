@@ -1,24 +1,22 @@
 //! The geometry of a sweep: its usual rate, and the stretches that lie below it.
 
-use super::rules::{AFFECTED_FROM, CLEAN_UP_TO, NARROWEST_WINDOW};
+use super::rules::{AFFECTED_FROM, CLEAN_UP_TO, DIP_FROM, NARROWEST_WINDOW};
 use crate::statistics::median;
 use crate::units::{Distance, Rate, Window};
 
-/// A dip is the whole slope around a window, out to where the slowdown falls under this.
-const DIP_FROM: f64 = 1.25;
 /// Distances in the blocks that local medians are taken over.
 const BLOCK: usize = 32;
 /// Blocks in the narrowest fast stretch that can stand in for the median.
 const PLATEAU_BLOCKS: usize = 8;
 const CACHE_LINE: usize = 64;
 
-pub(super) struct Curve<'a> {
+pub(super) struct SweepShape<'a> {
     rates: &'a [Rate],
     block_medians: Vec<Rate>,
     pub(super) usual: Rate,
 }
 
-impl<'a> Curve<'a> {
+impl<'a> SweepShape<'a> {
     pub(super) fn new(rates: &'a [Rate]) -> Self {
         assert_eq!(rates.len(), Distance::COUNT, "a sweep has one rate for each distance");
         let block_medians = rates.chunks(BLOCK).map(|block| median_rate(block.to_vec())).collect();
@@ -75,11 +73,6 @@ impl<'a> Curve<'a> {
 
     /// The stretches of `dip` that are slower than `edge`.
     pub(super) fn slower_than(&self, edge: f64, half_depth: f64, dip: Window) -> Vec<Window> {
-        // Aligned copies take another path, which may leave one fast distance inside a window.
-        let is_aligned_hole = |gap: Window| {
-            let distance = gap.first();
-            gap.width() == 1 && distance != Distance::ZERO && distance.index().is_multiple_of(32)
-        };
         // In a shallow window, jitter alone can lift a few distances over the edge.
         let is_jitter = |gap: Window| {
             gap.width() < NARROWEST_WINDOW
@@ -89,6 +82,21 @@ impl<'a> Curve<'a> {
             |distance| dip.contains(distance) && self.slowdown_at(distance) > edge,
             |gap| is_aligned_hole(gap) || is_jitter(gap),
         )
+    }
+
+    /// The slow stretches of `dip` that lie outside `windows` and beside one of them.
+    pub(super) fn beside(&self, windows: &[Window], dip: Window) -> Vec<Window> {
+        let is_in_window = |distance| windows.iter().any(|window| window.contains(distance));
+        let is_slow = |distance| {
+            dip.contains(distance)
+                && !is_in_window(distance)
+                && self.slowdown_at(distance) >= CLEAN_UP_TO
+        };
+        // As in a shallow window, jitter can lift a few distances over the edge.
+        let is_narrow = |gap: Window| gap.width() < NARROWEST_WINDOW;
+        let mut slow = stretches(is_slow, is_narrow);
+        slow.retain(|stretch| stretch.widened(NARROWEST_WINDOW).distances().any(is_in_window));
+        slow
     }
 
     /// Counts the slow distances that neither a window, their block nor their alignment explains.
@@ -105,6 +113,12 @@ impl<'a> Curve<'a> {
         };
         Distance::all().filter(is_stray).count()
     }
+}
+
+/// Aligned copies take another path, which may leave one fast distance inside a window.
+fn is_aligned_hole(gap: Window) -> bool {
+    let distance = gap.first();
+    gap.width() == 1 && distance != Distance::ZERO && distance.index().is_multiple_of(32)
 }
 
 fn median_rate(mut rates: Vec<Rate>) -> Rate {

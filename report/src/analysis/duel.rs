@@ -15,12 +15,22 @@ pub struct Duel {
 
 impl Duel {
     pub(super) fn of(ladder: &Ladder<'_>) -> Self {
-        let rows = duel(ladder);
+        let rows = Self::rows_in_glibc(ladder);
         if rows.is_empty() {
-            Self { in_glibc: false, rows: bare_duel(ladder) }
+            Self { in_glibc: false, rows: Self::bare_rows(ladder) }
         } else {
             Self { in_glibc: true, rows }
         }
+    }
+
+    /// glibc against itself, with `rep movsb` tuned on and off.
+    pub(crate) fn rows_in_glibc(ladder: &Ladder<'_>) -> Vec<DuelRow> {
+        compare(ladder, &Routine::LIBC_MOVSB, &Routine::LIBC_VECTOR)
+    }
+
+    /// The bare instruction against the client's own loop, for machines whose libc cannot be tuned.
+    pub(crate) fn bare_rows(ladder: &Ladder<'_>) -> Vec<DuelRow> {
+        compare(ladder, &Routine::REP_MOVSB, &Routine::VECTOR)
     }
 }
 
@@ -38,16 +48,6 @@ impl DuelRow {
     pub fn new(size: Size, worst: f64, median: f64, best: f64) -> Self {
         Self { size, worst, median, best }
     }
-}
-
-/// glibc against itself, with `rep movsb` tuned on and off.
-pub fn duel(ladder: &Ladder<'_>) -> Vec<DuelRow> {
-    compare(ladder, &Routine::LIBC_MOVSB, &Routine::LIBC_VECTOR)
-}
-
-/// The bare instruction against the client's own loop, for machines whose libc cannot be tuned.
-pub fn bare_duel(ladder: &Ladder<'_>) -> Vec<DuelRow> {
-    compare(ladder, &Routine::REP_MOVSB, &Routine::VECTOR)
 }
 
 fn compare(ladder: &Ladder<'_>, with: &Routine, without: &Routine) -> Vec<DuelRow> {

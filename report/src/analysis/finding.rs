@@ -6,7 +6,7 @@ use crate::limits::RANGES;
 use crate::names::{Routine, Suite};
 use crate::text::Text;
 use crate::units::{Size, SizeRange, Window};
-use crate::verdict::{Cause, Status};
+use crate::verdict::{Cause, Shoulder, Status};
 
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -24,6 +24,8 @@ pub struct Finding {
     pub status: Status,
     pub slowdown: Option<f64>,
     pub extent: Option<Extent>,
+    /// Beside the windows of `extent`.
+    pub shoulders: Vec<Shoulder>,
     pub reason: Option<Reason>,
 }
 
@@ -75,7 +77,8 @@ pub enum Reason {
     NoControl,
     /// This many scattered distances are slow.
     Strays(usize),
-    /// This share of each swept `read()` was the call itself.
+    /// This share of each swept `read()` was the call itself, in a run that does not say whether
+    /// it was traced.
     Overhead { share: f64 },
     /// The worst window lies between the two thresholds.
     MildWindow { slowdown: f64, window: Window },
@@ -89,6 +92,8 @@ pub enum Reason {
     SlowSizeWithoutWindow(Size),
     /// The `rep movsb` sweep is noisy, so libc may have been timed at the wrong distance.
     UnsureDistance,
+    /// Like `Overhead`, in a run that knows whether a tracer was attached.
+    DearCalls { share: f64, traced: bool },
 }
 
 /// The loop that a sweep is held against.
@@ -107,7 +112,7 @@ impl Reason {
         match self {
             Self::Skipped(_) | Self::NotRun { .. } | Self::SharedDip { .. } => None,
             Self::NoControl => Some(Cause::NoControl),
-            Self::Overhead { .. } => Some(Cause::Overhead),
+            Self::Overhead { .. } | Self::DearCalls { .. } => Some(Cause::Overhead),
             Self::MildWindow { .. } | Self::MildSize { .. } => Some(Cause::Mild),
             Self::Strays(_)
             | Self::WindowWithoutSlowSize
@@ -118,13 +123,12 @@ impl Reason {
 }
 
 impl Finding {
+    fn bare(status: Status) -> Self {
+        Self { status, slowdown: None, extent: None, shoulders: Vec::new(), reason: None }
+    }
+
     pub(super) fn affected(slowdown: f64, extent: Extent) -> Self {
-        Self {
-            status: Status::Affected,
-            slowdown: Some(slowdown),
-            extent: Some(extent),
-            reason: None,
-        }
+        Self { slowdown: Some(slowdown), extent: Some(extent), ..Self::bare(Status::Affected) }
     }
 
     pub(super) fn mild(slowdown: f64, extent: Extent, reason: Reason) -> Self {
@@ -132,11 +136,11 @@ impl Finding {
     }
 
     pub(super) fn not_affected() -> Self {
-        Self { status: Status::NotAffected, slowdown: None, extent: None, reason: None }
+        Self::bare(Status::NotAffected)
     }
 
     pub(super) fn inconclusive(reason: Reason) -> Self {
-        Self { status: Status::Inconclusive, slowdown: None, extent: None, reason: Some(reason) }
+        Self { reason: Some(reason), ..Self::bare(Status::Inconclusive) }
     }
 
     /// With the client's own reason for leaving out the routine, or else its whole suite.
@@ -149,7 +153,7 @@ impl Finding {
             Some(skip) => Reason::Skipped(skip.reason.clone()),
             None => Reason::NotRun { suite, routine },
         };
-        Self { status: Status::NotMeasured, slowdown: None, extent: None, reason: Some(reason) }
+        Self { reason: Some(reason), ..Self::bare(Status::NotMeasured) }
     }
 
     pub fn is_affected(&self) -> bool {

@@ -6,6 +6,7 @@ use super::overhead::call_share;
 use super::rules::MOST_OVERHEAD;
 use super::sweep::SweepReading;
 use crate::format::Report;
+use crate::limits::RANGES;
 use crate::names::{Routine, Suite};
 use crate::verdict::Status;
 
@@ -37,7 +38,10 @@ pub(super) fn kernel(report: &Report, sweep: Option<&JudgedSweep<'_>>) -> Findin
     // The call's cost can only make a window shallower, so one that shows in spite of it stands.
     let share = call_share(report, sweep);
     if share > MOST_OVERHEAD && !finding.is_affected() {
-        return Finding::inconclusive(Reason::Overhead { share });
+        return Finding::inconclusive(match report.system.traced {
+            Some(traced) => Reason::DearCalls { share, traced },
+            None => Reason::Overhead { share },
+        });
     }
     finding
 }
@@ -57,9 +61,12 @@ fn of_sweep(reading: &SweepReading) -> Finding {
         return Finding::not_affected();
     };
     let extent = Extent::of_windows(reading.windows.iter().map(|slow| slow.window).collect());
-    if reading.status() == Status::Affected {
-        return Finding::affected(worst.slowdown, extent);
-    }
-    let reason = Reason::MildWindow { slowdown: worst.own_slowdown(), window: worst.window };
-    Finding::mild(worst.slowdown, extent, reason)
+    let mut finding = if reading.status() == Status::Affected {
+        Finding::affected(worst.slowdown, extent)
+    } else {
+        let reason = Reason::MildWindow { slowdown: worst.own_slowdown(), window: worst.window };
+        Finding::mild(worst.slowdown, extent, reason)
+    };
+    finding.shoulders = reading.shoulders.iter().copied().take(RANGES).collect();
+    finding
 }

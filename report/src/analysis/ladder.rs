@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::judged_sweep::read_cpu_sweep;
-use super::rules::{AFFECTED_FROM, CLEAN_UP_TO};
-use super::sweep::SweepReading;
+use super::rules::{AFFECTED_FROM, CLEAN_UP_TO, CLEARANCE};
+use super::sweep::{SweepReading, Zone};
 use crate::format::{Point, Report};
+use crate::glibc::Strategy;
 use crate::names::{Routine, Suite, Variant};
 use crate::thresholds::ThresholdKind;
 use crate::units::{Distance, Rate, Size, Window};
@@ -19,7 +20,7 @@ pub enum Placement {
     Aligned,
     /// Inside a window; distance 16 when there is none.
     Slow,
-    /// Unaligned and clear of every window.
+    /// Unaligned, and clear of every window and shoulder.
     Ordinary,
 }
 
@@ -51,8 +52,9 @@ fn slow_distance(sweep: Option<&SweepReading>) -> Distance {
 /// the slow distance does, so that only the window sets the two apart.
 fn ordinary_distance(sweep: Option<&SweepReading>) -> Distance {
     let is_clear = |distance: &Distance| {
-        let mut dips = sweep.iter().flat_map(|sweep| sweep.windows.iter().chain(&sweep.shared_dip));
-        dips.all(|dip| !dip.window.widened(CACHE_LINE as usize).contains(*distance))
+        let shared_dip = sweep.and_then(|sweep| sweep.shared_dip).map(|dip| dip.window);
+        let mut dips = sweep.into_iter().flat_map(SweepReading::slow_ranges).chain(shared_dip);
+        dips.all(|dip| !dip.widened(CLEARANCE).contains(*distance))
     };
     let offset_in_line = slow_distance(sweep).index() as i64 % CACHE_LINE;
     let first = Distance::wrapping(2048 + offset_in_line);
@@ -115,6 +117,7 @@ impl<'a> Ladder<'a> {
             let placement = match distance {
                 Distance::ZERO => Placement::Aligned,
                 _ if is_in_window(distance) => Placement::Slow,
+                _ if sweep.is_some_and(|sweep| sweep.zone(distance) == Zone::Shoulder) => continue,
                 _ => Placement::Ordinary,
             };
             points.entry((size, placement)).or_default().push(point);
@@ -175,10 +178,11 @@ impl<'a> Ladder<'a> {
 
 /// The size from which this libc copies with non-temporal stores, if it says.
 pub fn non_temporal_from(report: &Report) -> Option<Size> {
-    let libc = report.system.libc.as_ref()?;
-    let threshold = ThresholdKind::NonTemporal.value_in(libc)?;
+    // The printed range of `rep movsb` counts whatever CPUID says, since a loader can overrule it.
+    let strategy = Strategy::printed(report.system.libc.as_ref()?, true);
+    let threshold = strategy.threshold(ThresholdKind::NonTemporal)?;
     // Where its range reaches past that threshold, `rep movsb` comes first.
-    let start = ThresholdKind::RepMovsb.value_in(libc).unwrap_or(Size(0));
-    let stop = ThresholdKind::RepMovsbStop.value_in(libc).filter(|&stop| start < stop);
-    Some(stop.map_or(threshold, |stop| stop.max(threshold)))
+    let stop = strategy.rep_movsb_sizes().map(|sizes| Size(sizes.last().0 + 1));
+    let from = stop.map_or(threshold, |stop| stop.max(threshold));
+    Some(if from.is_never() { Size::NEVER } else { from })
 }

@@ -4,15 +4,12 @@ use super::finding::{Control, Extent, Finding};
 use super::judge;
 use super::judged_sweep::JudgedSweep;
 use super::ladder::{Ladder, Placement, non_temporal_from};
-use super::rules::AFFECTED_FROM;
+use super::rules::{AFFECTED_FROM, WIDEST_GAP};
 use super::sweep::{SlowWindow, SweepReading};
 use crate::format::{Point, Report};
 use crate::names::{Routine, Suite, Variant};
 use crate::statistics::{median, median_of};
 use crate::units::{Distance, Rate, Size, Window};
-
-/// Where an edge fades, jitter splits a window. Pieces no further apart than this are one.
-const WIDEST_GAP: usize = 128;
 
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -77,6 +74,8 @@ pub fn read_fading_sweep(rates: &[Rate], control: Option<&[Rate]>) -> SweepReadi
         slow.slowdown = median(&mut inside).map_or(slow.slowdown, |rate| reading.usual.over(rate));
     }
     reading.windows = whole;
+    // What lies beside such a window is its own fading edge.
+    reading.shoulders.clear();
     reading
 }
 

@@ -1,12 +1,10 @@
 //! Runs that cannot count. Nothing here looks at a verdict, so a surprising result still counts.
 
+use super::rules::FASTEST_PLAUSIBLE;
 use crate::cpu::{Cpu, Platform, Vendor};
 use crate::format::{METHOD, Report};
 use crate::names::{Routine, Suite};
 use crate::units::Rate;
-
-/// One core moves at most 64 bytes a cycle, which is 450 GB/s at 7 GHz.
-pub const FASTEST_PLAUSIBLE: Rate = Rate(1_000_000);
 
 /// Why a run must stay out of the counts. Its `Display` gives the words.
 #[derive(Clone, Debug, PartialEq)]
@@ -32,11 +30,6 @@ pub enum Contradiction {
     ErmsInKernelOnly,
     FsrmInKernelOnly,
     WslWithoutHypervisor,
-}
-
-/// Why this run must stay out of the counts, if it must. An `Analysis` has the same as a type.
-pub fn exclusion(report: &Report) -> Option<String> {
-    Exclusion::of(report, &Cpu::decode(&report.cpu)).as_ref().map(Exclusion::to_string)
 }
 
 impl Exclusion {

@@ -1,19 +1,23 @@
 //! From the crossovers and the windows to advice on each threshold.
 
-use super::band::Band;
-use super::crossovers::{CrossoverStep, Crossovers, Outcome, WINNING_MARGIN};
+use super::band::WinningSizes;
+use super::crossovers::{CrossoverStep, Crossovers, Outcome};
+use super::effect::{Effect, Speeds};
 use super::finding::Finding;
-use super::strategy::{Speeds, Strategy};
+use super::rules::WINNING_MARGIN;
 use crate::facts::LibcFacts;
+use crate::glibc::{Strategy, Way};
+use crate::statistics::hundredths;
 use crate::thresholds::ThresholdAdvice::{Absent, Keep, Lower, Never, Raise, Unclear};
 use crate::thresholds::{Threshold, ThresholdAdvice, ThresholdKind, ThresholdReason, Thresholds};
 use crate::units::{Size, SizeRange};
 use crate::verdict::Status;
 
 /// All that the advice rests on.
+#[derive(Clone, Copy)]
 pub(super) struct Evidence<'a> {
-    pub(super) libc: Option<&'a LibcFacts>,
-    pub(super) erms: bool,
+    pub(super) libc: &'a LibcFacts,
+    pub(super) strategy: Strategy,
     pub(super) crossovers: &'a Crossovers,
     /// Whether `rep movsb` has a window.
     pub(super) cpu: &'a Finding,
@@ -40,20 +44,28 @@ impl Decision {
 
 impl Evidence<'_> {
     pub(super) fn thresholds(&self) -> Thresholds {
+        let rep_stosb = self.decide_on_rep_stosb();
+        // `memset` tests its other threshold only above this one, so that is judged as this advice
+        // would leave it.
+        let strategy = match (rep_stosb.advice, rep_stosb.suggested) {
+            (Lower | Raise, Some(size)) => self.starting_at(ThresholdKind::RepStosb, size),
+            _ => self.strategy,
+        };
+        let past_rep_stosb = Self { strategy, ..*self };
+        let threshold = |evidence: &Self, kind| evidence.threshold(kind, &evidence.decide(kind));
         Thresholds {
-            rep_movsb: self.threshold(ThresholdKind::RepMovsb),
-            rep_movsb_stop: self.threshold(ThresholdKind::RepMovsbStop),
-            non_temporal: self.threshold(ThresholdKind::NonTemporal),
-            rep_stosb: self.threshold(ThresholdKind::RepStosb),
-            memset_non_temporal: self.threshold(ThresholdKind::MemsetNonTemporal),
+            rep_movsb: threshold(self, ThresholdKind::RepMovsb),
+            rep_movsb_stop: threshold(self, ThresholdKind::RepMovsbStop),
+            non_temporal: threshold(self, ThresholdKind::NonTemporal),
+            rep_stosb: self.threshold(ThresholdKind::RepStosb, &rep_stosb),
+            memset_non_temporal: threshold(&past_rep_stosb, ThresholdKind::MemsetNonTemporal),
         }
     }
 
-    fn threshold(&self, kind: ThresholdKind) -> Threshold {
-        let decision = self.decide(kind);
-        let after = self.strategy_after(kind, &decision);
-        let effect = after.and_then(|after| self.speeds(kind).effect(self.strategy(kind), after));
-        let hundredths = |ratio: f64| (ratio * 100.0).round() / 100.0;
+    fn threshold(&self, kind: ThresholdKind, decision: &Decision) -> Threshold {
+        let effect = self.effect(kind, decision);
+        let leaves_window = decision.reason == ThresholdReason::Window && decision.advice != Keep;
+        let window_gain = self.memcpy.slowdown.or(self.cpu.slowdown).filter(|_| leaves_window);
         Threshold {
             current: self.current(kind),
             measured: crossover(kind, self.crossovers.curve(kind)),
@@ -61,6 +73,7 @@ impl Evidence<'_> {
             reason: decision.reason,
             suggested: decision.suggested,
             gain: effect.map(|effect| hundredths(effect.typical_gain)),
+            window_gain: window_gain.map(hundredths),
             loss: effect.map(|effect| hundredths(effect.worst_loss)),
             all_cores: crossover(kind, self.crossovers.all_cores_curve(kind)),
         }
@@ -89,7 +102,7 @@ impl Evidence<'_> {
             return Decision::plain(Unclear, ThresholdReason::Noise);
         }
         let change = match kind {
-            ThresholdKind::RepMovsbStop => self.move_stop(&Band::of(curve), current),
+            ThresholdKind::RepMovsbStop => self.move_stop(&WinningSizes::of(curve), current),
             _ => move_start(kind, curve, current),
         };
         match change {
@@ -101,16 +114,54 @@ impl Evidence<'_> {
         }
     }
 
+    /// Where `rep stosb` is not worth using, its threshold must still let `memset` through to
+    /// non-temporal stores.
+    fn decide_on_rep_stosb(&self) -> Decision {
+        let decision = self.decide(ThresholdKind::RepStosb);
+        match decision.advice {
+            Keep | Never | Unclear => self.open_the_gate(decision.advice).unwrap_or(decision),
+            Lower | Raise | Absent => decision,
+        }
+    }
+
+    /// `advice` is what `rep stosb` would get for its own sake.
+    fn open_the_gate(&self, advice: ThresholdAdvice) -> Option<Decision> {
+        let kind = ThresholdKind::MemsetNonTemporal;
+        let curve = self.crossovers.curve(kind);
+        let threshold = self.strategy.threshold(kind).filter(|_| !is_too_noisy(curve))?;
+        let streams_from = match move_start(kind, curve, threshold) {
+            Some(change) if self.current(kind).is_some() => change.suggested?,
+            _ => threshold,
+        };
+        let first_win = WinningSizes::of(curve).wins().find(|&size| size >= streams_from)?;
+        let current = self.current(ThresholdKind::RepStosb)?;
+        let is_shut = current > first_win;
+        let gate = Decision {
+            advice: if is_shut { Lower } else { Raise },
+            reason: ThresholdReason::Gate,
+            suggested: Some(streams_from),
+        };
+        if is_shut {
+            return self.helps(ThresholdKind::RepStosb, &gate).then_some(gate);
+        }
+        let leaves_sizes_to_rep_stosb = current.0 + 1 < streams_from.0;
+        match advice {
+            Never if leaves_sizes_to_rep_stosb => Some(gate),
+            Never => Some(Decision::plain(Keep, ThresholdReason::Gate)),
+            _ => None,
+        }
+    }
+
     /// Whether this glibc ever compares a size with the threshold.
     fn is_reached(&self, kind: ThresholdKind) -> bool {
+        const LARGER_THAN_ANY_CACHE: Size = Size(1 << 40);
         match kind {
             ThresholdKind::RepMovsb | ThresholdKind::RepMovsbStop | ThresholdKind::RepStosb => {
-                self.erms
+                self.strategy.has_erms()
             }
             ThresholdKind::NonTemporal => true,
-            // `memset` gets there only by way of its `rep stosb` threshold.
             ThresholdKind::MemsetNonTemporal => {
-                self.current(ThresholdKind::RepStosb) != Some(Size::NEVER)
+                self.strategy.memset(LARGER_THAN_ANY_CACHE) != Way::Vector
             }
         }
     }
@@ -120,24 +171,25 @@ impl Evidence<'_> {
         if !has_window(self.cpu) {
             return None;
         }
-        let strategy = self.strategy(kind);
-        let (advice, suggested) = match kind {
-            ThresholdKind::RepMovsb | ThresholdKind::RepMovsbStop if !strategy.uses_rep() => {
+        let (advice, suggested) = match (kind, self.strategy.rep_movsb_sizes()) {
+            (ThresholdKind::RepMovsb | ThresholdKind::RepMovsbStop, None) => (Keep, None),
+            // A build that keeps 32 bits of it can go no higher.
+            (ThresholdKind::RepMovsb, _) if self.current(kind) == Some(Size(u32::MAX.into())) => {
                 (Keep, None)
             }
-            ThresholdKind::RepMovsb => (Never, None),
-            ThresholdKind::RepMovsbStop => (Lower, Some(strategy.rep_above)),
+            (ThresholdKind::RepMovsb, Some(_)) => (Never, None),
+            (ThresholdKind::RepMovsbStop, Some(sizes)) => (Lower, Some(Size(sizes.first().0 - 1))),
             _ => return None,
         };
         Some(Decision { advice, reason: ThresholdReason::Window, suggested })
     }
 
-    fn move_stop(&self, band: &Band<'_>, current: Size) -> Option<Decision> {
+    fn move_stop(&self, band: &WinningSizes<'_>, current: Size) -> Option<Decision> {
         if let Some(loss) = band.first_loss_above().filter(|&loss| loss < current) {
             return Some(Decision::by_crossover(Lower, Some(loss)));
         }
         // The sizes from the non-temporal threshold on are that threshold's concern.
-        let ceiling = self.strategy(ThresholdKind::RepMovsbStop).non_temporal_from;
+        let ceiling = self.current(ThresholdKind::NonTemporal).unwrap_or(Size::NEVER);
         let last_win = band.wins().rfind(|&size| size < ceiling)?;
         let past_it = Size(2 * last_win.0).min(ceiling);
         (last_win > current).then(|| Decision::by_crossover(Raise, Some(past_it)))
@@ -145,10 +197,13 @@ impl Evidence<'_> {
 
     /// What to say instead of a change that would, or might, do harm.
     fn objection(&self, kind: ThresholdKind, change: &Decision) -> Option<Decision> {
-        let (before, after) = (self.strategy(kind), self.strategy_after(kind, change)?);
-        let more_rep = after.uses_rep()
-            && (after.rep_above < before.rep_above || after.rep_below > before.rep_below);
-        let more_non_temporal = after.non_temporal_from < before.non_temporal_from;
+        let (before, after) = (self.strategy, self.strategy_after(kind, change)?);
+        let more_rep = match (before.rep_movsb_sizes(), after.rep_movsb_sizes()) {
+            (Some(old), Some(new)) => new.first() < old.first() || new.last() > old.last(),
+            (_, new) => new.is_some(),
+        };
+        let non_temporal = |strategy: Strategy| strategy.threshold(ThresholdKind::NonTemporal);
+        let more_non_temporal = non_temporal(after) < non_temporal(before);
         let entered = match kind {
             ThresholdKind::RepStosb | ThresholdKind::MemsetNonTemporal => None,
             _ if more_non_temporal => Some(self.large_copy),
@@ -169,25 +224,25 @@ impl Evidence<'_> {
             ThresholdKind::RepMovsbStop => change.advice == Raise,
             _ => change.advice == Lower,
         };
-        let effect = self.speeds(kind).effect(before, after);
-        let helps = effect.is_some_and(|effect| effect.worst_loss <= WINNING_MARGIN);
-        (favours_challenger && !helps).then(|| Decision::plain(Keep, ThresholdReason::Tie))
+        let is_useless = favours_challenger && !self.helps(kind, change);
+        is_useless.then(|| Decision::plain(Keep, ThresholdReason::Tie))
     }
 
     fn current(&self, kind: ThresholdKind) -> Option<Size> {
-        kind.value_in(self.libc?)
+        kind.value_in(self.libc)
     }
 
-    /// That of the function to which `kind` belongs.
-    fn strategy(&self, kind: ThresholdKind) -> Strategy {
-        let (rep, non_temporal) = challengers_beside(kind);
-        let non_temporal_from = self.current(non_temporal).unwrap_or(Size::NEVER);
-        let stop = self.current(ThresholdKind::RepMovsbStop);
-        Strategy {
-            rep_above: self.current(rep).filter(|_| self.erms).unwrap_or(Size::NEVER),
-            rep_below: stop.filter(|_| rep == ThresholdKind::RepMovsb).unwrap_or(non_temporal_from),
-            non_temporal_from,
-        }
+    fn helps(&self, kind: ThresholdKind, change: &Decision) -> bool {
+        self.effect(kind, change).is_some_and(|effect| effect.worst_loss <= WINNING_MARGIN)
+    }
+
+    fn effect(&self, kind: ThresholdKind, decision: &Decision) -> Option<Effect> {
+        let after = self.strategy_after(kind, decision)?;
+        Speeds::behind(kind, self.crossovers).effect(self.strategy, after)
+    }
+
+    fn starting_at(&self, kind: ThresholdKind, size: Size) -> Strategy {
+        self.strategy.with(kind, kind.value_to_start_at(size))
     }
 
     /// `None` when the decision changes nothing.
@@ -195,38 +250,26 @@ impl Evidence<'_> {
         if !matches!(decision.advice, Lower | Raise | Never) {
             return None;
         }
-        let value = decision.suggested.unwrap_or(Size::NEVER);
-        let mut strategy = self.strategy(kind);
-        match kind {
-            ThresholdKind::RepMovsb if decision.advice == Lower => {
-                strategy.rep_above = Size(value.0 - 1);
-                // The advice on the stop threshold, taken with it, keeps out the sizes that lose.
-                let first_loss = Band::of(self.crossovers.curve(kind)).first_loss_above();
-                strategy.rep_below = strategy.rep_below.min(first_loss.unwrap_or(Size::NEVER));
-            }
-            ThresholdKind::RepMovsb | ThresholdKind::RepStosb => {
-                strategy.rep_above = Size(value.0 - 1);
-            }
-            ThresholdKind::RepMovsbStop => strategy.rep_below = value,
-            ThresholdKind::NonTemporal | ThresholdKind::MemsetNonTemporal => {
-                strategy = strategy.with_non_temporal_from(value);
-            }
+        let size = decision.suggested.unwrap_or(Size::NEVER);
+        let after = self.starting_at(kind, size);
+        if decision.reason == ThresholdReason::Gate {
+            return Some(after.with(ThresholdKind::MemsetNonTemporal, size));
         }
-        Some(strategy)
-    }
-
-    fn speeds(&self, kind: ThresholdKind) -> Speeds<'_> {
-        let (rep, non_temporal) = challengers_beside(kind);
-        Speeds {
-            rep: self.crossovers.curve(rep),
-            non_temporal: self.crossovers.curve(non_temporal),
+        // The advice on the stop threshold, taken with it, keeps out the sizes that lose.
+        if kind == ThresholdKind::RepMovsb
+            && decision.advice == Lower
+            && let Some(loss) = WinningSizes::of(self.crossovers.curve(kind)).first_loss_above()
+            && after.memcpy(loss) == Way::Rep
+        {
+            return Some(after.with(ThresholdKind::RepMovsbStop, loss));
         }
+        Some(after)
     }
 }
 
 /// For a threshold from which the challenger is used.
 fn move_start(kind: ThresholdKind, curve: &[CrossoverStep], current: Size) -> Option<Decision> {
-    let band = Band::of(curve);
+    let band = WinningSizes::of(curve);
     if band.last_loss_below().is_some_and(|loss| current < loss) {
         return Some(match band.within.first() {
             Some(step) => Decision::by_crossover(Raise, Some(step.size)),
@@ -245,8 +288,8 @@ fn move_start(kind: ThresholdKind, curve: &[CrossoverStep], current: Size) -> Op
 fn crossover(kind: ThresholdKind, curve: &[CrossoverStep]) -> Option<SizeRange> {
     match kind {
         _ if is_too_noisy(curve) => None,
-        ThresholdKind::RepMovsbStop => Band::of(curve).falling_crossover(),
-        _ => Band::of(curve).rising_crossover(),
+        ThresholdKind::RepMovsbStop => WinningSizes::of(curve).falling_crossover(),
+        _ => WinningSizes::of(curve).rising_crossover(),
     }
 }
 
@@ -266,16 +309,4 @@ fn has_window(finding: &Finding) -> bool {
 
 fn is_non_temporal(kind: ThresholdKind) -> bool {
     matches!(kind, ThresholdKind::NonTemporal | ThresholdKind::MemsetNonTemporal)
-}
-
-/// The thresholds from which the same function uses `rep`, and non-temporal stores.
-fn challengers_beside(kind: ThresholdKind) -> (ThresholdKind, ThresholdKind) {
-    match kind {
-        ThresholdKind::RepMovsb | ThresholdKind::RepMovsbStop | ThresholdKind::NonTemporal => {
-            (ThresholdKind::RepMovsb, ThresholdKind::NonTemporal)
-        }
-        ThresholdKind::RepStosb | ThresholdKind::MemsetNonTemporal => {
-            (ThresholdKind::RepStosb, ThresholdKind::MemsetNonTemporal)
-        }
-    }
 }

@@ -4,17 +4,22 @@ use super::advice::{Workaround, workaround};
 use super::crossovers::Crossovers;
 use super::cure::Cure;
 use super::duel::Duel;
-use super::finding::Findings;
+use super::finding::{Finding, Findings};
+use super::in_force::InForce;
 use super::judged_sweep::JudgedSweep;
 use super::ladder::{Ladder, Rung};
 use super::large_copy::LargeCopy;
 use super::overlaps::{OverlapRow, overlaps};
 use super::plausibility::Exclusion;
 use super::threshold_advice::Evidence;
+use super::tuning::tuning;
 use super::{judge, judge_libc};
 use crate::cpu::Cpu;
 use crate::format::Report;
+use crate::glibc::Strategy;
 use crate::thresholds::Thresholds;
+use crate::tuned::Tuning;
+use crate::verdict::Topic;
 
 /// A report, read once. Build one and pass it on: reading the sweeps is the costly part.
 #[derive(Clone, Debug)]
@@ -36,6 +41,9 @@ pub struct Analysis<'a> {
     pub workaround: Option<Workaround>,
     /// The line to advise: the one that was seen to cure the most.
     pub cure: Option<Cure>,
+    pub in_force: InForce,
+    /// The line for all of the advice, the cure included.
+    pub tuning: Option<Tuning>,
     pub crossovers: Crossovers,
     pub thresholds: Thresholds,
     pub overlaps: Vec<OverlapRow>,
@@ -61,9 +69,12 @@ impl<'a> Analysis<'a> {
         let large_copy = LargeCopy::of(report, &ladder);
         let workaround = workaround(&ladder);
         let crossovers = Crossovers::of(report);
+        let cure = Cure::of(report, &ladder, &large_copy, workaround);
+        let libc = report.system.libc.clone().unwrap_or_default();
+        let in_force = InForce::of(&libc, cpu.erms, &findings);
         let evidence = Evidence {
-            libc: report.system.libc.as_ref(),
-            erms: cpu.erms,
+            libc: &libc,
+            strategy: in_force.applied_to(Strategy::printed(&libc, cpu.erms)),
             crossovers: &crossovers,
             cpu: &findings.cpu,
             memcpy: &findings.libc,
@@ -71,7 +82,7 @@ impl<'a> Analysis<'a> {
         };
         Self {
             thresholds: evidence.thresholds(),
-            cure: Cure::of(report, &ladder, &large_copy, workaround),
+            tuning: tuning(report, cure.as_ref()),
             overlaps: overlaps(report),
             duel: Duel::of(&ladder),
             exclusion: Exclusion::of(report, &cpu),
@@ -84,7 +95,28 @@ impl<'a> Analysis<'a> {
             findings,
             large_copy,
             workaround,
+            cure,
+            in_force,
             crossovers,
+        }
+    }
+
+    pub fn finding(&self, topic: Topic) -> &Finding {
+        match topic {
+            Topic::Cpu => &self.findings.cpu,
+            Topic::Libc => &self.findings.libc,
+            Topic::Kernel => &self.findings.kernel,
+            Topic::LargeCopy => &self.large_copy.finding,
+        }
+    }
+
+    /// The sweep that shows a topic's windows.
+    pub fn sweep(&self, topic: Topic) -> Option<JudgedSweep<'a>> {
+        match topic {
+            Topic::Cpu => self.cpu_sweep.clone(),
+            Topic::Libc => JudgedSweep::of_libc(self.report),
+            Topic::Kernel => self.kernel_sweep.clone(),
+            Topic::LargeCopy => self.large_copy.sweep.clone(),
         }
     }
 }

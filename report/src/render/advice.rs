@@ -3,10 +3,9 @@
 use super::shell::export_line;
 use super::table::{Cell, Table};
 use super::words::join;
-use crate::analysis::{Analysis, Cure, Finding, WINNING_MARGIN, Workaround, non_temporal_from};
-use crate::format::Report;
-use crate::units::{Distance, Rate, Size, Window};
-use crate::verdict::Verdicts;
+use crate::analysis::{Analysis, Cure, CureCost, Finding, Remedy, WINNING_MARGIN, Zone};
+use crate::units::{Distance, Rate, Window};
+use crate::verdict::Topic;
 
 /// Something to do about a verdict, which the run's own measurements bear out.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,32 +23,88 @@ impl From<String> for Advice {
     }
 }
 
-/// [`advice_for`], for a caller that has no [`Analysis`]. The verdicts follow from the report.
-pub fn advice(report: &Report, _verdicts: &Verdicts) -> Vec<Advice> {
-    advice_for(&Analysis::of(report))
-}
-
 pub fn advice_for(analysis: &Analysis<'_>) -> Vec<Advice> {
-    let mut advice = Vec::new();
+    let mut advice = Vec::from_iter(in_force(analysis));
     advice.extend(analysis.cure.as_ref().map(|cure| cure_advice(cure, analysis)));
-    let (small, large) = analysis.cure.map_or((None, None), |cure| (cure.small, cure.large));
-    if analysis.findings.libc.is_affected() && small.is_none() {
-        advice.push(no_cure("memcpy", analysis.findings.cpu.windows()));
-    }
-    let large_copy = &analysis.large_copy.finding;
-    if large_copy.is_affected() && large.is_none() {
-        advice.push(no_cure("the large copies", large_copy.windows()));
-    }
+    advice.extend(uncured(analysis));
     advice.extend(file_advice(analysis));
     advice
 }
 
-fn cure_advice(cure: &Cure, analysis: &Analysis<'_>) -> Advice {
-    let cured = match (cure.small, cure.large) {
+/// [`advice_for`] in few lines, and without the evidence.
+pub fn brief_advice(analysis: &Analysis<'_>) -> Vec<Advice> {
+    let mut advice = Vec::from_iter(in_force(analysis));
+    advice.extend(analysis.cure.as_ref().map(|cure| Advice {
+        command: Some(export_line(cure.tunable.setting())),
+        ..format!("This cured {} here, {}:", cured(cure), price(cure, analysis)).into()
+    }));
+    advice.extend(uncured(analysis));
+    advice.extend(brief_file_advice(analysis));
+    advice
+}
+
+fn in_force(analysis: &Analysis<'_>) -> Option<Advice> {
+    let has_large_window = analysis.large_copy.finding.is_affected();
+    let avoided = match (analysis.in_force.rep_movsb, analysis.in_force.non_temporal) {
+        _ if !analysis.has_cure_in_force() => return None,
+        (true, true) if has_large_window => "both of its windows",
+        (true, _) => "the window of rep movsb",
+        (false, _) => "the window of its large copies",
+    };
+    let mut text = format!("The cure is in force: tunables keep memcpy out of {avoided}");
+    if let Some(limit) = analysis.rep_movsb_limit().filter(|_| analysis.cure.is_none()) {
+        text += &format!(", except for copies from {limit}");
+    }
+    let is_left = |topic: &Topic| match topic {
+        Topic::Cpu => false,
+        Topic::LargeCopy => has_large_window && !analysis.in_force.non_temporal,
+        _ => analysis.finding(*topic).is_affected(),
+    };
+    let left = join(Topic::ALL.iter().copied().filter(is_left).map(Topic::subject));
+    text += &match left.as_str() {
+        "" => ". Nothing else was slow.".to_owned(),
+        left => format!(". What is left is {left}."),
+    };
+    Some(text.into())
+}
+
+fn uncured(analysis: &Analysis<'_>) -> Vec<Advice> {
+    let (small, large) = analysis.cure.map_or((None, None), |cure| (cure.small, cure.large));
+    let mut advice = Vec::new();
+    if analysis.findings.libc.is_affected() && small.is_none() {
+        advice.push(no_cure("memcpy", &slow_distances(&analysis.findings.cpu)));
+    }
+    let large_copy = &analysis.large_copy.finding;
+    if large_copy.is_affected() && large.is_none() && !analysis.in_force.non_temporal {
+        advice.push(no_cure("the large copies", large_copy.windows()));
+    }
+    advice
+}
+
+/// A finding's windows and shoulders, with those that touch made one.
+fn slow_distances(finding: &Finding) -> Vec<Window> {
+    let mut ranges = finding.windows().to_vec();
+    ranges.extend(finding.shoulders.iter().map(|shoulder| shoulder.distances));
+    ranges.sort();
+    ranges.dedup_by(|next, open| {
+        let touches = open.last().plus(1) == next.first();
+        if touches {
+            *open = Window::new(open.first(), next.last());
+        }
+        touches
+    });
+    ranges
+}
+
+fn cured(cure: &Cure) -> &'static str {
+    match (cure.small, cure.large) {
         (Some(_), Some(_)) => "both of memcpy's windows",
         (None, Some(_)) => "the large copies",
         (_, None) => "memcpy",
-    };
+    }
+}
+
+fn cure_advice(cure: &Cure, analysis: &Analysis<'_>) -> Advice {
     let mut rows = Vec::new();
     for trial in cure.small.iter().chain(&cure.large) {
         let row = |place: &str, before: Rate, after: Rate| {
@@ -59,8 +114,9 @@ fn cure_advice(cure: &Cure, analysis: &Analysis<'_>) -> Advice {
         rows.push(row("inside", trial.inside_before, trial.inside_after));
         rows.push(row("outside", trial.outside_before, trial.outside_after));
     }
-    let cost = cost_words(cure, non_temporal_from(analysis.report));
-    let mut text = format!("This setting cured {cured} when it was tried on this machine, {cost}.");
+    let (cured, price) = (cured(cure), price(cure, analysis));
+    let mut text =
+        format!("This setting cured {cured} when it was tried on this machine, {price}.");
     if let (Some(large), Some(confirmation)) = (cure.large, analysis.large_copy.confirmation)
         && confirmation.threshold_lowered
     {
@@ -75,24 +131,21 @@ fn cure_advice(cure: &Cure, analysis: &Analysis<'_>) -> Advice {
     }
 }
 
-/// The large copies that pay are those from `large_from`, whatever size stood in for them.
-fn cost_words(cure: &Cure, large_from: Option<Size>) -> String {
-    let cost = |trial: Workaround, copies: String| {
-        let slowdown = trial.outside_before.over(trial.outside_after);
-        (slowdown > WINNING_MARGIN).then(|| format!("other {copies} {slowdown:.1}x slower"))
+/// What the cure costs and what it leaves, as a clause.
+fn price(cure: &Cure, analysis: &Analysis<'_>) -> String {
+    let is_clear = |cost: &CureCost| cost.factor > WINNING_MARGIN;
+    let small = (cure.small_cost.filter(is_clear))
+        .map(|cost| format!("other {} copies {:.1}x slower", cost.size, cost.factor));
+    let large = (cure.large_cost.filter(is_clear))
+        .map(|cost| format!("other copies from {} {:.1}x slower", cost.size, cost.factor));
+    let mut text = match join(large.into_iter().chain(small)).as_str() {
+        "" => "and no other copy that was timed got clearly slower".to_owned(),
+        costs => format!("but it makes {costs}"),
     };
-    let large_copies = match large_from.filter(|&size| size != Size::NEVER) {
-        Some(size) => format!("copies from {size}"),
-        None => "large copies".to_owned(),
-    };
-    let small = cure.small.and_then(|trial| cost(trial, format!("{} copies", trial.size)));
-    let large = cure.large.and_then(|trial| cost(trial, large_copies));
-    let costs: Vec<_> = small.into_iter().chain(large).collect();
-    if costs.is_empty() {
-        "and no other copy that was timed got clearly slower".to_owned()
-    } else {
-        format!("but it makes {}", join(costs))
+    if let Some(limit) = analysis.rep_movsb_limit() {
+        text += &format!("; from {limit}, this build may go back to rep movsb");
     }
+    text
 }
 
 fn no_cure(subject: &str, windows: &[Window]) -> Advice {
@@ -116,7 +169,7 @@ struct SlowOffsets {
 impl SlowOffsets {
     /// The buffer is the destination, so its offset is the distance.
     fn of_read(finding: &Finding) -> Option<Self> {
-        let windows = finding.windows().to_vec();
+        let windows = slow_distances(finding);
         finding.is_affected().then_some(Self { call: "read()", windows })
     }
 
@@ -124,7 +177,7 @@ impl SlowOffsets {
     fn of_write(finding: &Finding) -> Option<Self> {
         let minus = |distance: Distance| Distance::wrapping(-(distance.index() as i64));
         let mirror = |window: &Window| Window::new(minus(window.last()), minus(window.first()));
-        let windows = finding.windows().iter().map(mirror).collect();
+        let windows = slow_distances(finding).iter().map(mirror).collect();
         finding.is_affected().then_some(Self { call: "write()", windows })
     }
 
@@ -153,28 +206,65 @@ fn file_advice(analysis: &Analysis<'_>) -> Option<Advice> {
         join(slow.iter().map(|offsets| offsets.call)),
         join(slow.iter().map(|offsets| offsets.words())),
     );
-    let is_fast = |&offset: &Distance| !slow.iter().any(|offsets| offsets.contains(offset));
-    match Distance::all().step_by(64).find(is_fast) {
+    match fast_offset(&slow) {
         Some(example) => text += &format!("; {:#x} was fast.", example.index()),
         None => text += ".",
     }
-    if let Some(read) = &read
-        && let Some(offset) = analysis.report.system.malloc_offset
+    if let Some(offset) = analysis.report.system.malloc_offset.filter(|_| read.is_some())
+        && let Some(sentence) = offset_sentence(analysis, "This machine's malloc", offset)
     {
-        text += &malloc_words(offset, read.contains(offset));
+        text += &format!(" {sentence}");
+        if analysis.at(Topic::Kernel, offset).is_some_and(|read| read.is_slow()) {
+            text += &format!(
+                " For a program that you cannot change, another allocator may move them: jemalloc \
+                 preloaded, which changes the speed and memory use of every allocation, or the \
+                 tunable {}, which keeps freed memory in the process.",
+                Remedy::NoMmap.value()
+            );
+        }
     }
     Some(text.into())
 }
 
-fn malloc_words(offset: Distance, is_slow: bool) -> String {
-    let place = format!(" This machine's malloc puts large buffers at {:#x}", offset.index());
-    if is_slow {
-        format!(
-            "{place}, inside the window. For a program that you cannot change, another allocator \
-             may move them: jemalloc preloaded, or the tunable glibc.malloc.mmap_max=0, which \
-             keeps freed memory in the process."
-        )
-    } else {
-        format!("{place}, outside the window.")
+/// The first cache line of a page that none of the calls is slow at.
+fn fast_offset(slow: &[&SlowOffsets]) -> Option<Distance> {
+    let is_fast = |&offset: &Distance| !slow.iter().any(|offsets| offsets.contains(offset));
+    Distance::all().step_by(64).find(is_fast)
+}
+
+fn brief_file_advice(analysis: &Analysis<'_>) -> Option<Advice> {
+    let read = SlowOffsets::of_read(&analysis.findings.kernel);
+    let write = SlowOffsets::of_write(&analysis.findings.write);
+    let slow: Vec<_> = read.iter().chain(&write).collect();
+    let calls = join(slow.iter().map(|offsets| offsets.call));
+    let fast = fast_offset(&slow).filter(|_| !slow.is_empty())?;
+    let mut text = format!("For {calls}, start the buffer at {:#x} in its page.", fast.index());
+    if let Some(offset) = analysis.report.system.malloc_offset.filter(|_| read.is_some())
+        && let Some(there) = analysis.at(Topic::Kernel, offset).filter(|there| there.is_slow())
+    {
+        let (offset, slowdown) = (offset.index(), there.slowdown);
+        text += &format!(" At malloc's {offset:#x}, read() is {slowdown:.1}x slower.");
     }
+    Some(text.into())
+}
+
+/// What `read()` was measured to do at the `offset` where an `allocator` puts large buffers.
+pub fn offset_sentence(
+    analysis: &Analysis<'_>,
+    allocator: &str,
+    offset: Distance,
+) -> Option<String> {
+    let there = analysis.at(Topic::Kernel, offset)?;
+    let place = match there.zone {
+        Zone::Window => "inside the window",
+        Zone::Shoulder => "on the window's shoulder",
+        Zone::Clear if there.is_slow() => "past the window's edge",
+        Zone::Clear => "outside the window",
+    };
+    let mut text = format!("{allocator} puts large buffers at {:#x}, {place}", offset.index());
+    if there.is_slow() {
+        let (size, slowdown) = (there.size, there.slowdown);
+        text += &format!(", where a read() of {size} was {slowdown:.1}x slower");
+    }
+    Some(text + ".")
 }

@@ -1,65 +1,135 @@
-//! The ladder as glibc's string benchmarks write it, for its `compare_strings.py`.
+//! Timings as glibc's string benchmarks write them, for its `compare_strings.py`.
 
-use serde_json::{Value, json};
+use std::collections::{BTreeMap, BTreeSet};
 
-use crate::analysis::{Analysis, Ladder, Placement};
-use crate::format::{Point, Report};
-use crate::names::Routine;
-use crate::units::Size;
+use serde_json::{Map, Value, json};
 
-/// The script compares the others with the first.
-const ROUTINES: [Routine; 4] =
-    [Routine::VECTOR, Routine::REP_MOVSB, Routine::MOVQ_LOOP, Routine::LIBC];
+use crate::analysis::{Analysis, Placement};
+use crate::names::{Routine, Suite, Variant};
+use crate::units::{Distance, Rate, Size};
 
-/// [`benchtest_json_for`], for a caller that has no [`Analysis`].
-pub fn benchtest_json(report: &Report) -> Option<String> {
-    benchtest_json_for(&Analysis::of(report))
+/// One routine's rates by size and distance.
+type Timings = BTreeMap<(Size, Distance), Rate>;
+
+/// One of the document's tables.
+struct Benchmark {
+    name: &'static str,
+    /// The script compares the others with the first. The last is libc's.
+    routines: &'static [Routine],
+    timings: fn(&Analysis<'_>, &Routine) -> Timings,
 }
 
-/// Timings are nanoseconds a call. `None` when the run has no ladder.
+const FUNCTIONS: [Benchmark; 3] = [
+    Benchmark {
+        name: "memcpy",
+        routines: &[Routine::VECTOR, Routine::REP_MOVSB, Routine::MOVQ_LOOP, Routine::LIBC],
+        timings: on_the_ladder,
+    },
+    Benchmark {
+        name: "memset",
+        routines: &[Routine::VECTOR_FILL, Routine::REP_STOSB, Routine::LIBC_FILL],
+        timings: of_fills,
+    },
+    Benchmark {
+        name: "memcpy_non_temporal",
+        routines: &[Routine::NON_TEMPORAL, Routine::LIBC_NON_TEMPORAL],
+        timings: of_the_non_temporal_loop,
+    },
+];
+
+/// Through the window that is known from Zen 3, and past it.
+const NON_TEMPORAL_DISTANCES: [i64; 9] = [0, 16, 64, 128, 256, 384, 512, 768, 2064];
+
+/// A column for each routine. Timings are nanoseconds a call. `None` when the run has none of them.
 pub fn benchtest_json_for(analysis: &Analysis<'_>) -> Option<String> {
-    let ladder = &analysis.ladder;
-    let sizes = ladder.sizes();
-    let was_timed = |routine: &Routine| {
-        sizes.iter().any(|&size| ladder.rate(routine, size, Placement::Slow).is_some())
-    };
-    let routines: Vec<_> = ROUTINES.into_iter().filter(was_timed).collect();
-    let mut results = Vec::new();
-    for &size in &sizes {
-        for placement in Placement::ALL {
-            results.extend(result(ladder, &routines, size, placement));
+    document(|function| {
+        let column =
+            |routine: &Routine| (routine.to_string(), (function.timings)(analysis, routine));
+        function.routines.iter().map(column).collect()
+    })
+}
+
+/// A column for the libc of each run, under that run's name.
+pub fn benchtest_json_of_runs(runs: &[(String, Analysis<'_>)]) -> Option<String> {
+    document(|function| {
+        let column = |(name, analysis): &(String, Analysis<'_>)| {
+            Some((name.clone(), (function.timings)(analysis, function.routines.last()?)))
+        };
+        runs.iter().filter_map(column).collect()
+    })
+}
+
+fn document(columns_of: impl Fn(&Benchmark) -> Vec<(String, Timings)>) -> Option<String> {
+    let mut functions = Map::new();
+    for function in &FUNCTIONS {
+        let mut columns = columns_of(function);
+        columns.retain(|(_, timings)| !timings.is_empty());
+        let places: BTreeSet<_> = columns.iter().flat_map(|(_, timings)| timings.keys()).collect();
+        let results: Vec<_> = places.into_iter().filter_map(|&at| result(&columns, at)).collect();
+        if !results.is_empty() {
+            let ifuncs: Vec<_> = columns.iter().map(|(name, _)| name).collect();
+            let table =
+                json!({"bench-variant": "offsetbench", "ifuncs": ifuncs, "results": results});
+            functions.insert(function.name.to_owned(), table);
         }
     }
-    if results.is_empty() {
-        return None;
-    }
-    let memcpy = json!({"bench-variant": "offsetbench", "ifuncs": routines, "results": results});
-    let document = json!({"timing_type": "clock_gettime", "functions": {"memcpy": memcpy}});
-    Some(format!("{document:#}\n"))
+    let is_empty = functions.is_empty();
+    let document = json!({"timing_type": "clock_gettime", "functions": functions});
+    (!is_empty).then(|| format!("{document:#}\n"))
 }
 
-/// `None` unless every routine was timed here, because the script needs whole rows.
-fn result(
-    ladder: &Ladder<'_>,
-    routines: &[Routine],
-    size: Size,
-    placement: Placement,
-) -> Option<Value> {
-    let point_of = |routine| ladder.point(routine, None, size, placement);
-    let points: Vec<_> = routines.iter().map(point_of).collect::<Option<_>>()?;
-    let timings: Vec<_> = points.iter().map(|point| nanoseconds_a_call(size, point)).collect();
+/// `None` unless every column has a timing here, because the script needs whole rows. Every table
+/// has the same attributes, because the script takes one list of them for all.
+fn result(columns: &[(String, Timings)], (size, distance): (Size, Distance)) -> Option<Value> {
+    let timing = |(_, timings): &(String, Timings)| {
+        timings.get(&(size, distance)).map(|&rate| nanoseconds_a_call(size, rate))
+    };
     Some(json!({
         "length": size,
         "align1": 0,
-        "align2": points.first()?.distance,
+        "align2": distance,
         // The client puts each destination above its source.
         "dst > src": 1,
-        "timings": timings,
+        "timings": columns.iter().map(timing).collect::<Option<Vec<_>>>()?,
     }))
 }
 
 /// To hundredths, and never 0, which the script would divide by.
-fn nanoseconds_a_call(size: Size, point: &Point) -> f64 {
-    let hundredths = size.0 as f64 * 1e5 / f64::from(point.rate().0);
+fn nanoseconds_a_call(size: Size, rate: Rate) -> f64 {
+    let hundredths = size.0 as f64 * 1e5 / f64::from(rate.0);
     hundredths.round().max(1.0) / 100.0
+}
+
+fn on_the_ladder(analysis: &Analysis<'_>, routine: &Routine) -> Timings {
+    let ladder = &analysis.ladder;
+    let past_threshold = Variant::PAST_THRESHOLD;
+    let mut timings = Timings::new();
+    for size in ladder.sizes() {
+        for placement in Placement::ALL {
+            let point_with = |variant| ladder.point(routine, variant, size, placement);
+            // libc's slow rungs in its non-temporal loop are what a patch to that loop changes.
+            if let Some(point) = point_with(None).or_else(|| point_with(Some(&past_threshold)))
+                && let Some(distance) = point.distance
+            {
+                timings.insert((size, distance), point.rate());
+            }
+        }
+    }
+    timings
+}
+
+fn of_fills(analysis: &Analysis<'_>, routine: &Routine) -> Timings {
+    let fills = analysis.report.points.iter().filter(|point| {
+        point.suite == Suite::MEMSET
+            && point.routine == *routine
+            && point.variant == Some(Variant::REPEATED)
+    });
+    fills.filter_map(|point| Some(((point.size?, Distance::ZERO), point.rate()))).collect()
+}
+
+fn of_the_non_temporal_loop(analysis: &Analysis<'_>, routine: &Routine) -> Timings {
+    let Some(sweep) = &analysis.large_copy.sweep else { return Timings::new() };
+    let rates = if *routine == Routine::NON_TEMPORAL { sweep.control } else { Some(sweep.rates) };
+    let timing = |distance: Distance| Some(((sweep.size?, distance), rates?[distance.index()]));
+    NON_TEMPORAL_DISTANCES.into_iter().map(Distance::wrapping).filter_map(timing).collect()
 }

@@ -6,7 +6,7 @@ use crate::format::Report;
 use crate::text::visible;
 use crate::units::Size;
 
-type Fact = (&'static str, String);
+type LabelledFact = (&'static str, String);
 
 /// Labels and values; a fact that is null reads "unknown".
 pub fn fingerprint(report: &Report) -> Vec<(&'static str, String)> {
@@ -30,7 +30,7 @@ fn yes_no(value: Option<bool>) -> String {
 
 // The patterns below name every field, so that a new fact cannot be left out of the prompt.
 
-fn cpu_facts(facts: &CpuFacts) -> Vec<Fact> {
+fn cpu_facts(facts: &CpuFacts) -> Vec<LabelledFact> {
     let CpuFacts { cpuid, microcode, kernel_erms, kernel_fsrm } = facts;
     let cpu = Cpu::decode(facts);
     let signature = cpu.signature;
@@ -66,7 +66,7 @@ fn cpu_facts(facts: &CpuFacts) -> Vec<Fact> {
     ]
 }
 
-fn system_facts(facts: &SystemFacts) -> Vec<Fact> {
+fn system_facts(facts: &SystemFacts) -> Vec<LabelledFact> {
     let SystemFacts {
         kernel,
         distro,
@@ -87,6 +87,7 @@ fn system_facts(facts: &SystemFacts) -> Vec<Fact> {
         filesystem,
         huge_pages_granted,
         copying_threads,
+        traced,
     } = facts;
     let quota = cpu_quota_percent.map(|percent| format!("{percent}% of one CPU"));
     let step = timer_step_ns.map(|ns| format!(", steps of {ns} ns")).unwrap_or_default();
@@ -112,10 +113,11 @@ fn system_facts(facts: &SystemFacts) -> Vec<Fact> {
         ("Vector loop", known(vector_isa)),
     ]);
     facts.extend(copying_threads.map(|count| ("Copying threads", count.to_string())));
+    facts.extend(traced.map(|traced| ("Traced", yes_no(Some(traced)))));
     facts
 }
 
-fn libc_facts(facts: &LibcFacts) -> [Fact; 3] {
+fn libc_facts(facts: &LibcFacts) -> [LabelledFact; 3] {
     let LibcFacts {
         kind,
         version,
@@ -128,6 +130,8 @@ fn libc_facts(facts: &LibcFacts) -> [Fact; 3] {
         tunables,
         preload,
         foreign,
+        build_id,
+        largest_rep_movsb_threshold,
     } = facts;
     let build = match (kind, version, package) {
         (None, None, None) => known(kind),
@@ -136,20 +140,21 @@ fn libc_facts(facts: &LibcFacts) -> [Fact; 3] {
         }
         _ => format!("{} {}, package {}", known(kind), known(version), known(package)),
     };
+    let build_id = build_id.as_ref().map(|id| format!(", build id {id}")).unwrap_or_default();
     let thresholds = [
         ("rep movsb", rep_movsb_threshold),
         ("stop", rep_movsb_stop_threshold),
         ("non-temporal", non_temporal_threshold),
         ("rep stosb", rep_stosb_threshold),
         ("memset non-temporal", memset_non_temporal_threshold),
+        ("rep movsb at its largest", largest_rep_movsb_threshold),
     ];
-    let in_bytes =
-        |size: Size| if size == Size::NEVER { "never".into() } else { size.0.to_string() };
+    let in_bytes = |size: Size| if size.is_never() { "never".into() } else { size.0.to_string() };
     let thresholds =
         thresholds.iter().filter_map(|&(name, &size)| Some(format!("{name} {}", in_bytes(size?))));
     let thresholds = thresholds.reduce(|all, next| format!("{all}, {next}"));
     [
-        ("libc", build),
+        ("libc", build + &build_id),
         ("libc thresholds", known(&thresholds)),
         ("libc altered", format!("tunables {}, preload {}", yes_no(*tunables), yes_no(*preload))),
     ]

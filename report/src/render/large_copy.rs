@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::table::{Cell, Table};
-use crate::analysis::{CLEAN_UP_TO, Confirmation, LoopRow};
+use crate::analysis::{CLEAN_UP_TO, Confirmation, Job, LargeTrial, LoopRow};
 
 /// What libc did at a real size, and under which threshold.
 pub fn confirmation_sentence(confirmation: &Confirmation) -> String {
@@ -32,4 +32,27 @@ pub fn loop_table(loops: &[LoopRow]) -> Table {
         row
     });
     Table::new(&["size", "distance", "1 page", "2 pages", "4 pages"], rows)
+}
+
+/// In GB/s. The last three columns are non-temporal stores, by how many pages take turns.
+pub fn large_trial_table(trials: &[LargeTrial]) -> Table {
+    let cells = |trial: &LargeTrial| {
+        let job = match trial.job {
+            Job::Copy => "copy",
+            Job::Fill => "fill",
+        };
+        let pages = if trial.fresh { "fresh" } else { "touched" };
+        vec![
+            Cell::text(format!("{job}, {pages}")),
+            Cell::text(trial.size),
+            Cell::number(trial.distance),
+            Cell::number(Some(trial.vector)),
+            Cell::number(trial.rep),
+            Cell::number(Some(trial.one_page)),
+            Cell::number(trial.two_pages),
+            Cell::number(trial.four_pages),
+        ]
+    };
+    let header = ["GB/s", "size", "distance", "vector", "rep", "1 page", "2 pages", "4 pages"];
+    Table::new(&header, trials.iter().map(cells))
 }

@@ -1,8 +1,7 @@
 //! What a run means for the owner of the machine, in words that need no glossary.
 
-use super::words::join;
+use super::words::{action, join};
 use crate::analysis::Exclusion;
-use crate::units::Size;
 use crate::verdict::{Status, Topic, Verdict, Verdicts};
 
 /// The run in a few sentences. The verdicts are its evidence.
@@ -37,8 +36,6 @@ impl Outlook {
 
 /// Without these three a run cannot give the all-clear.
 const ESSENTIAL: [Topic; 3] = [Topic::Cpu, Topic::Libc, Topic::Kernel];
-/// What programs call. They reach the bare instruction through these.
-const EVERYDAY: [Topic; 3] = [Topic::Libc, Topic::Kernel, Topic::LargeCopy];
 
 pub fn meaning(verdicts: &Verdicts, exclusion: Option<&Exclusion>) -> Meaning {
     if let Some(why) = exclusion {
@@ -53,7 +50,7 @@ pub fn meaning(verdicts: &Verdicts, exclusion: Option<&Exclusion>) -> Meaning {
         .or_else(|| only_mild(verdicts))
         .unwrap_or_else(|| nothing_found(verdicts));
     if meaning.outlook == Outlook::Affected
-        && let Some(mild) = losses(verdicts, &EVERYDAY, Verdict::is_mild)
+        && let Some(mild) = losses(verdicts, &everyday(), Verdict::is_mild)
     {
         meaning.text += &format!(" There is also a mild effect: {mild}.");
     }
@@ -63,8 +60,13 @@ pub fn meaning(verdicts: &Verdicts, exclusion: Option<&Exclusion>) -> Meaning {
     meaning
 }
 
+/// What programs call. They reach the bare instruction through these.
+fn everyday() -> Vec<Topic> {
+    Topic::ALL.iter().copied().filter(|&topic| topic != Topic::Cpu).collect()
+}
+
 fn affected(verdicts: &Verdicts) -> Option<Meaning> {
-    let losses = losses(verdicts, &EVERYDAY, |verdict| verdict.status == Status::Affected)?;
+    let losses = losses(verdicts, &everyday(), |verdict| verdict.status == Status::Affected)?;
     Some(Meaning {
         outlook: Outlook::Affected,
         headline: "This machine is affected.",
@@ -129,36 +131,16 @@ fn losses(
     topics: &[Topic],
     chosen: impl Fn(&Verdict) -> bool,
 ) -> Option<String> {
-    let topics = topics.iter().filter(|&&topic| chosen(verdicts.on(topic)));
+    let is_met = |verdict: &Verdict| chosen(verdict) && !verdict.is_out_of_reach();
+    let topics = topics.iter().filter(|&&topic| is_met(verdicts.on(topic)));
     let losses: Vec<_> = topics.map(|&topic| loss(topic, verdicts.on(topic))).collect();
     (!losses.is_empty()).then(|| join(losses))
 }
 
 fn loss(topic: Topic, verdict: &Verdict) -> String {
-    let action = match topic {
-        Topic::Cpu => "the CPU's copy instruction".to_owned(),
-        Topic::Libc => match verdict.sizes.as_deref() {
-            Some([only]) if only.first() != only.last() => {
-                let about = if verdict.approximate == Some(true) { "about " } else { "" };
-                format!("copying {about}{} to {}", roughly(only.first()), roughly(only.last()))
-            }
-            _ => "copying memory".to_owned(),
-        },
-        Topic::Kernel => "reading a cached file".to_owned(),
-        Topic::LargeCopy => match verdict.from_size.filter(|&size| size != Size::NEVER) {
-            Some(size) => format!("copying {} or more", roughly(size)),
-            None => "a very large copy".to_owned(),
-        },
-    };
+    let action = action(topic, verdict);
     // The slowdown is that of one sweep's size. Larger copies and reads lose less.
     format!("{action} takes up to {:.1} times as long", verdict.slowdown.unwrap_or_default())
-}
-
-/// To the nearest whole unit: 524287 bytes are "512 KiB".
-fn roughly(size: Size) -> Size {
-    let units = [Size::mib(1), Size::kib(1)];
-    let unit = units.into_iter().find(|&unit| size >= unit).map_or(1, |unit| unit.0);
-    Size(size.0.saturating_add(unit / 2) / unit * unit)
 }
 
 /// A sentence for each verdict that noise or overhead spoilt, and one for those left out.

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::csv::{CsvWriter, in_memory};
+use super::csv::CsvWriter;
 use super::table::Cell;
 use crate::format::{Point, Report};
 use crate::names::Variant;
@@ -20,12 +20,6 @@ pub(super) const HEADER: [&str; 10] = [
     "slowest_mb_per_s",
     "fastest_mb_per_s",
 ];
-
-/// [`write_measurements_csv`] into memory. Each row repeats its names, so a report with long ones
-/// can give hundreds of megabytes.
-pub fn measurements_csv(report: &Report) -> String {
-    in_memory(|bytes| write_measurements_csv(report, bytes))
-}
 
 /// One row for each distance of each sweep, and one for each point.
 pub fn write_measurements_csv(report: &Report, out: impl Write) -> io::Result<()> {

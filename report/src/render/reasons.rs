@@ -28,11 +28,18 @@ impl Display for Reason {
             Self::Strays(count) => {
                 write!(f, "noise made {count} scattered distances look slow; {TRY_AGAIN}")
             }
-            Self::Overhead { share } => write!(
+            Self::Overhead { share } => write_overhead(
                 f,
-                "the call itself took {:.0}% of each read's time or more, which could hide a \
-                 window; a tracer or a sandbox usually does that, so run again without one",
-                (share * 100.0).floor().min(99.0)
+                *share,
+                "a tracer or a sandbox can do that, and so can the kernel's mitigations",
+            ),
+            Self::DearCalls { share, traced: true } => {
+                write_overhead(f, *share, "a tracer was attached, so run again without it")
+            }
+            Self::DearCalls { share, traced: false } => write_overhead(
+                f,
+                *share,
+                "calls are that dear in a sandbox, or under the kernel's mitigations",
             ),
             Self::MildWindow { slowdown, window } => {
                 write_mild(f, *slowdown, format_args!("distances {window}"))
@@ -61,6 +68,15 @@ impl Display for Reason {
             }
         }
     }
+}
+
+fn write_overhead(f: &mut Formatter<'_>, share: f64, cause: &str) -> fmt::Result {
+    let percent = (share * 100.0).floor().min(99.0);
+    write!(
+        f,
+        "the call itself took {percent:.0}% of each read's time or more, which could hide a \
+         window; {cause}"
+    )
 }
 
 fn write_mild(f: &mut Formatter<'_>, slowdown: f64, place: impl Display) -> fmt::Result {

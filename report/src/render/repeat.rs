@@ -1,18 +1,10 @@
 //! A run's worst case as commands for `memcpy_loop`, from ska-sa/katgpucbf.
 
 use crate::analysis::{Analysis, CPU_SWEEP_SIZE, JudgedSweep, Placement, Rung};
-use crate::format::Report;
 use crate::units::Distance;
-use crate::verdict::Verdicts;
 
 /// Each command copies about this much.
 const BYTES_IN_ALL: u64 = 4_000_000_000;
-
-/// [`memcpy_loop_command_for`], for a caller that has no [`Analysis`]. The verdicts follow from the
-/// report.
-pub fn memcpy_loop_command(report: &Report, _verdicts: &Verdicts) -> Option<String> {
-    memcpy_loop_command_for(&Analysis::of(report))
-}
 
 /// Repeats the run's worst case, then a fast one. The commands pin no CPU, because a report does not
 /// say which one was measured, and the reader may not be allowed to use it.

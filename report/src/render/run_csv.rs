@@ -9,12 +9,13 @@ use super::csv::CsvWriter;
 use super::fingerprint::fingerprint;
 use super::measurements::{self, measurements, megabytes};
 use super::table::Cell;
-use super::words::join;
+use super::words::{join, shoulder_words};
 use crate::analysis::{Analysis, CrossoverStep};
 use crate::format::Counter;
 use crate::names::Variant;
 use crate::statistics::median;
 use crate::thresholds::{Threshold, ThresholdKind};
+use crate::tuned::Tuning;
 use crate::units::{Distance, Size};
 use crate::verdict::{Cause, Topic, Verdict, Verdicts};
 
@@ -43,6 +44,9 @@ pub fn write_run_csv(
             figures.extend(threshold_figures(kind, threshold));
             figures.extend(crossover_figures(kind, analysis.crossovers.curve(kind)));
         }
+    }
+    if let Some(tuning) = &analysis.tuning {
+        figures.extend(tuning_figures(tuning));
     }
     for (label, value) in fingerprint(analysis.report) {
         figures.push(Figure::new("fact", label, Cell::text(value)));
@@ -118,6 +122,7 @@ fn verdict_figures(topic: Topic, verdict: &Verdict) -> Vec<Figure<'static>> {
         ("cause", Cell::text(verdict.cause.map_or("", Cause::key))),
         ("slowdown", Cell::number(verdict.slowdown)),
         ("windows", Cell::text(join(verdict.windows.iter().flatten()))),
+        ("shoulders", Cell::text(shoulder_words(verdict.shoulders.as_deref().unwrap_or_default()))),
         ("sizes", Cell::text(join(verdict.sizes.iter().flatten()))),
         ("from_size", Cell::number(verdict.from_size.map(|size| size.0))),
         ("approximate", Cell::number(verdict.approximate)),
@@ -135,10 +140,22 @@ fn threshold_figures(kind: ThresholdKind, threshold: &Threshold) -> Vec<Figure<'
         ("reason", Cell::text(threshold.reason.key())),
         ("suggested", bytes(threshold.suggested)),
         ("gain", Cell::number(threshold.gain)),
+        ("window_gain", Cell::number(threshold.window_gain)),
         ("loss", Cell::number(threshold.loss)),
         ("all_cores", Cell::text(join(threshold.all_cores))),
     ];
     named_fields("threshold", kind.key(), fields)
+}
+
+fn tuning_figures(tuning: &Tuning) -> Vec<Figure<'static>> {
+    let fields = [
+        ("glibc_tunables", Cell::text(&tuning.glibc_tunables)),
+        ("gain", Cell::number(Some(tuning.gain))),
+        ("gain_size", Cell::number(Some(tuning.gain_size.0))),
+        ("loss", Cell::number(Some(tuning.loss))),
+        ("loss_size", Cell::number(Some(tuning.loss_size.0))),
+    ];
+    named_fields("advice", "tuning", fields)
 }
 
 fn crossover_figures(kind: ThresholdKind, curve: &[CrossoverStep]) -> Vec<Figure<'static>> {

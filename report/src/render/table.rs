@@ -69,19 +69,19 @@ impl Table {
             .map(|row| row.iter().map(|cell| ascii(cell.as_str())).collect())
             .collect();
         let columns: Vec<_> = (fit(&header, &rows).into_iter().enumerate())
-            .map(|(index, width)| Column { width, is_numeric: self.is_numeric(index) })
+            .map(|(index, width)| TextColumn { width, is_numeric: self.is_numeric(index) })
             .collect();
         let rule: Vec<_> = columns.iter().map(|column| "-".repeat(column.width)).collect();
         [&header, &rule].into_iter().chain(&rows).map(|row| row_lines(row, &columns)).collect()
     }
 }
 
-struct Column {
+struct TextColumn {
     width: usize,
     is_numeric: bool,
 }
 
-impl Column {
+impl TextColumn {
     fn pad(&self, text: &str) -> String {
         let width = self.width;
         if self.is_numeric { format!("{text:>width$}") } else { format!("{text:<width$}") }
@@ -89,7 +89,7 @@ impl Column {
 }
 
 /// One row of a table, on as many lines as its tallest cell needs.
-fn row_lines(row: &[String], columns: &[Column]) -> String {
+fn row_lines(row: &[String], columns: &[TextColumn]) -> String {
     let cells: Vec<_> =
         row.iter().zip(columns).map(|(cell, column)| wrap(cell, column.width)).collect();
     let height = cells.iter().map(Vec::len).max().unwrap_or(0);

@@ -53,11 +53,11 @@ pub fn duel_table(rows: &[DuelRow]) -> Table {
 /// The large `read()` by buffer offset, in GB/s.
 pub fn large_read_table(report: &Report) -> Table {
     #[derive(Default)]
-    struct Rates {
+    struct ReadRates {
         touched: Option<Rate>,
         fresh: Option<Rate>,
     }
-    let mut reads = BTreeMap::<(Size, Distance), Rates>::new();
+    let mut reads = BTreeMap::<(Size, Distance), ReadRates>::new();
     for point in &report.points {
         if point.suite == Suite::OFFSET_READ
             && point.routine == Routine::READ
@@ -78,14 +78,15 @@ pub fn large_read_table(report: &Report) -> Table {
     Table::new(&["size", "buffer offset", "touched GB/s", "fresh GB/s"], rows)
 }
 
-/// The points of each suite that has no verdict, in the report's order.
+const WITH_TABLES_OF_THEIR_OWN: [Suite; 5] =
+    [Suite::MEMCPY, Suite::OFFSET_READ, Suite::MEMSET, Suite::ALL_CORES, Suite::LARGE_COPY];
+
+/// The points of each suite that the analysis does not read, in the report's order.
 pub fn other_suites(report: &Report) -> Vec<(&Suite, Vec<&Point>)> {
     let mut suites: Vec<(&Suite, Vec<&Point>)> = Vec::new();
     let mut positions = BTreeMap::new();
     for point in &report.points {
-        if [Suite::MEMCPY, Suite::OFFSET_READ, Suite::MEMSET, Suite::ALL_CORES]
-            .contains(&point.suite)
-        {
+        if WITH_TABLES_OF_THEIR_OWN.contains(&point.suite) {
             continue;
         }
         let position = *positions.entry(visible(point.suite.as_str())).or_insert_with(|| {

@@ -1,8 +1,10 @@
 //! One run's advice on glibc's thresholds.
 
+use super::advice::Advice;
+use super::shell::export_line;
 use super::table::{Cell, Table};
 use super::words::join;
-use crate::analysis::{CrossoverStep, Outcome};
+use crate::analysis::{Analysis, CrossoverStep, Outcome};
 use crate::thresholds::{Threshold, ThresholdKind, ThresholdReason, Thresholds};
 use crate::units::{Size, SizeRange};
 
@@ -29,7 +31,7 @@ pub fn threshold_table(thresholds: &Thresholds) -> Table {
             or_dash(threshold.current.map(short_size)),
             or_dash(threshold.measured.map(short_range)),
             Cell::text(advice),
-            times(threshold.gain),
+            times(threshold.window_gain.or(threshold.gain)),
             times(threshold.loss),
         ]
     };
@@ -54,6 +56,12 @@ pub fn threshold_notes(thresholds: &Thresholds) -> Vec<String> {
         let names = join(alike.map(|(kind, _)| kind.key()));
         notes.push(format!("{names}: {}.", reason.explanation()));
     }
+    let needs_a_patch = |(kind, threshold): &(ThresholdKind, &Threshold)| {
+        kind.tunable().is_none() && threshold.suggested.is_some()
+    };
+    for (kind, _) in thresholds.iter().filter(needs_a_patch) {
+        notes.push(format!("{} has no tunable, so moving it takes a patch to glibc.", kind.key()));
+    }
     let with_all_cores: Vec<_> = (thresholds.iter())
         .filter_map(|(kind, threshold)| {
             Some(format!("{} for {}", short_range(threshold.all_cores?), kind.key()))
@@ -64,12 +72,30 @@ pub fn threshold_notes(thresholds: &Thresholds) -> Vec<String> {
     }
     if thresholds.iter().any(|(_, threshold)| threshold.gain.is_some()) {
         notes.push(
-            "Gain is the typical speed-up from following the advice and loss the worst slowdown, \
-             both outside the windows."
+            "Gain is the typical speed-up from following the advice or that inside the window \
+             which it avoids. Loss is the worst slowdown."
                 .into(),
         );
     }
     notes
+}
+
+/// The one line for all of a run's advice, to end [`threshold_table`] with.
+pub fn tuning_advice(analysis: &Analysis<'_>) -> Option<Advice> {
+    let tuning = analysis.tuning.as_ref()?;
+    let scope = if analysis.cure.is_some() { "the cure and this advice" } else { "this advice" };
+    let loss = if tuning.loss > 1.0 {
+        let (function, size) = (&tuning.loss_function, tuning.loss_size);
+        format!("its largest loss {:.2}x ({function} of {size})", tuning.loss)
+    } else {
+        "nothing that was timed got slower".to_owned()
+    };
+    let text = format!(
+        "This line applies {scope}, and was tried on this machine. Its largest gain was {:.1}x \
+         ({} of {}), and {loss}:",
+        tuning.gain, tuning.gain_function, tuning.gain_size
+    );
+    Some(Advice { command: Some(export_line(&tuning.glibc_tunables)), ..text.into() })
 }
 
 /// A challenger's speed over the vector loop's, by size.

@@ -1,7 +1,7 @@
 //! Verdicts as sentences.
 
 use crate::units::Size;
-use crate::verdict::{Question, Status, Topic, Verdict};
+use crate::verdict::{Shoulder, Status, Topic, Verdict};
 
 /// "a, b and c".
 pub fn join(items: impl IntoIterator<Item = impl ToString>) -> String {
@@ -12,9 +12,42 @@ pub fn join(items: impl IntoIterator<Item = impl ToString>) -> String {
     }
 }
 
-/// [`sentence`], for the three topics that a [`Question`] can name.
-pub fn verdict_sentence(question: Question, verdict: &Verdict) -> String {
-    sentence(question.into(), verdict)
+/// Such as "2.3x at 16..31". Empty without shoulders.
+pub fn shoulder_words(shoulders: &[Shoulder]) -> String {
+    join(
+        shoulders
+            .iter()
+            .map(|shoulder| format!("{:.1}x at {}", shoulder.slowdown, shoulder.distances)),
+    )
+}
+
+/// Such as ", with a shoulder of 2.3x at 16..31".
+fn with_shoulders(verdict: &Verdict) -> String {
+    match verdict.shoulders.as_deref().unwrap_or_default() {
+        [] => String::new(),
+        only @ [_] => format!(", with a shoulder of {}", shoulder_words(only)),
+        several => format!(", with shoulders of {}", shoulder_words(several)),
+    }
+}
+
+/// Which copies are slow, to follow a slowdown: " at 1..31". Empty for a verdict that names none.
+pub fn extent_words(verdict: &Verdict) -> String {
+    let mut text = String::new();
+    let about = if verdict.approximate == Some(true) { "about " } else { "" };
+    if let Some(windows @ [_, ..]) = verdict.windows.as_deref() {
+        text += &format!(" at {about}{}", join(windows));
+    }
+    if let Some(shoulders @ [_, ..]) = verdict.shoulders.as_deref() {
+        text += &format!(", shoulder {}", shoulder_words(shoulders));
+    }
+    if let Some(sizes @ [_, ..]) = verdict.sizes.as_deref() {
+        text += &format!(" for {about}{} B", join(sizes));
+    }
+    match verdict.from_size {
+        Some(size) if size.is_never() => text + ", but never used",
+        Some(size) => format!("{text}, from {size}"),
+        None => text,
+    }
 }
 
 /// What a verdict says, with its figures and its reason.
@@ -56,13 +89,15 @@ fn slow_words(topic: Topic, verdict: &Verdict) -> String {
             let distance =
                 if windows.is_empty() { "at the slow distance".into() } else { past_the_source };
             match verdict.from_size {
-                Some(Size::NEVER) => format!("{distance}, but this libc never uses that loop"),
+                Some(size) if size.is_never() => {
+                    format!("{distance}, but this libc never uses that loop")
+                }
                 Some(size) => format!("{distance}, for copies from {size}"),
                 None => distance,
             }
         }
     };
-    format!("is {slowdown:.1}x slower {place}")
+    format!("is {slowdown:.1}x slower {place}{}", with_shoulders(verdict))
 }
 
 fn clean_words(topic: Topic) -> &'static str {
@@ -70,4 +105,30 @@ fn clean_words(topic: Topic) -> &'static str {
         Topic::Libc => "falls into no window of rep movsb at any size measured",
         Topic::Cpu | Topic::Kernel | Topic::LargeCopy => "has no slow window",
     }
+}
+
+/// What a program does when it meets this verdict, such as "reading a cached file".
+pub(super) fn action(topic: Topic, verdict: &Verdict) -> String {
+    match topic {
+        Topic::Cpu => "the CPU's copy instruction".to_owned(),
+        Topic::Libc => match verdict.sizes.as_deref() {
+            Some([only]) if only.first() != only.last() => {
+                let about = if verdict.approximate == Some(true) { "about " } else { "" };
+                format!("copying {about}{} to {}", roughly(only.first()), roughly(only.last()))
+            }
+            _ => "copying memory".to_owned(),
+        },
+        Topic::Kernel => "reading a cached file".to_owned(),
+        Topic::LargeCopy => match verdict.from_size {
+            Some(size) => format!("copying {} or more", roughly(size)),
+            None => "a very large copy".to_owned(),
+        },
+    }
+}
+
+/// To the nearest whole unit: 524287 bytes are "512 KiB".
+fn roughly(size: Size) -> Size {
+    let units = [Size::mib(1), Size::kib(1)];
+    let unit = units.into_iter().find(|&unit| size >= unit).map_or(1, |unit| unit.0);
+    Size(size.0.saturating_add(unit / 2) / unit * unit)
 }

@@ -1,10 +1,15 @@
 mod builder;
 mod causes;
 mod cpus;
+mod cures;
+mod glibc_builds;
+mod glibc_defaults;
 mod large_copies;
 mod odd_reports;
 mod pastes;
 mod reading;
+mod retired;
+mod shoulders;
 mod sweeps;
 mod tables;
 mod thresholds;
@@ -13,7 +18,11 @@ mod wording;
 
 /// One of the reports that a Zen 3 guest really gave.
 fn real_report(name: &str) -> offsetbench_report::Report {
-    let path = format!("{}/tests/fixtures/reports/{name}.json", env!("CARGO_MANIFEST_DIR"));
+    fixture(&format!("reports/{name}"))
+}
+
+fn fixture(name: &str) -> offsetbench_report::Report {
+    let path = format!("{}/tests/fixtures/{name}.json", env!("CARGO_MANIFEST_DIR"));
     offsetbench_report::Report::from_json(&std::fs::read(path).unwrap()).unwrap()
 }
 

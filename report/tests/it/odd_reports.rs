@@ -87,6 +87,8 @@ proptest! {
             words.push(render::sentence(topic, verdict));
         }
         words.extend(render::advice_for(&analysis).into_iter().map(|advice| advice.text));
+        words.extend(render::brief_advice(&analysis).into_iter().map(|advice| advice.text));
+        words.extend(analysis.line_to_try().map(|line| line.setting()));
         words.extend(render::threshold_notes(&analysis.thresholds));
         words.push(render::threshold_table(&analysis.thresholds).to_text());
         words.extend(render::overlap_sentence(&analysis.overlaps));

@@ -2,7 +2,8 @@ use std::collections::BTreeMap;
 
 use offsetbench_report::analysis::Analysis;
 use offsetbench_report::render::{
-    Cell, Table, WIDTH, benchtest_json, measurements_csv, write_run_csv,
+    Cell, Table, WIDTH, benchtest_json_for, benchtest_json_of_runs, write_measurements_csv,
+    write_run_csv,
 };
 use offsetbench_report::{Rate, Size};
 use proptest::prelude::*;
@@ -35,14 +36,37 @@ fn text_cells_never_become_formulas() {
 
 #[test]
 fn benchtest_json_has_a_time_per_call_for_each_function() {
-    let json: Value =
-        serde_json::from_str(&benchtest_json(&Run::affected(VERMEER_B0).report()).unwrap())
-            .unwrap();
+    let json: Value = serde_json::from_str(
+        &benchtest_json_for(&Analysis::of(&Run::affected(VERMEER_B0).report())).unwrap(),
+    )
+    .unwrap();
     assert_eq!(Vec::from_iter(json.as_object().unwrap().keys()), ["functions", "timing_type"]);
     let memcpy = &json["functions"]["memcpy"];
     assert_eq!(memcpy["ifuncs"], json!(["vector", "rep_movsb", "libc"]));
     let slow = json!({"length": 4096, "align1": 0, "align2": 16, "dst > src": 1, "timings": [81.92, 1638.4, 1638.4]});
     assert!(memcpy["results"].as_array().unwrap().contains(&slow));
+}
+
+#[test]
+fn benchtest_json_of_several_runs_has_a_column_for_each_libc() {
+    let reports = ["2.36", "2.39"]
+        .map(|glibc| (glibc, crate::real_report(&format!("zen3-glibc{glibc}-both-windows"))));
+    let runs = reports.each_ref().map(|(name, report)| (name.to_string(), Analysis::of(report)));
+    let json: Value = serde_json::from_str(&benchtest_json_of_runs(&runs).unwrap()).unwrap();
+    let timings = |function: &str, length: u64, distance: u64| -> [f64; 2] {
+        let table = &json["functions"][function];
+        assert_eq!(table["ifuncs"], json!(["2.36", "2.39"]));
+        let mut rows = table["results"].as_array().unwrap().iter();
+        let row = rows.find(|row| row["length"] == length && row["align2"] == distance).unwrap();
+        serde_json::from_value(row["timings"].clone()).unwrap()
+    };
+    let [exposed, fixed] = timings("memcpy", 4096, 16);
+    assert!(exposed > 10.0 * fixed);
+    let [vector, interleaved] = timings("memcpy", 64 << 20, 16);
+    assert!(interleaved > 1.5 * vector);
+    assert!(timings("memset", 4096, 0).iter().all(|&nanoseconds| nanoseconds < 1000.0));
+    let loop_at = |distance| timings("memcpy_non_temporal", 65536, distance)[1];
+    assert!(loop_at(64) > 3.0 * loop_at(2064));
 }
 
 #[test]
@@ -54,7 +78,9 @@ fn a_runs_csv_has_the_measurements_and_then_every_other_figure_of_its_page() {
     write_run_csv(&analysis, &about, &mut csv).unwrap();
 
     let text = str::from_utf8(&csv).unwrap();
-    for (measured, line) in measurements_csv(&report).lines().zip(text.lines()) {
+    let mut measurements = Vec::new();
+    write_measurements_csv(&report, &mut measurements).unwrap();
+    for (measured, line) in str::from_utf8(&measurements).unwrap().lines().zip(text.lines()) {
         assert!(line.starts_with(measured), "{line}");
     }
     let rows: Vec<BTreeMap<String, String>> =

@@ -1,4 +1,4 @@
-use offsetbench_report::analysis::exclusion;
+use offsetbench_report::analysis::{Analysis, Tunable};
 use offsetbench_report::{Cause, Report, Status, Summary, Topic, render};
 use serde_json::json;
 
@@ -18,11 +18,11 @@ fn an_affected_zen_3_has_the_summary_of_the_contract() {
             "platform": "bare_metal",
         },
         "system": {"distro": "Debian 12", "kernel": "6.8.0-53", "libc": "glibc 2.36", "libc_altered": false},
-        "advice": {"glibc_tunables": null},
+        "advice": {"glibc_tunables": null, "tuning": null},
         "verdicts": {
-            "cpu": {"status": "affected", "slowdown": 24.4, "windows": [[1, 31]]},
+            "cpu": {"status": "affected", "slowdown": 24.4, "windows": [[1, 31]], "shoulders": []},
             "libc": {"status": "affected", "slowdown": 23.8, "sizes": [[2113, 524_287]], "approximate": false},
-            "kernel": {"status": "affected", "slowdown": 7.1, "windows": [[1, 31]]},
+            "kernel": {"status": "affected", "slowdown": 7.1, "windows": [[1, 31]], "shoulders": []},
         },
     });
     let summary = json!(Summary::of(&run.report()));
@@ -62,10 +62,10 @@ fn a_real_zen_2_has_a_window_a_cured_libc_and_a_mild_read() {
     let report = Report::from_json(include_bytes!("../fixtures/zen2-erms.json")).unwrap();
     let verdicts = Summary::of(&report).verdicts;
     let expected = json!({
-        "cpu": {"status": "affected", "slowdown": 16.9, "windows": [[1, 31]]},
+        "cpu": {"status": "affected", "slowdown": 16.9, "windows": [[1, 31]], "shoulders": []},
         "libc": {"status": "affected", "slowdown": 27.5, "sizes": [[8193, 524_287]], "approximate": false},
         "kernel": {
-            "status": "inconclusive", "cause": "mild", "slowdown": 1.9, "windows": [[1, 31]],
+            "status": "inconclusive", "cause": "mild", "slowdown": 1.9, "windows": [[1, 31]], "shoulders": [],
             "reason": "it is 1.96x slower at distances 1..31, which is real but short of the \
                        2.0x that counts as affected",
         },
@@ -77,7 +77,7 @@ fn a_real_zen_2_has_a_window_a_cured_libc_and_a_mild_read() {
     assert!(sentence.starts_with("read() has a mild window: it is 1.96x"), "{sentence}");
     assert_eq!(
         Summary::of(&report).advice.glibc_tunables.unwrap(),
-        "glibc.cpu.x86_rep_movsb_threshold=1000000000"
+        Tunable::REP_MOVSB_OFF.setting()
     );
 }
 
@@ -85,9 +85,9 @@ fn a_real_zen_2_has_a_window_a_cured_libc_and_a_mild_read() {
 fn a_zen_4_has_a_narrower_window_and_its_shoulder_stays_outside() {
     let report = Report::from_json(include_bytes!("../fixtures/zen4.json")).unwrap();
     let expected = json!({
-        "cpu": {"status": "affected", "slowdown": 24.5, "windows": [[1, 15]]},
+        "cpu": {"status": "affected", "slowdown": 24.5, "windows": [[1, 15]], "shoulders": [{"distances": [16, 31], "slowdown": 2.3}]},
         "libc": {"status": "affected", "slowdown": 24.8, "sizes": [[2113, 1_048_575]], "approximate": false},
-        "kernel": {"status": "affected", "slowdown": 7.3, "windows": [[1, 15]]},
+        "kernel": {"status": "affected", "slowdown": 7.3, "windows": [[1, 15]], "shoulders": []},
         "large_copy": {"status": "not_affected", "slowdown": null, "windows": []},
     });
     assert_eq!(json!(Summary::of(&report).verdicts), expected);
@@ -145,7 +145,9 @@ fn a_summary_from_the_first_release_still_opens() {
 
 #[test]
 fn the_impossible_is_excluded_and_the_surprising_is_not() {
-    let why = |run: Run| exclusion(&run.report()).unwrap_or_default();
+    let why = |run: Run| {
+        Analysis::of(&run.report()).exclusion.map(|why| why.to_string()).unwrap_or_default()
+    };
     let zen_3 = || Run::clean(VERMEER_B0);
     assert_eq!(why(zen_3().with("/cpu/microcode", "0x0a201009")), "");
     assert_eq!(why(zen_3().under(b"KVMKVMKVM\0\0\0").with("/cpu/microcode", "0x0a601206")), "");

@@ -54,6 +54,17 @@ fn only_a_whole_clean_run_gives_the_all_clear() {
 }
 
 #[test]
+fn a_tracer_is_blamed_only_where_there_was_one() {
+    let reason = |traced| {
+        let mut report = real_report("zen3-under-strace");
+        report.system.traced = Some(traced);
+        Summary::of(&report).verdicts.kernel.reason.unwrap()
+    };
+    assert_says(&reason(true), "a tracer was attached");
+    assert!(reason(false).contains("the call itself took") && !reason(false).contains("tracer"));
+}
+
+#[test]
 fn a_mild_window_is_a_finding_and_no_reason_to_run_again() {
     let mild: Vec<_> =
         (0..4096).map(|at| if (1..32).contains(&at) { 5000 } else { 9000 }).collect();
@@ -129,6 +140,8 @@ fn invisible_characters_are_stored_but_never_shown() {
     let system = Summary::of(&report).system;
     assert_eq!([system.distro.unwrap(), system.libc.unwrap()], ["Debian 12", "glibc 2.36"]);
     assert_eq!(render::other_suites(&report).len(), 1);
-    assert!(render::measurements_csv(&report).is_ascii());
+    let mut csv = Vec::new();
+    render::write_measurements_csv(&report, &mut csv).unwrap();
+    assert!(csv.is_ascii());
     assert!(render::fingerprint(&report).iter().all(|(_, value)| value.is_ascii()));
 }
