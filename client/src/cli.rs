@@ -15,8 +15,9 @@ const EXAMPLES: &str = "\
 Examples:
   offsetbench                              measure, then ask whether to publish
   offsetbench --no-upload --output r.json  measure, and keep the report here
-  offsetbench --suite all --counters       also pipes, small copies and counters
+  offsetbench --suite all --counters       also pipes, large copies and counters
   offsetbench check -- python3 job.py      is this program hit, and where?
+  offsetbench show                         the last run, with all its evidence
   offsetbench show r.json --format csv     every figure, for a spreadsheet
   offsetbench show hosts/*.json --group    a fleet, by CPU and libc build
   offsetbench diff old.json new.json       what a patch or an update changed
@@ -37,21 +38,21 @@ struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
-    run: run::Options,
+    run: run::RunOptions,
 }
 
 #[derive(Subcommand)]
 enum Command {
     /// Measure this machine (the default)
-    Run(run::Options),
+    Run(run::RunOptions),
     /// Find out whether a program pays for the window, where, and what it would gain
     Check(check::Options),
     /// Print a saved report, or a table of many
-    Show(show::Options),
-    /// Show what changed between two reports, beyond noise
-    Diff(diff::Options),
+    Show(show::ShowOptions),
+    /// Show what changed between runs before and after, beyond noise
+    Diff(diff::DiffOptions),
     /// Publish a saved report
-    Upload(upload::Options),
+    Upload(upload::UploadOptions),
     /// List what this machine has saved and published
     List(list::Options),
     /// Withdraw a published run

@@ -4,16 +4,20 @@ use std::path::Path;
 
 use offsetbench_report::{Distance, Rate, Report, Routine};
 
+pub(crate) fn of_the_report_crate(name: &str) -> Report {
+    read(&format!("../report/tests/fixtures/{name}"))
+}
+
 pub(crate) fn zen3_glibc_2_36() -> Report {
-    read("../report/tests/fixtures/reports/zen3-glibc2.36-all-suites.json")
+    of_the_report_crate("reports/zen3-glibc2.36-all-suites.json")
 }
 
 pub(crate) fn zen3_glibc_2_39() -> Report {
-    read("../report/tests/fixtures/reports/zen3-glibc2.39.json")
+    of_the_report_crate("reports/zen3-glibc2.39.json")
 }
 
 pub(crate) fn zen3_under_strace() -> Report {
-    read("../report/tests/fixtures/reports/zen3-under-strace.json")
+    of_the_report_crate("reports/zen3-under-strace.json")
 }
 
 /// Two default runs of one idle guest. Some of their points differ threefold.

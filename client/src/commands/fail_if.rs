@@ -38,8 +38,8 @@ fn failure(report: &Report, topics: &[Topic]) -> Option<(u8, String)> {
     }
     topics.iter().find_map(|&topic| {
         let verdict = verdicts.on(topic);
-        let is_decided = verdict.status.is_conclusive() || verdict.is_mild();
-        (!is_decided).then(|| (UNDECIDED, format!("{} is {}", topic.key(), verdict.word())))
+        (!verdict.is_decided())
+            .then(|| (UNDECIDED, format!("{} is {}", topic.key(), verdict.word())))
     })
 }
 

@@ -1,17 +1,25 @@
-//! Compares a new run with this machine's last one.
+//! This machine's last run: for a command that names no file, and to compare a new run with.
 
 use std::path::{Path, PathBuf};
 
+use anyhow::Result;
 use offsetbench_report::Report;
 use offsetbench_report::cpu::Cpu;
 
 use super::report_file;
+use super::usage::Usage;
 use crate::compare;
 use crate::state::State;
 use crate::terminal::command_line;
 
 /// A home folder that many hosts share holds their reports too. The search among them ends here.
 const MOST_REPORTS_READ: usize = 100;
+
+/// The report that was saved last.
+pub(super) fn last_saved(state: &State) -> Result<PathBuf> {
+    let none = || Usage("no run is saved here: name a FILE, or run `offsetbench` first".into());
+    Ok(state.reports()?.pop().ok_or_else(none)?)
+}
 
 pub(super) struct LastRun {
     file: PathBuf,

@@ -2,14 +2,17 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use flate2::read::MultiGzDecoder;
 use offsetbench_report::{Report, ReportError, limits};
 
 /// One byte past the limit, so that a longer input is refused rather than cut.
 const MOST_BYTES: u64 = limits::DUMP_LINE_BYTES as u64 + 1;
+
+/// For commands that hold all of their reports in memory at once.
+const MOST_AT_ONCE: usize = 100;
 
 /// A report, or one line of a site's dump.
 pub(super) fn read(file: &Path) -> Result<Report> {
@@ -43,6 +46,20 @@ pub(super) fn read_each(file: &Path, mut visit: impl FnMut(String, Result<Report
     if let Err(error) = visited {
         visit(name.clone(), Err(error).context(format!("cannot read {name}")));
     }
+}
+
+/// Every report in `files`, with its name. One that cannot be read fails them all.
+pub(super) fn read_all(files: &[PathBuf]) -> Result<Vec<(String, Report)>> {
+    let mut reports = Vec::new();
+    for file in files {
+        read_each(file, |name, report| {
+            if reports.len() <= MOST_AT_ONCE {
+                reports.push(report.map(|report| (name, report)));
+            }
+        });
+        ensure!(reports.len() <= MOST_AT_ONCE, "more than the limit of {MOST_AT_ONCE} reports");
+    }
+    reports.into_iter().collect()
 }
 
 /// Leaves out blank lines. Lines are numbered from 1.

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 use clap::builder::{PossibleValuesParser, ValueParser};
 use clap::{Args, ValueEnum};
+use offsetbench_report::analysis::Analysis;
 use offsetbench_report::{Report, Topic};
 
 use super::last_run::LastRun;
@@ -16,10 +17,10 @@ use super::{fail_if, show};
 use crate::measure::{self, Progress};
 use crate::server_url::ServerUrl;
 use crate::state::State;
-use crate::terminal::{self, MeasuringBar, tell};
+use crate::terminal::{self, Detail, MeasuringBar, Style, tell};
 
 #[derive(Args)]
-pub(crate) struct Options {
+pub(crate) struct RunOptions {
     /// What to measure, separated by commas [default: memcpy,offset-read,memset]
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = suite_parser())]
     suite: Vec<String>,
@@ -39,7 +40,10 @@ pub(crate) struct Options {
     #[arg(long, value_name = "FILE")]
     output: Option<PathBuf>,
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    format: RunFormat,
+    /// Print every figure, as `show` does. Naming suites or --counters does so too
+    #[arg(long, short)]
+    verbose: bool,
     #[command(flatten)]
     publishing: Publishing,
     /// Neither ask nor upload
@@ -54,7 +58,7 @@ pub(crate) struct Options {
 }
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
-enum Format {
+enum RunFormat {
     /// The verdicts in words
     #[default]
     Text,
@@ -69,7 +73,7 @@ fn suite_parser() -> ValueParser {
     }
 }
 
-pub(crate) fn execute(options: &Options, state: &State) -> Result<ExitCode> {
+pub(crate) fn execute(options: &RunOptions, state: &State) -> Result<ExitCode> {
     let Publishing { server, yes } = &options.publishing;
     let server = if options.no_upload { None } else { chosen_server(server.as_ref(), state)? };
     if *yes && server.is_none() {
@@ -86,7 +90,7 @@ pub(crate) fn execute(options: &Options, state: &State) -> Result<ExitCode> {
     let shown = show_result(&report, news.as_deref(), site.as_ref(), options);
     let file = saved?;
     if let Some(file) = &file {
-        tell(&format!("\nSaved as {}", file.display()));
+        tell(&format!("Saved as {}", file.display()));
     }
     shown?;
 
@@ -102,7 +106,7 @@ pub(crate) fn execute(options: &Options, state: &State) -> Result<ExitCode> {
     Ok(fail_if::exit_code(&report, &options.fail_if))
 }
 
-impl Options {
+impl RunOptions {
     fn prints_report(&self) -> bool {
         self.output.as_deref() == Some(Path::new("-"))
     }
@@ -111,9 +115,19 @@ impl Options {
         self.output.as_deref().filter(|_| !self.prints_report())
     }
 
+    fn detail(&self) -> Detail<'static> {
+        if self.verbose || self.counters || !self.suite.is_empty() {
+            Detail::Whole
+        } else if self.no_save {
+            Detail::Brief { for_the_whole: &["--verbose"] }
+        } else {
+            Detail::Brief { for_the_whole: &["show"] }
+        }
+    }
+
     /// Where words go: to stdout, unless a program is reading JSON there.
     fn announcer(&self) -> fn(&str) -> Result<()> {
-        if self.format == Format::Text && !self.prints_report() {
+        if self.format == RunFormat::Text && !self.prints_report() {
             return terminal::print;
         }
         |words| {
@@ -127,7 +141,7 @@ fn show_result(
     report: &Report,
     news: Option<&str>,
     site: Option<&ServerUrl>,
-    options: &Options,
+    options: &RunOptions,
 ) -> Result<()> {
     if let Some(news) = news {
         options.announcer()(news)?;
@@ -136,12 +150,20 @@ fn show_result(
         return terminal::print(&as_line(report));
     }
     match options.format {
-        Format::Text => show::print(report, show::Format::Text, site),
-        Format::Json => show::print(report, show::Format::Json, site),
+        RunFormat::Text => {
+            let (analysis, site) = (Analysis::of(report), site.map(ServerUrl::as_str));
+            terminal::print(&terminal::result(
+                &analysis,
+                options.detail(),
+                site,
+                Style::of_stdout(),
+            ))
+        }
+        RunFormat::Json => show::print(report, show::Format::Json, site),
     }
 }
 
-fn measure_with_progress(flags: &Options) -> Result<Report> {
+fn measure_with_progress(flags: &RunOptions) -> Result<Report> {
     let options = measure::Options {
         suites: flags.suite.clone(),
         counters: flags.counters,

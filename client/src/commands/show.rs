@@ -7,23 +7,24 @@ use std::thread;
 use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
 use offsetbench_report::analysis::Analysis;
-use offsetbench_report::{Report, Summary, render};
+use offsetbench_report::{Report, Summary, printable, render};
 
+use super::last_run::last_saved;
 use super::report_file;
 use super::site::known_server;
 use super::usage::Usage;
 use crate::fleet::{self, Host};
 use crate::server_url::ServerUrl;
 use crate::state::State;
-use crate::terminal::{self, Style, tell};
+use crate::terminal::{self, Detail, Style, tell};
 
 /// Each holds one report in memory at a time.
 const MOST_READERS: usize = 4;
 
 #[derive(Args)]
-pub(crate) struct Options {
-    /// Reports, or a site's dump. Several give one row each
-    #[arg(value_name = "FILE", required = true)]
+pub(crate) struct ShowOptions {
+    /// Reports, or a site's dump. Several give one row each [default: the last run]
+    #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -41,12 +42,16 @@ pub(super) enum Format {
     Json,
     /// Every figure of one report, or the rows of several
     Csv,
-    /// The size ladder of one report, for glibc's compare_strings.py
+    /// For glibc's compare_strings.py: a column for each routine, or for each of several reports
     Benchtest,
 }
 
-pub(crate) fn execute(options: &Options, state: &State) -> Result<()> {
-    if let [file] = options.files.as_slice()
+pub(crate) fn execute(options: &ShowOptions, state: &State) -> Result<()> {
+    let files = match options.files.as_slice() {
+        [] => &[last_saved(state)?],
+        named => named,
+    };
+    if let [file] = files
         && !options.group
     {
         // A dump of a single line is one report too.
@@ -56,29 +61,41 @@ pub(crate) fn execute(options: &Options, state: &State) -> Result<()> {
             Err(error) => return Err(error),
         }
     }
-    show_fleet(options)
+    match (options.format, options.group) {
+        (Format::Benchtest, false) => print_benchtest_of_runs(files),
+        _ => show_fleet(files, options),
+    }
 }
 
 /// The text links to the pages of `site`, if one is known.
 pub(super) fn print(report: &Report, format: Format, site: Option<&ServerUrl>) -> Result<()> {
     match format {
         Format::Text => {
-            let site = site.map(ServerUrl::as_str);
-            terminal::print(&terminal::result(&Analysis::of(report), site, Style::of_stdout()))
+            let (analysis, site) = (Analysis::of(report), site.map(ServerUrl::as_str));
+            terminal::print(&terminal::result(&analysis, Detail::Whole, site, Style::of_stdout()))
         }
         Format::Json => {
             terminal::print(&(serde_json::to_string_pretty(&Summary::of(report))? + "\n"))
         }
         Format::Csv => terminal::stream(|stdout| render::write_measurements_csv(report, stdout)),
         Format::Benchtest => {
-            let json = render::benchtest_json(report)
+            let json = render::benchtest_json_for(&Analysis::of(report))
                 .context("this report has no size ladder; that comes from the memcpy suite")?;
             terminal::print(&json)
         }
     }
 }
 
-fn show_fleet(options: &Options) -> Result<()> {
+fn print_benchtest_of_runs(files: &[PathBuf]) -> Result<()> {
+    let reports = report_file::read_all(files)?;
+    let runs: Vec<_> =
+        reports.iter().map(|(name, report)| (printable(name), Analysis::of(report))).collect();
+    let json = render::benchtest_json_of_runs(&runs)
+        .context("these reports have no timing of libc in common")?;
+    terminal::print(&json)
+}
+
+fn show_fleet(files: &[PathBuf], options: &ShowOptions) -> Result<()> {
     let render: fn(&[Host]) -> String = match (options.format, options.group) {
         (Format::Text, false) => fleet::hosts_text,
         (Format::Csv, false) => fleet::hosts_csv,
@@ -87,12 +104,12 @@ fn show_fleet(options: &Options) -> Result<()> {
         (Format::Csv, true) => fleet::groups_csv,
         (Format::Json, true) => fleet::groups_json,
         (Format::Benchtest, _) => {
-            bail!(Usage("--format benchtest takes one report, and no --group".into()))
+            bail!(Usage("--format benchtest takes no --group".into()))
         }
     };
     let mut hosts = Vec::new();
     let mut unreadable = 0;
-    for host in read_in_parallel(&options.files) {
+    for host in read_in_parallel(files) {
         match host {
             Ok(host) => hosts.push(host),
             Err(error) => {

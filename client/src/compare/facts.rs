@@ -14,6 +14,7 @@ pub(super) enum Fact {
     Distribution,
     Kernel,
     Libc,
+    BuildId,
     Tunables,
     Preload,
     Governor,
@@ -27,7 +28,7 @@ pub(super) struct FactChange {
 }
 
 impl Fact {
-    const ALL: [Self; 13] = [
+    const ALL: [Self; 14] = [
         Self::Cpu,
         Self::CoreKind,
         Self::Platform,
@@ -37,6 +38,7 @@ impl Fact {
         Self::Distribution,
         Self::Kernel,
         Self::Libc,
+        Self::BuildId,
         Self::Tunables,
         Self::Preload,
         Self::Governor,
@@ -54,6 +56,7 @@ impl Fact {
             Self::Distribution => "distribution",
             Self::Kernel => "Linux",
             Self::Libc => "libc build",
+            Self::BuildId => "libc build id",
             Self::Tunables => "tunables set",
             Self::Preload => "preload",
             Self::Governor => "governor",
@@ -64,6 +67,11 @@ impl Fact {
     /// Whether a change in it is an update that could fix or cause a window.
     pub(super) fn is_update(self) -> bool {
         matches!(self, Self::Microcode | Self::Kernel | Self::Libc)
+    }
+
+    /// Whether a change in it can move our own loops on a steady machine.
+    pub(super) fn is_of_the_cpu(self) -> bool {
+        matches!(self, Self::Cpu | Self::CoreKind | Self::Platform | Self::Microcode)
     }
 
     fn value(self, report: &Report, cpu: &Cpu) -> Option<String> {
@@ -83,6 +91,7 @@ impl Fact {
             Self::Distribution => text(&system.distro),
             Self::Kernel => text(&system.kernel),
             Self::Libc => system.libc.as_ref()?.build(),
+            Self::BuildId => text(&system.libc.as_ref()?.build_id),
             Self::Tunables => system.libc.as_ref()?.tunables.map(yes_no),
             Self::Preload => system.libc.as_ref()?.preload.map(yes_no),
             Self::Governor => text(&system.governor),

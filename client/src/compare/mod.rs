@@ -1,7 +1,8 @@
-//! What differs between two runs by more than noise can explain. Nothing here does I/O.
+//! What differs between runs before and after by more than noise can explain. Nothing here does I/O.
 
 mod facts;
 mod rates;
+mod spread;
 #[cfg(test)]
 mod tests;
 mod text;

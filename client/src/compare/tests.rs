@@ -1,12 +1,24 @@
+use std::slice;
+
 use offsetbench_report::render::WIDTH;
 use offsetbench_report::{Microcode, Point, Rate, Report, Routine, Size, Text};
 
-use super::{after_update, diff};
+use super::after_update;
 use crate::fixtures::{
-    with_mild_read, zen3_glibc_2_36, zen3_glibc_2_39, zen3_twice, zen3_under_strace,
+    of_the_report_crate, with_mild_read, zen3_glibc_2_36, zen3_glibc_2_39, zen3_twice,
+    zen3_under_strace,
 };
 
 const NO_CHANGE: &str = "No change beyond noise.";
+
+fn diff(before: &Report, after: &Report) -> String {
+    super::diff(slice::from_ref(before), slice::from_ref(after))
+}
+
+/// Three runs of one machine, whose speed as a whole differs by a tenth from each to the next.
+fn three_runs(report: &Report) -> Vec<Report> {
+    [0.9, 1.0, 1.1].map(|factor| sped_up(report.clone(), factor, |_| true)).into()
+}
 
 /// As if the points and sweeps of the routines that `chosen` picks had been `factor` times faster.
 fn sped_up(mut report: Report, factor: f64, chosen: impl Fn(&Routine) -> bool) -> Report {
@@ -136,4 +148,56 @@ fn only_new_microcode_kernel_or_libc_is_an_update() {
     let flashed = news(|report| report.cpu.microcode = Some(Microcode(0x0a00_11d5))).unwrap();
     assert!(flashed.contains("0x0a0011d1  0x0a0011d5") && flashed.contains("Unchanged verdicts"));
     insta::assert_snapshot!(after_update(&zen3_glibc_2_36(), &zen3_glibc_2_39()).unwrap());
+}
+
+#[test]
+fn a_large_window_that_starts_at_another_size_is_a_change() {
+    let run = |glibc| of_the_report_crate(&format!("reports/zen3-glibc{glibc}-both-windows.json"));
+    let text = diff(&run("2.36"), &run("2.39"));
+    let (_, rows) = text.split_once("\nlarge_copy").expect(&text);
+    assert!(rows.contains("192 MiB") && rows.contains("24 MiB"), "{text}");
+}
+
+#[test]
+fn several_runs_a_side_show_a_change_that_one_run_cannot() {
+    let before = zen3_glibc_2_36();
+    let after = sped_up(before.clone(), 1.15, |routine| *routine == Routine::LIBC);
+    assert!(diff(&before, &after).starts_with(NO_CHANGE));
+
+    let text = super::diff(&three_runs(&before), &three_runs(&after));
+    let rows: Vec<_> = text.lines().filter(|line| line.ends_with("faster")).collect();
+    assert!(!rows.is_empty() && rows.iter().all(|row| row.starts_with("libc ")), "{text}");
+    assert!(!text.contains("not steady"), "{text}");
+}
+
+#[test]
+fn a_change_within_the_runs_own_spread_is_none() {
+    let libc_at = |factors: [f64; 3]| {
+        factors
+            .map(|factor| sped_up(zen3_glibc_2_36(), factor, |routine| *routine == Routine::LIBC))
+    };
+    let text = super::diff(&libc_at([0.8, 1.0, 1.1]), &libc_at([1.2, 1.25, 1.3]));
+    assert!(text.starts_with(NO_CHANGE), "{text}");
+}
+
+#[test]
+fn own_loops_that_moved_mean_an_unsteady_machine_unless_the_cpu_changed() {
+    let mut before = zen3_glibc_2_36();
+    before.cpu.microcode = Some(Microcode(0x0a00_11d1));
+    let mut after = sped_up(before.clone(), 0.6, |_| true);
+    assert!(super::diff(&three_runs(&before), &three_runs(&after)).contains("was not steady"));
+    after.cpu.microcode = Some(Microcode(0x0a00_11d5));
+    assert!(!super::diff(&three_runs(&before), &three_runs(&after)).contains("was not steady"));
+}
+
+#[test]
+fn two_builds_of_one_version_are_told_apart_and_a_mixed_side_is_named() {
+    let build = |id| {
+        let mut report = zen3_glibc_2_39();
+        report.system.libc.as_mut().unwrap().build_id = Some(Text::lossy(id));
+        report
+    };
+    assert!(diff(&build("0a1b"), &build("2c3d")).contains("libc build id  0a1b    2c3d"));
+    let mixed = super::diff(&[build("0a1b"), build("2c3d")], &[build("2c3d")]);
+    assert!(mixed.contains("The runs before differ among themselves: libc build id."), "{mixed}");
 }

@@ -1,33 +1,38 @@
 //! A comparison in words, as ASCII within 72 columns, so that it can go into a commit message.
 
 use offsetbench_report::analysis::Analysis;
-use offsetbench_report::render::{Cell, Table, WIDTH, ascii, join, wrap};
-use offsetbench_report::{Distance, Report, Status, Topic, Verdict, Verdicts};
+use offsetbench_report::render::{Cell, Table, WIDTH, ascii, extent_words, join, wrap};
+use offsetbench_report::statistics::median_by;
+use offsetbench_report::{Distance, Report, Topic, Verdict, Verdicts};
 
 use super::facts::{self, FactChange};
-use super::rates::{self, LONE_MARGIN, RateChange, STRETCH_MARGIN};
+use super::rates::{self, LEAST_SPREAD, LONE_MARGIN, RateChange, STRETCH_MARGIN};
 use super::thresholds;
 use super::verdicts::{self, Comparison};
 
 const MOST_RATE_ROWS: usize = 20;
 
 /// A part of the comparison, and whether it found a difference.
-struct Section {
+struct DiffPart {
     text: String,
     has_change: bool,
 }
 
-pub(crate) fn diff(before: &Report, after: &Report) -> String {
-    let (old, new) = (Analysis::of(before), Analysis::of(after));
-    let sections =
-        [verdict_section(&old, &new), threshold_section(&old, &new), rate_section(before, after)];
+/// Each side has at least one run.
+pub(crate) fn diff(before: &[Report], after: &[Report]) -> String {
+    let [old, new] = [before, after].map(|side| Vec::from_iter(side.iter().map(Analysis::of)));
+    let facts = facts::changes(&before[0], &after[0]);
+    let sections = [
+        verdict_section(&old, &new),
+        threshold_section(&old, &new),
+        rate_section(before, after, &facts),
+    ];
 
     let mut parts = Vec::new();
     if sections.iter().all(|section| !section.has_change) {
         parts.push("No change beyond noise.\n".to_owned());
     }
     parts.extend(warnings(&old, &new));
-    let facts = facts::changes(before, after);
     if !facts.is_empty() {
         parts.push(fact_table(&facts));
     }
@@ -41,7 +46,7 @@ pub(crate) fn after_update(before: &Report, after: &Report) -> Option<String> {
     if !facts.iter().any(|change| change.fact.is_update()) {
         return None;
     }
-    let (old, new) = (Analysis::of(before), Analysis::of(after));
+    let (old, new) = ([Analysis::of(before)], [Analysis::of(after)]);
     let mut parts = vec![
         format!("This machine has changed since its last run, on {}.\n", before.measured_on),
         fact_table(&facts),
@@ -60,12 +65,21 @@ fn before_and_after(title: &str, rows: impl IntoIterator<Item = [String; 3]>) ->
     Table::new(&[title, "before", "after"], rows).to_text()
 }
 
-fn warnings(before: &Analysis, after: &Analysis) -> Vec<String> {
-    let warning = |name: &str, analysis: &Analysis| {
-        let why = analysis.exclusion.as_ref()?;
-        Some(paragraph(&format!("Do not rely on the run {name}: {why}.")))
-    };
-    [warning("before", before), warning("after", after)].into_iter().flatten().collect()
+fn warnings(before: &[Analysis], after: &[Analysis]) -> Vec<String> {
+    let mut warnings = Vec::new();
+    for (name, side) in [("before", before), ("after", after)] {
+        if let Some(why) = side.iter().find_map(|run| run.exclusion.as_ref()) {
+            let which = if side.len() == 1 { "the run" } else { "one of the runs" };
+            warnings.push(paragraph(&format!("Do not rely on {which} {name}: {why}.")));
+        }
+        let mut unlike = side.iter().map(|run| facts::changes(side[0].report, run.report));
+        if let Some(changes) = unlike.find(|changes| !changes.is_empty()) {
+            let labels = join(changes.iter().map(|change| change.fact.label()));
+            warnings
+                .push(paragraph(&format!("The runs {name} differ among themselves: {labels}.")));
+        }
+    }
+    warnings
 }
 
 fn fact_table(changes: &[FactChange]) -> String {
@@ -75,32 +89,34 @@ fn fact_table(changes: &[FactChange]) -> String {
     before_and_after("machine", changes.iter().map(row))
 }
 
-fn verdict_section(before: &Analysis, after: &Analysis) -> Section {
-    let has_every_size = !before.report.is_quick() && !after.report.is_quick();
-    let (old, new) = (Verdicts::from(before), Verdicts::from(after));
+fn verdict_section(before: &[Analysis], after: &[Analysis]) -> DiffPart {
+    let has_every_size = before.iter().chain(after).all(|run| !run.report.is_quick());
+    let [old, new] = [before, after].map(|side| Vec::from_iter(side.iter().map(Verdicts::from)));
     let topics = |wanted: Comparison| -> Vec<Topic> {
-        let comparison = |topic| verdicts::compare(old.on(topic), new.on(topic), has_every_size);
+        let comparison =
+            |topic| verdicts::compare(&on(&old, topic), &on(&new, topic), has_every_size);
         Topic::ALL.iter().copied().filter(|&topic| comparison(topic) == wanted).collect()
     };
     let changed = topics(Comparison::Changed);
     let mut text = String::new();
     if !changed.is_empty() {
         let row = |&topic: &Topic| {
-            [topic.key().to_owned(), in_brief(old.on(topic)), in_brief(new.on(topic))]
+            [topic.key().to_owned(), in_brief(typical(&old, topic)), in_brief(typical(&new, topic))]
         };
         text += &before_and_after("verdict", changed.iter().map(row));
     }
     let same = topics(Comparison::Same);
     if !same.is_empty() {
-        let name = |&topic: &Topic| format!("{} ({})", topic.key(), new.on(topic).word());
+        let name = |&topic: &Topic| format!("{} ({})", topic.key(), typical(&new, topic).word());
         text += &paragraph(&format!("Unchanged verdicts: {}.", join(same.iter().map(name))));
     }
-    let both_words = |topic: Topic| match (old.on(topic).word(), new.on(topic).word()) {
+    let both_words = |topic: Topic| match (typical(&old, topic).word(), typical(&new, topic).word())
+    {
         (before, after) if before == after => format!("{} ({before} in both)", topic.key()),
         (before, after) => format!("{} ({before}, then {after})", topic.key()),
     };
     for (comparison, lead) in [
-        (Comparison::Borderline, "Too close to a limit to tell from noise"),
+        (Comparison::Borderline, "Too close to tell from noise"),
         (Comparison::Undecided, "Not compared"),
     ] {
         let topics = topics(comparison);
@@ -108,32 +124,33 @@ fn verdict_section(before: &Analysis, after: &Analysis) -> Section {
             text += &paragraph(&format!("{lead}: {}.", join(topics.into_iter().map(both_words))));
         }
     }
-    Section { text, has_change: !changed.is_empty() }
+    DiffPart { text, has_change: !changed.is_empty() }
+}
+
+fn on(side: &[Verdicts], topic: Topic) -> Vec<&Verdict> {
+    side.iter().map(|verdicts| verdicts.on(topic)).collect()
+}
+
+/// Of the runs that decided it, if any did, the one with the median slowdown.
+fn typical(side: &[Verdicts], topic: Topic) -> &Verdict {
+    let mut decided = on(side, topic);
+    decided.retain(|verdict| verdict.is_decided());
+    let slowdown = |verdict: &Verdict| verdict.slowdown.unwrap_or(1.0);
+    median_by(&mut decided, |a, b| slowdown(a).total_cmp(&slowdown(b))).unwrap_or(side[0].on(topic))
 }
 
 /// Such as "affected, 19.3x at 1..31".
 fn in_brief(verdict: &Verdict) -> String {
-    let mut text = verdict.word().to_owned();
-    if verdict.status == Status::NotAffected {
-        return text;
+    match verdict.slowdown {
+        Some(slowdown) => format!("{}, {slowdown:.1}x{}", verdict.word(), extent_words(verdict)),
+        None => verdict.word().to_owned(),
     }
-    if let Some(slowdown) = verdict.slowdown {
-        text += &format!(", {slowdown:.1}x");
-    }
-    let about = if verdict.approximate == Some(true) { "about " } else { "" };
-    if let Some(windows @ [_, ..]) = verdict.windows.as_deref() {
-        text += &format!(" at {about}{}", join(windows));
-    }
-    if let Some(sizes @ [_, ..]) = verdict.sizes.as_deref() {
-        text += &format!(" for {about}{} B", join(sizes));
-    }
-    text
 }
 
-fn threshold_section(before: &Analysis, after: &Analysis) -> Section {
-    let changes = thresholds::changes(&before.thresholds, &after.thresholds);
+fn threshold_section(before: &[Analysis], after: &[Analysis]) -> DiffPart {
+    let changes = thresholds::changes(before, after);
     let has_change = !changes.is_empty();
-    let has_crossovers = before.thresholds.is_measured() && after.thresholds.is_measured();
+    let has_crossovers = before.iter().chain(after).all(|run| run.thresholds.is_measured());
     let mut text = String::new();
     if has_change {
         let rows = changes
@@ -144,17 +161,17 @@ fn threshold_section(before: &Analysis, after: &Analysis) -> Section {
         text += "The thresholds and their crossovers are unchanged.\n";
     }
     if !has_crossovers {
-        text += "Crossovers are not compared: they were not measured in both runs.\n";
+        text += "Crossovers are not compared: they were not measured in every run.\n";
     }
-    Section { text, has_change }
+    DiffPart { text, has_change }
 }
 
-fn rate_section(before: &Report, after: &Report) -> Section {
-    let not_compared = |why: &str| Section {
+fn rate_section(before: &[Report], after: &[Report], facts: &[FactChange]) -> DiffPart {
+    let not_compared = |why: &str| DiffPart {
         text: format!("Rates are not compared: {why}.\n"),
         has_change: false,
     };
-    if before.client.method != after.client.method {
+    if before.iter().chain(after).any(|run| run.client.method != before[0].client.method) {
         return not_compared("they were measured by different methods");
     }
     let rates = rates::compare(before, after);
@@ -162,6 +179,12 @@ fn rate_section(before: &Report, after: &Report) -> Section {
         return not_compared("the runs have no point in common");
     }
     let mut text = String::new();
+    if !rates.is_steady && !facts.iter().any(|change| change.fact.is_of_the_cpu()) {
+        text += &paragraph(
+            "The machine was not steady: our own loops moved too, and no patch changes those. \
+             Measure again, with the two sides taking turns.",
+        );
+    }
     if let Some(speed_up) = rates.overall {
         text += &paragraph(&format!("The whole machine is {}.", faster_or_slower(speed_up)));
     }
@@ -174,12 +197,22 @@ fn rate_section(before: &Report, after: &Report) -> Section {
             &format!("{} smaller changes are left out.\n", rates.changes.len() - MOST_RATE_ROWS);
     }
     let lead = if rates.changes.is_empty() { "No rate changed" } else { "No other rate changed" };
-    text += &paragraph(&format!(
-        "{lead} beyond noise, among {} points. A change is {LONE_MARGIN}x at one size, or \
-         {STRETCH_MARGIN}x against the vector loop at neighbouring sizes.",
-        rates.compared
-    ));
-    Section { text, has_change: rates.overall.is_some() || !rates.changes.is_empty() }
+    let rule = if before.len() > 1 && after.len() > 1 {
+        format!(
+            "a gap between the {} runs before and the {} after that exceeds their own spread and \
+             {LEAST_SPREAD}x, against the vector loop at neighbouring sizes",
+            before.len(),
+            after.len()
+        )
+    } else {
+        format!(
+            "{LONE_MARGIN}x at one size, or {STRETCH_MARGIN}x against the vector loop at \
+             neighbouring sizes"
+        )
+    };
+    let points = rates.compared;
+    text += &paragraph(&format!("{lead} beyond noise, among {points} points. A change is {rule}."));
+    DiffPart { text, has_change: rates.overall.is_some() || !rates.changes.is_empty() }
 }
 
 fn rate_row(change: &RateChange) -> Vec<Cell> {

@@ -1,5 +1,6 @@
-//! The thresholds that differ between two runs.
+//! The thresholds that differ between the runs before and those after.
 
+use offsetbench_report::analysis::Analysis;
 use offsetbench_report::{Threshold, ThresholdKind, Thresholds};
 
 pub(super) struct ThresholdChange {
@@ -8,8 +9,19 @@ pub(super) struct ThresholdChange {
     pub(super) after: String,
 }
 
+/// Those in which each run before differs from each run after, with the first runs' figures.
+pub(super) fn changes(before: &[Analysis], after: &[Analysis]) -> Vec<ThresholdChange> {
+    let mut pairs = (before.iter())
+        .flat_map(|old| after.iter().map(|new| between_two(&old.thresholds, &new.thresholds)));
+    let mut changes = pairs.next().unwrap_or_default();
+    for others in pairs {
+        changes.retain(|change| others.iter().any(|other| other.kind == change.kind));
+    }
+    changes
+}
+
 /// glibc's own value is exact. The crossover and the advice count only if they contradict.
-pub(super) fn changes(before: &Thresholds, after: &Thresholds) -> Vec<ThresholdChange> {
+fn between_two(before: &Thresholds, after: &Thresholds) -> Vec<ThresholdChange> {
     let change = |kind| {
         let (before, after) = (before.get(kind), after.get(kind));
         let contradicts = before.contradicts(after);

@@ -1,10 +1,14 @@
-//! Whether a verdict differs between two runs.
+//! Whether a verdict differs between the runs before and those after.
 
 use offsetbench_report::analysis::{AFFECTED_FROM, CLEAN_UP_TO};
 use offsetbench_report::{Distance, Size, SizeRange, Status, Verdict};
 
+use super::spread::Sides;
+
 /// One guest's slowdowns were seen to move by 1.7x from one run to the next.
 const SLOWDOWN_MARGIN: f64 = 2.0;
+/// Several runs can agree and still lie in one spell: a guest gives 19x for minutes, and then 24x.
+const SPELL_MARGIN: f64 = 1.3;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Comparison {
@@ -16,9 +20,33 @@ pub(super) enum Comparison {
     Undecided,
 }
 
-pub(super) fn compare(before: &Verdict, after: &Verdict, has_every_size: bool) -> Comparison {
-    let is_decided = |verdict: &Verdict| verdict.status.is_conclusive() || verdict.is_mild();
-    if !is_decided(before) || !is_decided(after) {
+/// A verdict has changed only if each run before differs from each run after.
+pub(super) fn compare(before: &[&Verdict], after: &[&Verdict], has_every_size: bool) -> Comparison {
+    let against_each = |old| after.iter().map(move |new| compare_two(old, new, has_every_size));
+    let mut pairs: Vec<_> = before.iter().copied().flat_map(against_each).collect();
+    pairs.retain(|&pair| pair != Comparison::Undecided);
+    let all_are = |wanted| pairs.iter().all(|&pair| pair == wanted);
+    if pairs.is_empty() {
+        Comparison::Undecided
+    } else if all_are(Comparison::Changed) || slowdown_left_its_spread(before, after) {
+        Comparison::Changed
+    } else if all_are(Comparison::Same) {
+        Comparison::Same
+    } else {
+        Comparison::Borderline
+    }
+}
+
+fn slowdown_left_its_spread(before: &[&Verdict], after: &[&Verdict]) -> bool {
+    let slowdowns = |side: &[&Verdict]| -> Option<Vec<f64>> {
+        side.iter().map(|verdict| verdict.slowdown).collect()
+    };
+    let sides = slowdowns(before).zip(slowdowns(after)).and_then(|(old, new)| Sides::of(old, new));
+    sides.is_some_and(|sides| factor(sides.gap(), 1.0) > sides.spread().max(SPELL_MARGIN))
+}
+
+fn compare_two(before: &Verdict, after: &Verdict, has_every_size: bool) -> Comparison {
+    if !before.is_decided() || !after.is_decided() {
         return Comparison::Undecided;
     }
     if before.status != after.status {
@@ -32,6 +60,7 @@ pub(super) fn compare(before: &Verdict, after: &Verdict, has_every_size: bool) -
     let differs = before.status == Status::Affected
         && (slowdowns_differ(before, after)
             || windows_differ(before, after)
+            || before.from_size.zip(after.from_size).is_some_and(|(old, new)| old != new)
             || has_every_size && sizes_differ(before, after));
     if differs { Comparison::Changed } else { Comparison::Same }
 }

@@ -7,12 +7,12 @@ use offsetbench_report::Topic;
 use offsetbench_report::render::{Cell, Table};
 use serde::Serialize;
 
-use super::host::{Host, Outcome};
+use super::host::{Host, HostCure, HostVerdict};
 use super::text::{Footnotes, columns, libc_label};
 
 /// What the hosts of a group share. As on the site, guests are not pooled with bare metal.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-struct Kind<'a> {
+struct HostKind<'a> {
     slug: &'a str,
     microarchitecture: Option<&'a str>,
     platform: &'a str,
@@ -21,17 +21,21 @@ struct Kind<'a> {
 }
 
 #[derive(Serialize)]
-struct Group<'a> {
+struct HostGroup<'a> {
     #[serde(flatten)]
-    kind: Kind<'a>,
+    kind: HostKind<'a>,
     count: usize,
-    verdicts: BTreeMap<Topic, BTreeMap<Outcome, usize>>,
+    verdicts: BTreeMap<Topic, BTreeMap<HostVerdict, usize>>,
     /// Each setting that cured one of the hosts.
     glibc_tunables: BTreeSet<&'a str>,
+    /// The most that one of those slowed a host's other copies.
+    cure_cost: Option<f64>,
+    #[serde(skip)]
+    cures: Vec<HostCure<'a>>,
     files: Vec<&'a str>,
 }
 
-impl<'a> Kind<'a> {
+impl<'a> HostKind<'a> {
     fn of(host: &'a Host) -> Self {
         let (cpu, system) = (&host.summary.cpu, &host.summary.system);
         Self {
@@ -44,26 +48,29 @@ impl<'a> Kind<'a> {
     }
 }
 
-impl<'a> Group<'a> {
-    fn of(kind: Kind<'a>, hosts: &[&'a Host]) -> Self {
+impl<'a> HostGroup<'a> {
+    fn of(kind: HostKind<'a>, hosts: &[&'a Host]) -> Self {
         let mut verdicts = BTreeMap::<_, BTreeMap<_, _>>::new();
         for host in hosts {
             for &topic in Topic::ALL {
                 *verdicts.entry(topic).or_default().entry(host.outcome(topic)).or_default() += 1;
             }
         }
+        let cures: Vec<_> = hosts.iter().filter_map(|host| host.cure()).collect();
         Self {
             kind,
             count: hosts.len(),
             verdicts,
-            glibc_tunables: hosts.iter().filter_map(|host| host.tunables()).collect(),
+            glibc_tunables: cures.iter().map(|cure| cure.setting).collect(),
+            cure_cost: cures.iter().filter_map(HostCure::factor).reduce(f64::max),
+            cures,
             files: hosts.iter().map(|host| host.file.as_str()).collect(),
         }
     }
 
     /// Such as "3 affected, 1 inconclusive", or the outcome alone where all hosts agree.
     fn counts_in_words(&self, topic: Topic) -> String {
-        let in_words = |(outcome, &count): (&Outcome, &usize)| {
+        let in_words = |(outcome, &count): (&HostVerdict, &usize)| {
             if count == self.count {
                 outcome.key().to_owned()
             } else {
@@ -75,12 +82,13 @@ impl<'a> Group<'a> {
 }
 
 /// The largest first.
-fn groups(hosts: &[Host]) -> Vec<Group<'_>> {
+fn groups(hosts: &[Host]) -> Vec<HostGroup<'_>> {
     let mut by_kind = BTreeMap::<_, Vec<_>>::new();
     for host in hosts {
-        by_kind.entry(Kind::of(host)).or_default().push(host);
+        by_kind.entry(HostKind::of(host)).or_default().push(host);
     }
-    let mut groups: Vec<_> = by_kind.iter().map(|(&kind, hosts)| Group::of(kind, hosts)).collect();
+    let mut groups: Vec<_> =
+        by_kind.iter().map(|(&kind, hosts)| HostGroup::of(kind, hosts)).collect();
     groups.sort_by_key(|group| Reverse(group.count));
     groups
 }
@@ -93,7 +101,7 @@ pub(crate) fn groups_text(hosts: &[Host]) -> String {
     let mut footnotes = Footnotes::default();
     let mut rows = vec![header.into_iter().map(String::from).collect()];
     for group in groups(hosts) {
-        let Kind { slug, microarchitecture, platform, libc, libc_altered } = group.kind;
+        let HostKind { slug, microarchitecture, platform, libc, libc_altered } = group.kind;
         let stepping = match microarchitecture {
             Some(name) => format!("{slug} ({name})"),
             None => slug.to_owned(),
@@ -105,7 +113,7 @@ pub(crate) fn groups_text(hosts: &[Host]) -> String {
             libc_label(libc, libc_altered),
         ];
         row.extend(Topic::ALL.iter().map(|&topic| group.counts_in_words(topic)));
-        row.push(footnotes.marks(group.glibc_tunables));
+        row.push(footnotes.marks(group.cures));
         rows.push(row);
     }
     columns(&rows) + &footnotes.text()
@@ -116,14 +124,14 @@ pub(crate) fn groups_csv(hosts: &[Host]) -> String {
     let facts = ["slug", "microarchitecture", "platform", "libc_build", "libc_altered", "count"];
     let mut header: Vec<_> = facts.map(String::from).into();
     for topic in Topic::ALL {
-        header.extend(Outcome::ALL.map(|outcome| format!("{}_{}", topic.key(), outcome.key())));
+        header.extend(HostVerdict::ALL.map(|outcome| format!("{}_{}", topic.key(), outcome.key())));
     }
-    header.push("glibc_tunables".into());
+    header.extend(["glibc_tunables", "cure_cost"].map(String::from));
     Table::new(&header, groups(hosts).iter().map(csv_row)).to_csv()
 }
 
-fn csv_row(group: &Group) -> Vec<Cell> {
-    let Kind { slug, microarchitecture, platform, libc, libc_altered } = group.kind;
+fn csv_row(group: &HostGroup) -> Vec<Cell> {
+    let HostKind { slug, microarchitecture, platform, libc, libc_altered } = group.kind;
     let mut row = vec![
         Cell::text(slug),
         Cell::text(microarchitecture.unwrap_or_default()),
@@ -134,9 +142,10 @@ fn csv_row(group: &Group) -> Vec<Cell> {
     ];
     for topic in Topic::ALL {
         let count = |outcome| group.verdicts[topic].get(&outcome).copied().unwrap_or(0);
-        row.extend(Outcome::ALL.map(|outcome| Cell::number(Some(count(outcome)))));
+        row.extend(HostVerdict::ALL.map(|outcome| Cell::number(Some(count(outcome)))));
     }
     row.push(Cell::text(Vec::from_iter(group.glibc_tunables.iter().copied()).join(" ")));
+    row.push(Cell::number(group.cure_cost));
     row
 }
 

@@ -1,7 +1,7 @@
 //! What a table needs of one report, which is a hundredth of the report's size.
 
-use offsetbench_report::analysis::Analysis;
-use offsetbench_report::{Report, Status, Summary, Topic};
+use offsetbench_report::analysis::{Analysis, WINNING_MARGIN};
+use offsetbench_report::{Report, Size, Status, Summary, Topic};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -16,7 +16,7 @@ pub(crate) struct Host {
 /// A verdict as a fleet counts it, the most pressing first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Outcome {
+pub(super) enum HostVerdict {
     Affected,
     Mild,
     Inconclusive,
@@ -32,25 +32,62 @@ impl Host {
         Self { file, unreliable_because, summary: Summary::from(&analysis) }
     }
 
-    pub(super) fn outcome(&self, topic: Topic) -> Outcome {
+    pub(super) fn outcome(&self, topic: Topic) -> HostVerdict {
         let verdict = self.summary.verdicts.on(topic);
         match verdict.status {
-            Status::NotMeasured => Outcome::NotMeasured,
-            _ if self.unreliable_because.is_some() => Outcome::Unreliable,
-            Status::Affected => Outcome::Affected,
-            Status::NotAffected => Outcome::NotAffected,
-            Status::Inconclusive if verdict.is_mild() => Outcome::Mild,
-            Status::Inconclusive => Outcome::Inconclusive,
+            Status::NotMeasured => HostVerdict::NotMeasured,
+            _ if self.unreliable_because.is_some() => HostVerdict::Unreliable,
+            Status::Affected => HostVerdict::Affected,
+            Status::NotAffected => HostVerdict::NotAffected,
+            Status::Inconclusive if verdict.is_mild() => HostVerdict::Mild,
+            Status::Inconclusive => HostVerdict::Inconclusive,
         }
     }
 
-    /// The value of `GLIBC_TUNABLES` that was seen to cure this host.
-    pub(super) fn tunables(&self) -> Option<&str> {
-        self.summary.advice.glibc_tunables.as_deref().filter(|_| self.unreliable_because.is_none())
+    /// What was seen to cure this host.
+    pub(super) fn cure(&self) -> Option<HostCure<'_>> {
+        let advice = &self.summary.advice;
+        let setting =
+            advice.glibc_tunables.as_deref().filter(|_| self.unreliable_because.is_none())?;
+        Some(HostCure { setting, cost: advice.cost.zip(advice.cost_size), limit: advice.limit })
     }
 }
 
-impl Outcome {
+/// A value of `GLIBC_TUNABLES`, with the worst that it did on the hosts that it cured.
+#[derive(Clone, Copy)]
+pub(super) struct HostCure<'a> {
+    pub(super) setting: &'a str,
+    /// How many times slower copies outside the windows became, and at or from which size.
+    pub(super) cost: Option<(f64, Size)>,
+    limit: Option<Size>,
+}
+
+impl HostCure<'_> {
+    pub(super) fn factor(&self) -> Option<f64> {
+        self.cost.map(|(factor, _)| factor)
+    }
+
+    /// Takes in the same setting on another host.
+    pub(super) fn merge(&mut self, other: Self) {
+        if other.factor() > self.factor() {
+            self.cost = other.cost;
+        }
+        self.limit = self.limit.into_iter().chain(other.limit).min();
+    }
+
+    pub(super) fn cost_in_words(&self) -> String {
+        let mut text = match self.cost.filter(|&(factor, _)| factor > WINNING_MARGIN) {
+            Some((factor, size)) => {
+                format!("Other copies got up to {factor:.1}x slower, at {size}.")
+            }
+            None => "No other copy that was timed got clearly slower.".to_owned(),
+        };
+        text.extend(self.limit.map(|size| format!(" From {size}, rep movsb may be used again.")));
+        text
+    }
+}
+
+impl HostVerdict {
     pub(super) const ALL: [Self; 6] = [
         Self::Affected,
         Self::Mild,

@@ -18,7 +18,7 @@ pub(crate) fn hosts_text(hosts: &[Host]) -> String {
         let libc = libc_label(system.libc.as_deref(), system.libc_altered);
         let mut row = vec![host.file.clone(), host.summary.cpu.slug.clone(), libc];
         row.extend(Topic::ALL.iter().map(|&topic| host.outcome(topic).key().to_owned()));
-        row.push(footnotes.marks(host.tunables()));
+        row.push(footnotes.marks(host.cure()));
         rows.push(row);
     }
     columns(&rows) + &footnotes.text()
@@ -41,7 +41,7 @@ pub(crate) fn hosts_csv(hosts: &[Host]) -> String {
     for topic in Topic::ALL {
         header.extend([topic.key().to_owned(), format!("{}_slowdown", topic.key())]);
     }
-    header.extend(["glibc_tunables", "unreliable_because"].map(String::from));
+    header.extend(["glibc_tunables", "unreliable_because", "cure_cost"].map(String::from));
     Table::new(&header, hosts.iter().map(csv_row)).to_csv()
 }
 
@@ -64,7 +64,11 @@ fn csv_row(host: &Host) -> Vec<Cell> {
         row.push(Cell::text(host.outcome(topic).key()));
         row.push(Cell::number(host.summary.verdicts.on(topic).slowdown));
     }
-    row.extend([optional(host.tunables()), optional(host.unreliable_because.as_deref())]);
+    row.extend([
+        optional(host.cure().map(|cure| cure.setting)),
+        optional(host.unreliable_because.as_deref()),
+        Cell::number(host.cure().and_then(|cure| cure.factor())),
+    ]);
     row
 }
 

@@ -1,6 +1,10 @@
 //! The layout that both text tables share.
 
+use std::collections::BTreeSet;
+
 use offsetbench_report::{printable, visible};
+
+use super::host::HostCure;
 
 const GUTTER: &str = "  ";
 
@@ -29,31 +33,34 @@ pub(super) fn libc_label(build: Option<&str>, is_altered: bool) -> String {
     if is_altered { format!("{build}, altered") } else { build.to_owned() }
 }
 
-/// Settings of `GLIBC_TUNABLES` are too long for a cell, so they stand under the table.
+/// Cures are too long for a cell, so they stand under the table, each with its cost.
 #[derive(Default)]
 pub(super) struct Footnotes<'a> {
-    settings: Vec<&'a str>,
+    cures: Vec<HostCure<'a>>,
 }
 
 impl<'a> Footnotes<'a> {
-    /// Such as `[1]`, or `-` when there are no settings.
-    pub(super) fn marks(&mut self, settings: impl IntoIterator<Item = &'a str>) -> String {
-        let mut marks = String::new();
-        for setting in settings {
-            let known = self.settings.iter().position(|&known| known == setting);
+    /// Such as `[1]`, or `-` when there are no cures.
+    pub(super) fn marks(&mut self, cures: impl IntoIterator<Item = HostCure<'a>>) -> String {
+        let mut numbers = BTreeSet::new();
+        for cure in cures {
+            let known = self.cures.iter().position(|known| known.setting == cure.setting);
             let index = known.unwrap_or_else(|| {
-                self.settings.push(setting);
-                self.settings.len() - 1
+                self.cures.push(cure);
+                self.cures.len() - 1
             });
-            marks += &format!("[{}]", index + 1);
+            self.cures[index].merge(cure);
+            numbers.insert(index + 1);
         }
+        let marks: String = numbers.iter().map(|number| format!("[{number}]")).collect();
         if marks.is_empty() { "-".into() } else { marks }
     }
 
     pub(super) fn text(&self) -> String {
         let mut text = String::new();
-        for (number, setting) in (1..).zip(&self.settings) {
-            text += &format!("[{number}] GLIBC_TUNABLES={setting}\n");
+        for (number, cure) in (1..).zip(&self.cures) {
+            let (setting, cost) = (cure.setting, cure.cost_in_words());
+            text += &format!("[{number}] GLIBC_TUNABLES={setting}\n    {cost}\n");
         }
         if text.is_empty() { text } else { format!("\n{text}") }
     }

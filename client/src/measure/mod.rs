@@ -19,7 +19,7 @@ use std::io::Write;
 use anyhow::{Context, Result, anyhow, ensure};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use offsetbench_report::{Rate, Report, Size, Suite, Text};
+use offsetbench_report::{Rate, Report, Routine, Size, Suite, Text};
 
 pub(crate) use self::bench::serve_parent;
 use self::bench::{Bench, Copier, RealBench};
@@ -64,6 +64,9 @@ fn measure_here(options: &Options, listener: &dyn Fn(Progress<'_>)) -> Result<Me
         if let Err(error) = (suite.run)(&mut session) {
             skip(&mut report, Suite::new(suite.name), None, &format!("{error:#}"));
         }
+    }
+    if let Err(error) = suites::tuning::run(&mut report) {
+        skip(&mut report, Suite::MEMCPY, Some(Routine::TUNING), &format!("{error:#}"));
     }
     Ok(Measured { report, unlike_cores: cores.unlike })
 }

@@ -33,7 +33,7 @@ const LIBRARY_FOLDERS: [&str; 7] = [
 const BUILD_TREE_FOLDERS: [&str; 5] = ["elf", "math", "dlfcn", "nptl", "rt"];
 
 #[derive(Serialize, Deserialize)]
-enum Message {
+enum ChildMessage {
     SuiteBegins { suite: String, cpu: usize },
     Step { done: f64, doing: String },
     Refused { why: String },
@@ -41,12 +41,12 @@ enum Message {
 }
 
 /// The folder that holds a build's libc, and its loader.
-struct Build {
+struct LibcFolder {
     folder: PathBuf,
     loader: PathBuf,
 }
 
-impl Build {
+impl LibcFolder {
     fn find(top: &Path) -> Result<Self, String> {
         let top = fs::canonicalize(top).map_err(|error| error.to_string())?;
         let folders =
@@ -76,12 +76,12 @@ pub(super) fn measure_in_child(
 ) -> Result<Measured> {
     let flag = format!("--libc {}", folder.display());
     ensure!(host::libc_version().is_some(), "{flag}: this static build cannot load another libc");
-    let build = Build::find(folder).map_err(|why| BadOption(format!("{flag}: {why}")))?;
+    let build = LibcFolder::find(folder).map_err(|why| BadOption(format!("{flag}: {why}")))?;
     run_child(&build, options, listener).context(flag)
 }
 
 fn run_child(
-    build: &Build,
+    build: &LibcFolder,
     options: &Options,
     listener: &dyn Fn(Progress<'_>),
 ) -> Result<Measured> {
@@ -96,12 +96,12 @@ fn run_child(
     let mut measured = None;
     while let Some(message) = receive(&mut messages)? {
         match message {
-            Message::SuiteBegins { suite, cpu } => {
+            ChildMessage::SuiteBegins { suite, cpu } => {
                 listener(Progress::SuiteBegins { suite: &suite, cpu })
             }
-            Message::Step { done, doing } => listener(Progress::Step { done, doing: &doing }),
-            Message::Refused { why } => bail!(BadOption(why)),
-            Message::Finished { report, unlike_cores } => {
+            ChildMessage::Step { done, doing } => listener(Progress::Step { done, doing: &doing }),
+            ChildMessage::Refused { why } => bail!(BadOption(why)),
+            ChildMessage::Finished { report, unlike_cores } => {
                 measured =
                     Some(Measured { report: Report::from_json(report.as_bytes())?, unlike_cores });
             }
@@ -134,13 +134,13 @@ pub(super) fn answer_parent(
     ensure!(host::file_of(c"memcpy") == wanted, "its loader took a libc from somewhere else");
 
     let answers = RefCell::new(answers);
-    let tell = |message: Message| send(&mut *answers.borrow_mut(), &message);
+    let tell = |message: ChildMessage| send(&mut *answers.borrow_mut(), &message);
     let outcome = measure(&options, &|progress| {
         let message = match progress {
             Progress::SuiteBegins { suite, cpu } => {
-                Message::SuiteBegins { suite: suite.into(), cpu }
+                ChildMessage::SuiteBegins { suite: suite.into(), cpu }
             }
-            Progress::Step { done, doing } => Message::Step { done, doing: doing.into() },
+            Progress::Step { done, doing } => ChildMessage::Step { done, doing: doing.into() },
         };
         // If the parent has gone, the last message fails too.
         tell(message).ok();
@@ -148,9 +148,9 @@ pub(super) fn answer_parent(
     let last = match outcome {
         Ok(Measured { mut report, unlike_cores }) => {
             host::mark_libc_foreign(&mut report.system);
-            Message::Finished { report: String::from_utf8(report.to_json())?, unlike_cores }
+            ChildMessage::Finished { report: String::from_utf8(report.to_json())?, unlike_cores }
         }
-        Err(error) => Message::Refused { why: error.downcast::<BadOption>()?.0 },
+        Err(error) => ChildMessage::Refused { why: error.downcast::<BadOption>()?.0 },
     };
     Ok(tell(last)?)
 }
@@ -172,11 +172,11 @@ mod tests {
             for (folder, file) in
                 [("lib", LIBRARY), (library_folder, LIBRARY), (loader_folder, LOADER)]
             {
-                assert!(Build::find(&top).is_err());
+                assert!(LibcFolder::find(&top).is_err());
                 fs::create_dir_all(top.join(folder)).unwrap();
                 fs::write(top.join(folder).join(file), "").unwrap();
             }
-            let build = Build::find(&top).unwrap();
+            let build = LibcFolder::find(&top).unwrap();
             assert_eq!(build.folder, top.join(library_folder));
             assert_eq!(build.loader, top.join(loader_folder).join(LOADER));
         }

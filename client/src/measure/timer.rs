@@ -14,12 +14,12 @@ const MOST_COPIES: usize = 512;
 
 #[derive(Clone, Copy)]
 pub(super) struct Timer {
-    source: Source,
+    source: Clock,
     step_ns: f64,
 }
 
 #[derive(Clone, Copy)]
-enum Source {
+enum Clock {
     Os,
     Tsc { ns_per_tick: f64 },
 }
@@ -28,7 +28,7 @@ impl Timer {
     pub(super) fn calibrate() -> Self {
         let steps = (0..15).map(|_| next_tick(next_tick(Instant::now()).1).0);
         let os =
-            Self { source: Source::Os, step_ns: steps.min().unwrap_or_default().as_nanos() as f64 };
+            Self { source: Clock::Os, step_ns: steps.min().unwrap_or_default().as_nanos() as f64 };
         if os.step_ns <= FINE_STEP_NS {
             return os;
         }
@@ -45,7 +45,7 @@ impl Timer {
         }
         let ns_per_tick =
             (end - start).as_nanos() as f64 / ticks().wrapping_sub(first).max(1) as f64;
-        let mut timer = Self { source: Source::Tsc { ns_per_tick }, step_ns: 0.0 };
+        let mut timer = Self { source: Clock::Tsc { ns_per_tick }, step_ns: 0.0 };
         let steps = (0..100).map(|_| timer.time(|| ())).filter(|&ns| ns > 0.0);
         timer.step_ns = steps.reduce(f64::min).unwrap_or_default();
         timer
@@ -53,8 +53,8 @@ impl Timer {
 
     pub(super) fn name(&self) -> &'static str {
         match self.source {
-            Source::Os => "clock_monotonic",
-            Source::Tsc { .. } => "tsc",
+            Clock::Os => "clock_monotonic",
+            Clock::Tsc { .. } => "tsc",
         }
     }
 
@@ -77,12 +77,12 @@ impl Timer {
     #[inline(always)]
     fn time(&self, work: impl FnOnce()) -> f64 {
         match self.source {
-            Source::Os => {
+            Clock::Os => {
                 let start = Instant::now();
                 work();
                 start.elapsed().as_nanos() as f64
             }
-            Source::Tsc { ns_per_tick } => {
+            Clock::Tsc { ns_per_tick } => {
                 let start = ticks();
                 work();
                 ticks().wrapping_sub(start) as f64 * ns_per_tick
@@ -117,7 +117,7 @@ mod tests {
 
     #[test]
     fn a_coarser_timer_gets_longer_samples() {
-        let copies = |step_ns, size| Timer { source: Source::Os, step_ns }.copies(Size(size));
+        let copies = |step_ns, size| Timer { source: Clock::Os, step_ns }.copies(Size(size));
         assert_eq!([copies(25.0, 1), copies(25.0, 4096), copies(25.0, 1 << 20)], [512, 7, 1]);
         assert_eq!(copies(800.0, 4096), 56);
     }

@@ -3,11 +3,13 @@
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};
 
-use offsetbench_report::render::fingerprint;
-use offsetbench_report::{Report, Summary};
+use offsetbench_report::analysis::Analysis;
+use offsetbench_report::render::{fingerprint, meaning};
+use offsetbench_report::{Report, Topic, Verdicts};
 
-use super::layout::{hanging, paragraph, verdicts_in_brief};
+use super::layout::{hanging, paragraph};
 use super::output::tell;
+use super::result::figure;
 use crate::server_url::ServerUrl;
 
 /// Every upload carries a mark that these terms said that runs link to each other.
@@ -16,6 +18,9 @@ const TERMS: &str = "All of it becomes public under CC0. The run's page links to
     can delete the run at any time, but snapshots that counted it and dumps already downloaded \
     outlive that. The server keeps a keyed hash of your network, which it never publishes, and not \
     your address.";
+
+const WHY: &str = "Why publish? glibc chooses its defaults on evidence from a few CPUs. Each \
+    result, a clean one too, shows its maintainers what suits one more.";
 
 pub(crate) enum Consent {
     Given,
@@ -65,10 +70,19 @@ fn notice(report: &Report, server: &ServerUrl) -> String {
     for (label, value) in facts(report) {
         text += &hanging(&format!("  {label:<19}"), 21, &value);
     }
-    // The verdicts are repeated, because on a small screen the facts have pushed them out of sight.
-    let verdicts = verdicts_in_brief(&Summary::of(report).verdicts);
-    let recap = format!("The result, explained further up: {verdicts}.");
-    format!("{text}\n{}\n{}", paragraph(TERMS), paragraph(&recap))
+    format!("{text}\n{}\n{}{}", paragraph(TERMS), paragraph(&recap(report)), paragraph(WHY))
+}
+
+/// The headline and its worst figure, which the facts have pushed off a small screen.
+fn recap(report: &Report) -> String {
+    let analysis = Analysis::of(report);
+    let verdicts = Verdicts::from(&analysis);
+    let headline = meaning(&verdicts, analysis.exclusion.as_ref()).headline;
+    let slow = Topic::ALL.iter().filter_map(|&topic| Some((topic, verdicts.on(topic).slowdown?)));
+    match slow.max_by(|(_, a), (_, b)| a.total_cmp(b)) {
+        Some((topic, _)) => format!("{headline} {}.", figure(topic, verdicts.on(topic))),
+        None => headline.to_owned(),
+    }
 }
 
 /// Labels and values. The reasons for what was not measured are published too.

@@ -5,7 +5,11 @@ use offsetbench_report::{Topic, Verdicts};
 
 /// `text`, wrapped to the right of a `label` that is `indent` columns wide on the screen.
 pub(crate) fn hanging(label: &str, indent: usize, text: &str) -> String {
-    let lines = wrap(text, WIDTH - indent);
+    hanging_within(WIDTH, label, indent, text)
+}
+
+pub(super) fn hanging_within(width: usize, label: &str, indent: usize, text: &str) -> String {
+    let lines = wrap(text, width - indent);
     format!("{label}{}\n", lines.join(&format!("\n{:indent$}", "")))
 }
 

@@ -1,22 +1,21 @@
 //! A sweep as a few rows of columns, zoomed on its worst window.
 
-use offsetbench_report::analysis::SweepReading;
+use offsetbench_report::analysis::{NARROWEST_WINDOW, SweepReading};
 use offsetbench_report::statistics::median;
 use offsetbench_report::{Distance, Rate, Window};
 
 use super::style::Style;
 
 const COLUMNS: usize = 60;
-const ROWS: usize = 5;
 const LABEL_EVERY: usize = 10;
 /// Each row can be filled to this many heights.
 const LEVELS: usize = 8;
 /// A sweep without a dip is shown where Zen 3 has its window.
 const USUAL_SUSPECT: Window = Window::new(Distance::wrapping(1), Distance::wrapping(31));
 
-pub(super) fn plot(rates: &[Rate], reading: &SweepReading, style: Style) -> String {
+pub(super) fn plot(rates: &[Rate], reading: &SweepReading, rows: usize, style: Style) -> String {
     let dip = reading.worst().or(reading.shared_dip.as_ref());
-    let axis = Axis::around(dip.map_or(USUAL_SUSPECT, |dip| dip.window));
+    let axis = Axis::around(dip.map_or(USUAL_SUSPECT, |dip| with_shoulders(dip.window, reading)));
     let column_rate = |column| {
         let mut rates: Vec<_> = axis.distances(column).map(|at| rates[at.index()]).collect();
         median(&mut rates).unwrap_or(reading.usual)
@@ -25,13 +24,14 @@ pub(super) fn plot(rates: &[Rate], reading: &SweepReading, style: Style) -> Stri
     let top = columns.iter().copied().fold(reading.usual, Rate::max);
 
     let mut text = String::new();
-    for row in (0..ROWS).rev() {
+    for row in (0..rows).rev() {
         let label = match row {
             0 => "0".into(),
-            _ if row == ROWS - 1 => top.to_string(),
+            _ if row == rows - 1 => top.to_string(),
             _ => String::new(),
         };
-        let bars: String = columns.iter().map(|rate| glyph(rate.over(top), row, style)).collect();
+        let bars: String =
+            columns.iter().map(|rate| glyph(rate.over(top) * rows as f64, row, style)).collect();
         text += format!("{label:>7} |{bars}").trim_end();
         text.push('\n');
     }
@@ -40,10 +40,21 @@ pub(super) fn plot(rates: &[Rate], reading: &SweepReading, style: Style) -> Stri
     format!("{text}{:9}{}\n", "", ticks.trim_end())
 }
 
-/// What `row` shows of a column that has this `share` of the full height.
-fn glyph(share: f64, row: usize, style: Style) -> char {
+fn with_shoulders(window: Window, reading: &SweepReading) -> Window {
+    let beside = |distance| {
+        let mut shoulders = reading.shoulders.iter().map(|shoulder| shoulder.distances);
+        shoulders.find(|shoulder| shoulder.widened(NARROWEST_WINDOW).contains(distance))
+    };
+    let first = beside(window.first()).map_or(window.first(), Window::first);
+    let last = beside(window.last()).map_or(window.last(), Window::last);
+    let whole = Window::new(first, last);
+    if whole.width() > window.width() { whole } else { window }
+}
+
+/// What `row` shows of a column that is this many rows `tall`.
+fn glyph(tall: f64, row: usize, style: Style) -> char {
     let glyphs = if style.unicode { " ▁▂▃▄▅▆▇█" } else { " __..oo##" };
-    let height = (share * (LEVELS * ROWS) as f64).round().max(1.0) as usize;
+    let height = (tall * LEVELS as f64).round().max(1.0) as usize;
     let level = height.saturating_sub(LEVELS * row).min(LEVELS);
     glyphs.chars().nth(level).unwrap_or(' ')
 }
@@ -80,8 +91,12 @@ mod tests {
     fn the_window_is_a_notch_above_its_distances() {
         let rate = |distance| Rate(if USUAL_SUSPECT.contains(distance) { 2700 } else { 55000 });
         let rates: Vec<_> = Distance::all().map(rate).collect();
-        let text =
-            plot(&rates, &SweepReading::of(&rates, None), Style { colour: false, unicode: false });
+        let text = plot(
+            &rates,
+            &SweepReading::of(&rates, None),
+            5,
+            Style { colour: false, unicode: false },
+        );
         let lines: Vec<_> = text.lines().collect();
         assert_eq!(
             lines[0],

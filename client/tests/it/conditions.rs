@@ -9,7 +9,7 @@ const LAST_CPU: &str = "$(taskset -cp $$ | grep -o '[0-9]*$')";
 
 #[test]
 fn little_memory_shortens_the_ladder_and_the_large_read() {
-    let (report, ran) = Home::new().measure("ulimit -v 131072; $CLIENT");
+    let (report, ran) = Home::new().measure("ulimit -v 131072; $CLIENT --verbose");
     assert!(skipped(&report, "sizes above 32 MiB") && skipped(&report, "64 MiB read"));
     assert_eq!(points(&report, "offset-read", "read")[0]["size"], 32 << 20);
     ran.ends(0, "Left out");

@@ -63,8 +63,33 @@ fn an_implausible_run_is_unreliable_and_offers_no_cure() {
 }
 
 #[test]
-fn benchtest_takes_one_report() {
-    fleet().run("$CLIENT show web*.json --format benchtest").ends(2, "takes one report");
+fn benchtest_has_a_column_for_each_report_but_none_for_a_group() {
+    let home = fleet();
+    let printed = home.run("$CLIENT show web1.json web3.json --format benchtest").out;
+    let printed: Value = serde_json::from_str(&printed).unwrap();
+    assert_eq!(printed["functions"]["memcpy"]["ifuncs"], json!(["web1.json", "web3.json"]));
+    home.run("$CLIENT show web*.json --group --format benchtest").ends(2, "no --group");
+}
+
+#[test]
+fn a_cure_stands_with_its_cost() {
+    let home = fleet();
+    home.add_real_report("zen3-glibc2.36-both-windows", "web4.json");
+    for form in ["", "--group"] {
+        let ran = home.run(&format!("$CLIENT show web*.json {form}"));
+        ran.ends(0, "Other copies got up to 1.6x slower, at 192 MiB.");
+    }
+    assert_eq!(printed_json(&home, "web*.json --group")[0]["cure_cost"], 1.56);
+}
+
+#[test]
+fn diff_takes_two_files_or_two_sides() {
+    let home = fleet();
+    home.run("$CLIENT diff web1.json web3.json").ends(0, "not affected");
+    home.run("$CLIENT diff web1.json web1.json --after web3.json web3.json")
+        .ends(0, "A change is 4x at");
+    home.run("$CLIENT diff web*.json").ends(2, "--after");
+    home.run("$CLIENT diff web1.json --after gone.json").ends(1, "cannot read gone.json");
 }
 
 #[test]

@@ -72,6 +72,10 @@ fn a_default_run_measures_its_suites_and_show_repeats_its_summary() {
     for key in ["rep_movsb", "rep_movsb_stop", "non_temporal", "rep_stosb", "memset_non_temporal"] {
         assert_ne!(summary["thresholds"][key]["reason"].as_str().unwrap(), "not_measured", "{key}");
     }
+    assert!(summary["advice"].as_object().unwrap().contains_key("tuning"));
+    assert!(!skipped(&report, "tuning"), "{}", report["skipped"]);
+    assert_eq!(report["system"]["traced"], false);
+    assert!(report["system"]["libc"]["build_id"].is_null());
     assert!(home.run("$CLIENT list").out.contains(report["id"].as_str().unwrap()));
     assert!(ran.err.contains("Measuring") && !ran.err.contains('\x1b'));
 }
@@ -123,6 +127,31 @@ fn a_quick_run_gives_three_verdicts_from_small_copies_alone() {
 }
 
 #[test]
+fn a_run_fits_a_screen_unless_it_is_verbose() {
+    let home = Home::new();
+    let (_, brief) = home.measure("$CLIENT --quick");
+    assert!(brief.out.lines().count() <= 28 && brief.out.ends_with(" show\n"), "{}", brief.out);
+    let (_, verbose) = home.measure("$CLIENT --quick --verbose");
+    assert_eq!(verbose.out, home.run("$CLIENT show").out);
+}
+
+#[test]
+fn the_large_copy_suite_times_each_loop_on_touched_and_fresh_pages() {
+    let (report, ran) = Home::new().measure("$CLIENT --suite large-copy");
+    for routine in ["non_temporal", "non_temporal_4_pages", "rep_stosb", "non_temporal_fill"] {
+        let points = points(&report, "large-copy", routine);
+        for variant in [Value::Null, "fresh".into()] {
+            assert!(
+                points.iter().any(|point| point["variant"] == variant),
+                "{}",
+                report["skipped"]
+            );
+        }
+    }
+    ran.ends(0, "fill, fresh");
+}
+
+#[test]
 fn all_cores_repeats_the_crossovers_on_every_allowed_cpu() {
     let (report, _) = Home::new().measure("$CLIENT --suite all-cores");
     if allowed_cpus() < 2 {
@@ -150,6 +179,8 @@ fn another_libc_is_measured_and_never_labelled_as_the_systems() {
         let libc = &report["system"]["libc"];
         assert!(report["system"]["distro"].is_null() && libc["package"].is_null(), "{start}");
         assert!(libc["foreign"] == true && libc["version"].is_string(), "{start}");
+        let notes = home.run("readelf --notes 'a build'/usr/lib64/libc.so.6").out;
+        assert!(notes.contains(&format!("Build ID: {}\n", libc["build_id"].as_str().unwrap())));
         assert!(!points(&report, "memcpy", "libc").is_empty());
         assert!(!skipped(&report, "child process") && !report.to_string().contains("a build"));
         ran.ends(0, "Measuring memcpy");

@@ -62,5 +62,26 @@ fn an_affected_result_links_to_the_known_sites_advice() {
     let home = Home::new();
     home.add_real_report("zen3-glibc2.36-all-suites", "r.json");
     home.run("OFFSETBENCH_SERVER=https://site.test/ $CLIENT show r.json")
-        .ends(0, "https://site.test/fix");
+        .ends(0, "https://site.test/fix?cure=tuned_threshold");
+}
+
+#[test]
+fn show_and_upload_take_the_last_run_unless_a_file_is_named() {
+    let home = Home::new();
+    home.run("$CLIENT show").ends(2, "no run is saved");
+    home.measure("$CLIENT --suite small-copy");
+    let (last, _) = home.measure("$CLIENT --suite small-copy");
+    let id = last["id"].as_str().unwrap();
+    home.run("$CLIENT show --format json").ends(0, id);
+    home.run("$CLIENT upload --server http://127.0.0.1:9").ends(0, &format!("{id}.json"));
+}
+
+#[test]
+fn the_last_24_lines_before_the_prompt_have_the_headline_figure_and_why_to_publish() {
+    let home = Home::new();
+    home.add_real_report("zen3-glibc2.36-both-windows", "r.json");
+    let screen = home.converse("$CLIENT upload r.json --server http://127.0.0.1:9", "", "n").out;
+    let (before_prompt, _) = screen.split_once("[y/N]").unwrap();
+    let last_lines: String = before_prompt.lines().rev().take(24).collect();
+    assert!(last_lines.contains("24.3x slower") && last_lines.contains("Why publish?"), "{screen}");
 }

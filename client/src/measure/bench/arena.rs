@@ -19,24 +19,24 @@ pub(super) struct Arena {
     pages: Pages,
     timer: Timer,
     isa: Isa,
-    libc: Option<Libc>,
+    libc: Option<LibcFunctions>,
     cold_copies: usize,
 }
 
 #[derive(Clone, Copy)]
-struct Libc {
+struct LibcFunctions {
     memcpy: CopyFn,
     memmove: MoveFn,
     memset: FillFn,
 }
 
-impl Libc {
+impl LibcFunctions {
     fn look_up() -> Option<Self> {
         Some(Self { memcpy: CopyFn::libc()?, memmove: MoveFn::libc()?, memset: FillFn::libc()? })
     }
 }
 
-enum Call {
+enum CopyOrFill {
     Copy(CopyFn),
     Fill(FillFn),
 }
@@ -47,7 +47,7 @@ impl Arena {
     }
 
     pub(super) fn new(pages: Pages, timer: Timer) -> Self {
-        Self { pages, timer, isa: Isa::best(), libc: Libc::look_up(), cold_copies: 0 }
+        Self { pages, timer, isa: Isa::best(), libc: LibcFunctions::look_up(), cold_copies: 0 }
     }
 
     pub(super) fn has_libc(&self) -> bool {
@@ -58,35 +58,36 @@ impl Arena {
         let call = self.call(case.copier)?;
         match (case.mode, call) {
             (Mode::Overlapping { shift }, _) => self.sample_overlapping(case, shift.into(), round),
-            (Mode::Cold, Call::Copy(copy)) => Ok(self.sample_cold(copy, case)),
-            (_, Call::Copy(copy)) => {
+            (Mode::Cold, CopyOrFill::Copy(copy)) => Ok(self.sample_cold(copy, case)),
+            (Mode::Fresh, call) => self.sample_fresh(call, case),
+            (_, CopyOrFill::Copy(copy)) => {
                 Ok(self.sample_warm(case, round, |dst, src, times| copy.repeat(dst, src, times)))
             }
-            (_, Call::Fill(fill)) => {
+            (_, CopyOrFill::Fill(fill)) => {
                 Ok(self
                     .sample_warm(case, round, |dst, _, times| fill.repeat(dst, case.byte, times)))
             }
         }
     }
 
-    fn libc(&self) -> io::Result<Libc> {
+    fn libc(&self) -> io::Result<LibcFunctions> {
         self.libc.ok_or_else(|| io::Error::other(STATIC_BUILD))
     }
 
-    fn call(&self, copier: Copier) -> io::Result<Call> {
+    fn call(&self, copier: Copier) -> io::Result<CopyOrFill> {
         Ok(match copier {
-            Copier::RepMovsb => Call::Copy(CopyFn::REP_MOVSB),
-            Copier::RepMovsq => Call::Copy(CopyFn::REP_MOVSQ),
-            Copier::MovqLoop => Call::Copy(CopyFn::MOVQ_LOOP),
-            Copier::Vector => Call::Copy(self.isa.vector()),
-            Copier::NonTemporal => Call::Copy(self.isa.non_temporal()),
-            Copier::NonTemporal2Pages => Call::Copy(self.isa.non_temporal_2_pages()),
-            Copier::NonTemporal4Pages => Call::Copy(self.isa.non_temporal_4_pages()),
-            Copier::Libc | Copier::Worker(_) => Call::Copy(self.libc()?.memcpy),
-            Copier::RepStosb => Call::Fill(FillFn::REP_STOSB),
-            Copier::VectorFill => Call::Fill(self.isa.vector_fill()),
-            Copier::NonTemporalFill => Call::Fill(self.isa.non_temporal_fill()),
-            Copier::LibcFill => Call::Fill(self.libc()?.memset),
+            Copier::RepMovsb => CopyOrFill::Copy(CopyFn::REP_MOVSB),
+            Copier::RepMovsq => CopyOrFill::Copy(CopyFn::REP_MOVSQ),
+            Copier::MovqLoop => CopyOrFill::Copy(CopyFn::MOVQ_LOOP),
+            Copier::Vector => CopyOrFill::Copy(self.isa.vector()),
+            Copier::NonTemporal => CopyOrFill::Copy(self.isa.non_temporal()),
+            Copier::NonTemporal2Pages => CopyOrFill::Copy(self.isa.non_temporal_2_pages()),
+            Copier::NonTemporal4Pages => CopyOrFill::Copy(self.isa.non_temporal_4_pages()),
+            Copier::Libc | Copier::Worker(_) => CopyOrFill::Copy(self.libc()?.memcpy),
+            Copier::RepStosb => CopyOrFill::Fill(FillFn::REP_STOSB),
+            Copier::VectorFill => CopyOrFill::Fill(self.isa.vector_fill()),
+            Copier::NonTemporalFill => CopyOrFill::Fill(self.isa.non_temporal_fill()),
+            Copier::LibcFill | Copier::WorkerFill(_) => CopyOrFill::Fill(self.libc()?.memset),
         })
     }
 
@@ -140,6 +141,18 @@ impl Arena {
                 copy.repeat(dst, src, 1);
             }
         })
+    }
+
+    /// The page faults are timed, and the mapping and unmapping are not.
+    fn sample_fresh(&mut self, call: CopyOrFill, case: &Case) -> io::Result<Rate> {
+        let (timer, len) = (self.timer, case.size.bytes());
+        let mut fresh = Pages::fresh(len + PAGE)?;
+        let dst = &mut fresh[case.src_offset.plus(case.distance.index() as i64).index()..][..len];
+        let (_, src) = self.buffers(case, 0, 0);
+        Ok(timer.rate(len, || match call {
+            CopyOrFill::Copy(copy) => copy.repeat(dst, src, 1),
+            CopyOrFill::Fill(fill) => fill.repeat(dst, case.byte, 1),
+        }))
     }
 
     /// What libc's `memcpy` copies `size` bytes with.

@@ -22,6 +22,8 @@ pub(in crate::measure) enum Copier {
     LibcFill,
     /// libc's `memcpy`, in the child process with this index.
     Worker(usize),
+    /// Its `memset`.
+    WorkerFill(usize),
 }
 
 impl Copier {
@@ -54,12 +56,19 @@ impl Copier {
             Self::RepStosb => Routine::REP_STOSB,
             Self::VectorFill => Routine::VECTOR_FILL,
             Self::NonTemporalFill => Routine::NON_TEMPORAL_FILL,
-            Self::LibcFill => Routine::LIBC_FILL,
+            Self::LibcFill | Self::WorkerFill(_) => Routine::LIBC_FILL,
         }
     }
 
     pub(in crate::measure) fn fills(self) -> bool {
-        matches!(self, Self::RepStosb | Self::VectorFill | Self::NonTemporalFill | Self::LibcFill)
+        matches!(
+            self,
+            Self::RepStosb
+                | Self::VectorFill
+                | Self::NonTemporalFill
+                | Self::LibcFill
+                | Self::WorkerFill(_)
+        )
     }
 }
 
@@ -72,6 +81,8 @@ pub(in crate::measure) enum Mode {
     ThenRead,
     /// Rotating through more memory than the caches hold.
     Cold,
+    /// Once, into pages that were never touched.
+    Fresh,
     /// Within one buffer, by this many bytes.
     Overlapping { shift: i8 },
 }
@@ -109,6 +120,7 @@ impl Case {
             Mode::Repeated => None,
             Mode::ThenRead => Some(Variant::THEN_READ),
             Mode::Cold => Some(Variant::COLD),
+            Mode::Fresh => Some(Variant::FRESH),
             Mode::Overlapping { shift: ..0 } => Some(Variant::OVERLAP_DOWN),
             Mode::Overlapping { shift: 0.. } => Some(Variant::OVERLAP_UP),
         };

@@ -36,6 +36,11 @@ impl RealBench {
         Ok(Self::on(pages, timer, largest))
     }
 
+    /// Without buffers of its own, for a glibc that is timed only in workers.
+    pub(in crate::measure) fn for_workers(largest: Size) -> Self {
+        Self { largest, has_libc: true, arena: None, shared_arena: None, workers: Vec::new() }
+    }
+
     fn on(pages: Pages, timer: Timer, largest: Size) -> Self {
         let arena = Arena::new(pages, timer);
         let has_libc = arena.has_libc();
@@ -54,7 +59,7 @@ impl Bench for RealBench {
 
     fn sample(&mut self, case: &Case, round: usize) -> io::Result<Rate> {
         match case.copier {
-            Copier::Worker(index) => {
+            Copier::Worker(index) | Copier::WorkerFill(index) => {
                 self.workers[index].ask(&Request::Sample { case: *case, round })
             }
             _ => self.arena.as_mut().expect("workers are started last").sample(case, round),

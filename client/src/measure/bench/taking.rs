@@ -21,7 +21,7 @@ pub(in crate::measure) trait Bench {
         })
     }
 
-    /// Starts a process for each `GLIBC_TUNABLES` value, where `None` leaves it as it is, to copy up
+    /// Starts a process for each setting to add to `GLIBC_TUNABLES`, or for `None`, to copy up
     /// to `largest` bytes. From then on only [`Copier::Worker`] can be sampled, because the workers
     /// need the memory. A sweep that includes a worker runs in it as a whole.
     fn start_workers(&mut self, tunables: &[Option<&str>], largest: Size) -> io::Result<()>;
@@ -31,8 +31,8 @@ pub(in crate::measure) trait Bench {
 /// The distance for each [`Placement`].
 #[derive(Clone, Copy)]
 pub(in crate::measure) struct Distances {
-    slow: Distance,
-    ordinary: Distance,
+    pub(in crate::measure) slow: Distance,
+    pub(in crate::measure) ordinary: Distance,
 }
 
 impl Distances {

@@ -45,7 +45,7 @@ impl Worker {
         let mut command = host::this_program()?;
         command.arg("internal-worker").arg(inherited.as_raw_fd().to_string());
         command.arg(largest.0.to_string());
-        command.envs(tunables.map(|setting| ("GLIBC_TUNABLES", setting)));
+        command.envs(tunables.map(host::tunables_with));
         let mut process =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
         let (requests, answers) =

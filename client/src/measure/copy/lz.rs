@@ -12,7 +12,7 @@ const HISTORY: usize = 4096;
 const LONGEST: usize = 31;
 
 #[derive(Clone, Copy)]
-pub(in crate::measure) enum Way {
+pub(in crate::measure) enum MatchCopy {
     Inlined,
     Called,
     Through(CopyFn),
@@ -67,17 +67,17 @@ impl Stream {
         output
     }
 
-    pub(in crate::measure) fn decode(&self, way: Way, output: &mut [u8]) {
+    pub(in crate::measure) fn decode(&self, way: MatchCopy, output: &mut [u8]) {
         assert_eq!(output.len(), HISTORY + self.matched_bytes);
         let at = output.as_mut_ptr().wrapping_add(HISTORY);
         // SAFETY: the matches fill the output exactly. None reaches back more than `HISTORY`, and
         // each reaches back further than it is long, so nothing overlaps.
         unsafe {
             match way {
-                Way::Inlined => inlined(&self.matches, at),
-                Way::Called => called(&self.matches, at),
-                Way::Through(routine) => through(&self.matches, at, black_box(routine.0)),
-                Way::RepMovsb => through_rep_movsb(&self.matches, at),
+                MatchCopy::Inlined => inlined(&self.matches, at),
+                MatchCopy::Called => called(&self.matches, at),
+                MatchCopy::Through(routine) => through(&self.matches, at, black_box(routine.0)),
+                MatchCopy::RepMovsb => through_rep_movsb(&self.matches, at),
             }
         }
     }

@@ -96,14 +96,14 @@ pub(super) unsafe fn ends<R: Copy, const N: usize>(dst: *mut u8, src: *const u8,
 /// Up to four registers. Spelt out rather than an array, which a build for size would keep in
 /// memory and walk with a loop.
 #[derive(Clone, Copy)]
-pub(super) struct Group<R, const N: usize>(R, R, R, R);
+pub(super) struct Registers<R, const N: usize>(R, R, R, R);
 
 #[inline(always)]
-pub(super) unsafe fn load<R: Copy, const N: usize>(from: *const u8) -> Group<R, N> {
+pub(super) unsafe fn load<R: Copy, const N: usize>(from: *const u8) -> Registers<R, N> {
     let from = from.cast::<R>();
     // SAFETY: the caller has `N` registers' worth at `from`, and each index is under `N`.
     unsafe {
-        Group(
+        Registers(
             from.read_unaligned(),
             from.add(1 % N).read_unaligned(),
             from.add(2 % N).read_unaligned(),
@@ -113,7 +113,7 @@ pub(super) unsafe fn load<R: Copy, const N: usize>(from: *const u8) -> Group<R, 
 }
 
 #[inline(always)]
-pub(super) unsafe fn store<R: Copy, const N: usize>(to: *mut u8, group: Group<R, N>) {
+pub(super) unsafe fn store<R: Copy, const N: usize>(to: *mut u8, group: Registers<R, N>) {
     let to = to.cast::<R>();
     // SAFETY: the caller has `N` registers' worth at `to`, and `N` is 1, 2 or 4.
     unsafe {
@@ -139,7 +139,7 @@ unsafe fn store_one<R>(to: *mut R, value: R) {
 
 /// Stores four registers past the caches, to an address aligned to one.
 #[inline(always)]
-pub(super) unsafe fn stream<R: Register>(to: *mut u8, group: Group<R, 4>) {
+pub(super) unsafe fn stream<R: Register>(to: *mut u8, group: Registers<R, 4>) {
     let to = to.cast::<R>();
     // SAFETY: the caller has four registers' worth at `to`, aligned, and the CPU feature.
     unsafe {
@@ -152,8 +152,8 @@ pub(super) unsafe fn stream<R: Register>(to: *mut u8, group: Group<R, 4>) {
 
 /// `N` registers in which every byte is `byte`.
 #[inline(always)]
-pub(super) unsafe fn splat<R: Register, const N: usize>(byte: u8) -> Group<R, N> {
+pub(super) unsafe fn splat<R: Register, const N: usize>(byte: u8) -> Registers<R, N> {
     // SAFETY: the caller checked for the CPU feature.
     let value = unsafe { R::splat(byte) };
-    Group(value, value, value, value)
+    Registers(value, value, value, value)
 }

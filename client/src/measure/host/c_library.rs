@@ -1,9 +1,13 @@
 //! The host's C library: its build, its live thresholds, and what may have altered it.
 
-use std::env;
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::{env, fs};
 
+use object::read::elf::ElfFile64;
+use object::{Endianness, Object};
+use offsetbench_report::analysis::Tunable;
+use offsetbench_report::glibc::Release;
 use offsetbench_report::{LibcFacts, Size, Text};
 
 use super::text_file::{field, read};
@@ -16,17 +20,18 @@ pub(super) fn facts() -> Option<LibcFacts> {
 
     let mut facts = LibcFacts::default();
     if version.is_some() {
-        // Only the newer option prints the stop threshold.
-        let listing = ["--list-diagnostics", "--list-tunables"].into_iter().find_map(ask_loader);
-        facts = thresholds(&listing.unwrap_or_default());
+        facts = thresholds(&ask_loader(None));
+        let raised = thresholds(&ask_loader(Some(Tunable::REP_MOVSB_OFF)));
+        // One that did not rise was not obeyed, and says nothing about how far it can go.
+        facts.largest_rep_movsb_threshold =
+            raised.rep_movsb_threshold.filter(|size| size.0 >= u64::from(i32::MAX.cast_unsigned()));
     }
     let musl = cfg!(target_env = "musl").then_some("musl");
     facts.kind = version.as_ref().map(|_| "glibc").or(musl).map(Text::lossy);
     facts.package = package::version(&library, version.as_deref()).as_deref().map(Text::lossy);
     facts.version = version.as_deref().map(Text::lossy);
-    let configured = version
-        .as_deref()
-        .is_some_and(|version| tunables_conf::alters(version, Path::new("/etc/tunables.conf")));
+    let configured =
+        Release::of(&facts).is_some_and(Release::reads_tunables_conf) && is_configured();
     facts.tunables = Some(is_set("GLIBC_TUNABLES") || configured);
     facts.foreign = (!is_the_systems(&library)).then_some(true);
     let preloads =
@@ -36,6 +41,20 @@ pub(super) fn facts() -> Option<LibcFacts> {
     Some(facts)
 }
 
+/// The GNU build id of the loaded library, in hex.
+pub(super) fn build_id() -> Option<Text> {
+    let bytes = fs::read(loader::file_of(c"memcpy")?).ok()?;
+    let id = ElfFile64::<Endianness>::parse(bytes.as_slice()).ok()?.build_id().ok()??;
+    Some(Text::lossy(&hex::encode(id)))
+}
+
+fn is_configured() -> bool {
+    let (Ok(cache), Ok(program)) = (fs::read("/etc/ld.so.cache"), env::current_exe()) else {
+        return false;
+    };
+    tunables_conf::applies_to(&cache, &program)
+}
+
 fn is_the_systems(library: &Path) -> bool {
     // NixOS and Guix keep every library in their store; on other systems a store holds extras.
     let is_in_store = library.starts_with("/nix/store") || library.starts_with("/gnu/store");
@@ -43,10 +62,16 @@ fn is_the_systems(library: &Path) -> bool {
         || is_in_store && Path::new("/run/current-system").exists()
 }
 
-fn ask_loader(option: &str) -> Option<String> {
-    let loader = loader::file_of(c"__tls_get_addr")?;
-    let output = Command::new(loader).arg(option).stdin(Stdio::null()).output().ok()?;
-    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned())
+/// What the loader lists, with `tunable` added to those in force. Empty if it lists nothing.
+fn ask_loader(tunable: Option<Tunable>) -> String {
+    let ask = |option| {
+        let mut command = Command::new(loader::file_of(c"__tls_get_addr")?);
+        command.envs(tunable.map(|tunable| loader::tunables_with(tunable.setting())));
+        let output = command.arg(option).stdin(Stdio::null()).output().ok()?;
+        output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned())
+    };
+    // Only the newer option prints the stop threshold.
+    ["--list-diagnostics", "--list-tunables"].into_iter().find_map(ask).unwrap_or_default()
 }
 
 /// The listing also has the host name and the environment, so only named numbers are taken.

@@ -25,7 +25,7 @@ pub(in crate::measure) struct Cores {
 const MOST_VISITED: usize = 64;
 
 #[derive(Clone, Copy, PartialEq)]
-struct Kind {
+struct CoreClass {
     core: Option<CoreKind>,
     l3: Option<Size>,
 }
@@ -33,10 +33,10 @@ struct Kind {
 #[derive(Clone, Copy)]
 struct Core {
     cpu: usize,
-    kind: Kind,
+    kind: CoreClass,
 }
 
-impl fmt::Display for Kind {
+impl fmt::Display for CoreClass {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(core) = self.core {
             write!(f, "{core} ")?;
@@ -92,7 +92,7 @@ fn visit(cpu: usize) -> Option<Core> {
     let mut facts = CpuFacts::default();
     facts.cpuid = cpu::leaves();
     let decoded = Cpu::decode(&facts);
-    Some(Core { cpu, kind: Kind { core: decoded.core_kind, l3: decoded.caches.l3 } })
+    Some(Core { cpu, kind: CoreClass { core: decoded.core_kind, l3: decoded.caches.l3 } })
 }
 
 /// The CPU asked for, else a performance core, else the one that the scheduler found free.
@@ -142,7 +142,7 @@ mod tests {
 
     #[test]
     fn a_hybrid_chip_is_measured_on_a_performance_core_and_names_the_other() {
-        let core = |cpu, kind| Core { cpu, kind: Kind { core: Some(kind), l3: None } };
+        let core = |cpu, kind| Core { cpu, kind: CoreClass { core: Some(kind), l3: None } };
         let cores = [core(2, CoreKind::Performance), core(17, CoreKind::Efficiency)];
         let chosen = choose(&cores, None, 17).unwrap();
         assert_eq!(chosen.cpu, 2);
@@ -153,7 +153,7 @@ mod tests {
 
     #[test]
     fn like_cores_need_no_note_and_a_mask_may_have_gaps() {
-        let kind = Kind { core: None, l3: Some(Size::mib(32)) };
+        let kind = CoreClass { core: None, l3: Some(Size::mib(32)) };
         let cores = [3, 4, 9].map(|cpu| Core { cpu, kind });
         let chosen = choose(&cores, None, 9).unwrap();
         assert_eq!((chosen.cpu, unlike_note(chosen, &cores)), (9, None));

@@ -74,6 +74,18 @@ pub(in crate::measure) fn this_program() -> io::Result<Command> {
     Ok(command)
 }
 
+/// The variable for a child that is to have `setting` as a user would give it: after the tunables
+/// that are in force.
+pub(in crate::measure) fn tunables_with(setting: &str) -> (&'static str, OsString) {
+    const NAME: &str = "GLIBC_TUNABLES";
+    let mut list = env::var_os(NAME).unwrap_or_default();
+    if !list.is_empty() {
+        list.push(":");
+    }
+    list.push(setting);
+    (NAME, list)
+}
+
 /// A path from which another loader can load this program.
 pub(in crate::measure) fn this_program_file() -> io::Result<OsString> {
     let running = || format!("/proc/{}/exe", process::id()).into();

@@ -16,7 +16,7 @@ pub(super) use self::cpu::cpu_facts;
 pub(super) use self::limits::largest_pair_of_buffers;
 pub(super) use self::loader::{
     STATIC_BUILD, file_of, is_under_valgrind, libc_symbol, libc_version, malloc_offset,
-    this_program, this_program_file,
+    this_program, this_program_file, tunables_with,
 };
 pub(super) use self::scratch::{filesystem_type, memory_file, scratch_file};
 pub(super) use self::system::{mark_libc_foreign, system_facts};

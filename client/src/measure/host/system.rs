@@ -30,6 +30,7 @@ pub(in crate::measure) fn system_facts(cpu: usize) -> SystemFacts {
     facts.cpu_quota_percent = quota.flatten();
     facts.smt = read("/sys/devices/system/cpu/smt/active").map(|active| active == "1");
     facts.speculative_store_bypass = text(field(&status, "Speculation_Store_Bypass", ':'));
+    facts.traced = field(&status, "TracerPid", ':').map(|tracer| tracer != "0");
     facts.mitigations_off =
         read("/proc/cmdline").map(|line| line.split(' ').any(|word| word == "mitigations=off"));
     if facts.libc.as_ref().is_some_and(|libc| libc.foreign == Some(true)) {
@@ -44,6 +45,7 @@ pub(in crate::measure) fn mark_libc_foreign(facts: &mut SystemFacts) {
     if let Some(libc) = &mut facts.libc {
         libc.foreign = Some(true);
         libc.package = None;
+        libc.build_id = c_library::build_id();
     }
 }
 

@@ -1,62 +1,99 @@
-//! From 2.44, glibc also takes tunables from a file, for every process.
+//! From 2.44, glibc also takes tunables from `/etc/tunables.conf`. `ldconfig` copies them into
+//! `ld.so.cache`, and only that copy is in force, so it is the one to read.
 
-use std::fs;
+use std::ffi::CStr;
+use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use super::text_file::read;
+const MAGIC: &[u8] = b"glibc-ld.so.cache1.1";
+/// Where the header says at which offset the list of extra sections is.
+const EXTENSION_OFFSET_AT: usize = 32;
+const EXTENSION_MAGIC: usize = 0xeaa4_2174;
+const SECTION_BYTES: usize = 16;
+/// The first two words of the section that holds tunables: its signature and its version.
+const TUNABLES_HEADER: [usize; 2] = [0x7c3b_a94f, 0x0100_0000];
+const ENTRY_BYTES: usize = 32;
 
-const FIRST_VERSION: [u32; 2] = [2, 44];
+const ONLY_FOR_SETUID: usize = 0x20;
+const FILTER: usize = 0xff00;
+const FILTER_BY_PROGRAM: usize = 0x0100;
 
-/// Whether the file at `path` sets any tunable for a glibc of this version.
-pub(super) fn alters(version: &str, path: &Path) -> bool {
-    let numbers: Vec<u32> = version.split('.').map_while(|part| part.parse().ok()).collect();
-    let Some(text) = read(path).filter(|_| numbers.as_slice() >= &FIRST_VERSION[..]) else {
-        return false;
-    };
-    let includes = active_lines(&text).filter_map(|line| line.strip_prefix("include "));
-    let mut included = includes.map(|pattern| path.with_file_name("").join(pattern.trim()));
-    sets_a_tunable(&text) || included.any(|pattern| any_sets_a_tunable(&pattern))
+/// Whether the loader's `cache` sets any tunable for the `program` at this path.
+pub(super) fn applies_to(cache: &[u8], program: &Path) -> bool {
+    let cache = LoaderCache(cache);
+    cache.tunables().is_some_and(|mut entries| entries.any(|at| cache.applies(at, program)))
 }
 
-/// A pattern with a wildcard is taken to mean every file of its folder with its extension.
-fn any_sets_a_tunable(pattern: &Path) -> bool {
-    let sets = |file: &Path| read(file).is_some_and(|text| sets_a_tunable(&text));
-    if !pattern.to_string_lossy().contains('*') {
-        return sets(pattern);
+struct LoaderCache<'a>(&'a [u8]);
+
+impl LoaderCache<'_> {
+    /// Where each entry starts.
+    fn tunables(&self) -> Option<impl Iterator<Item = usize>> {
+        let extension = self.word(EXTENSION_OFFSET_AT).filter(|_| self.0.starts_with(MAGIC))?;
+        if self.word(extension)? != EXTENSION_MAGIC {
+            return None;
+        }
+        let sections = (0..self.word(extension + 4)?).map(|n| extension + 8 + n * SECTION_BYTES);
+        let start = sections
+            .map_while(|section| self.word(section + 8))
+            .find(|&start| [self.word(start), self.word(start + 4)] == TUNABLES_HEADER.map(Some))?;
+        let entries = (0..self.word(start + 8)?).map(move |n| start + 16 + n * ENTRY_BYTES);
+        Some(entries.take_while(|&entry| entry + ENTRY_BYTES <= self.0.len()))
     }
-    let files = fs::read_dir(pattern.with_file_name("")).into_iter().flatten().flatten();
-    files
-        .map(|entry| entry.path())
-        .any(|file| file.extension() == pattern.extension() && sets(&file))
-}
 
-fn sets_a_tunable(text: &str) -> bool {
-    active_lines(text).any(|line| line.contains("glibc.") && line.contains('='))
-}
+    fn applies(&self, entry: usize, program: &Path) -> bool {
+        let flags = self.word(entry).unwrap_or_default();
+        let names = [Some(program.as_os_str()), program.file_name()];
+        let is_named = |wanted| names.into_iter().flatten().any(|name| name.as_bytes() == wanted);
+        match flags & FILTER {
+            _ if flags & ONLY_FOR_SETUID != 0 => false,
+            0 => true,
+            FILTER_BY_PROGRAM => self.string_named_at(entry + 16).is_some_and(is_named),
+            _ => false,
+        }
+    }
 
-fn active_lines(text: &str) -> impl Iterator<Item = &str> {
-    text.lines().map(str::trim).filter(|line| !line.starts_with('#'))
+    fn word(&self, at: usize) -> Option<usize> {
+        Some(u32::from_le_bytes(*self.0.get(at..)?.first_chunk()?) as usize)
+    }
+
+    fn string_named_at(&self, at: usize) -> Option<&[u8]> {
+        CStr::from_bytes_until_nul(self.0.get(self.word(at)?..)?).ok().map(CStr::to_bytes)
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    /// A cache with no libraries, and one tunable with these flags and this filter.
+    fn cache(flags: usize, filter: &str) -> Vec<u8> {
+        let header = [0, 0, 0, 48, 0, 0, 0];
+        let sections = [EXTENSION_MAGIC, 1, 2, 0, 72, 48];
+        let tunables = [TUNABLES_HEADER[0], TUNABLES_HEADER[1], 1, 0, flags, 0, 0, 0, 120, 0, 0, 0];
+        let words = [&header[..], &sections, &tunables].concat();
+        let bytes = words.into_iter().flat_map(|word| (word as u32).to_le_bytes());
+        MAGIC.iter().copied().chain(bytes).chain(filter.bytes()).chain([0]).collect()
+    }
+
     #[test]
-    fn only_a_setting_that_this_glibc_reads_alters_the_run() {
-        let etc = tempfile::tempdir().unwrap();
-        let conf = etc.path().join("tunables.conf");
-        assert!(!alters("2.44", &conf));
+    fn only_an_entry_whose_filters_let_this_program_through_is_in_force() {
+        let program = Path::new("/usr/bin/offsetbench");
+        for (flags, filter, expected) in [
+            (0x11, "", true),
+            (ONLY_FOR_SETUID, "", false),
+            (FILTER_BY_PROGRAM, "offsetbench", true),
+            (FILTER_BY_PROGRAM, "/usr/bin/offsetbench", true),
+            (FILTER_BY_PROGRAM, "/opt/offsetbench", false),
+            (FILTER_BY_PROGRAM, "postgres", false),
+        ] {
+            assert_eq!(applies_to(&cache(flags, filter), program), expected, "{flags:#x} {filter}");
+        }
+    }
 
-        fs::write(&conf, "# glibc.malloc.check=3\ninclude tunables.conf.d/*.conf\n").unwrap();
-        assert!(!alters("2.44", &conf));
-
-        fs::create_dir(etc.path().join("tunables.conf.d")).unwrap();
-        fs::write(etc.path().join("tunables.conf.d/a.conf"), "glibc.malloc.check=3\n").unwrap();
-        assert!(alters("2.44", &conf));
-
-        fs::write(&conf, "-glibc.cpu.x86_rep_movsb_threshold=2112\n").unwrap();
-        let by_version = ["2.9", "2.43", "2.44", "2.44.9000"].map(|version| alters(version, &conf));
-        assert_eq!(by_version, [false, false, true, true]);
+    #[test]
+    fn a_cache_that_is_cut_short_sets_nothing() {
+        let whole = cache(0, "");
+        assert!((0..120).all(|length| !applies_to(&whole[..length], Path::new("x"))));
     }
 }

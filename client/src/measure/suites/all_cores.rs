@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use offsetbench_report::{Size, Suite};
 
-use super::crossovers::Plan;
+use super::crossovers::CrossoverPlan;
 use crate::measure::bench::with_crowd;
 use crate::measure::host;
 use crate::measure::sampling::ROUNDS;
@@ -25,7 +25,7 @@ pub(super) fn run(session: &mut Session<'_>) -> Result<()> {
     let largest = Size(together.0 / shares);
     ensure!(largest >= LEAST_USEFUL, "there is too little memory for every core's buffers");
 
-    let mut plan = Plan::new(Suite::ALL_CORES, session.report);
+    let mut plan = CrossoverPlan::new(Suite::ALL_CORES, session.report);
     plan.add_copies(largest);
     plan.add_fills(largest, false);
     let progress = |round| session.progress.at((100 * round / ROUNDS) as u64, "every core at once");

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 use std::io;
 
-use offsetbench_report::analysis::{Placement, SweepReading, read_cpu_sweep};
+use offsetbench_report::analysis::{CLEARANCE, Placement, SweepReading, read_cpu_sweep};
 use offsetbench_report::cpu::{Cpu, Platform};
 use offsetbench_report::{Distance, Point, Rate, Report, Routine, Size, Suite, Variant};
 
@@ -19,7 +19,7 @@ const NON_TEMPORAL_FROM: Size = Size::kib(256);
 pub(super) const EVERY_CONDITION_UP_TO: Size = Size::mib(1);
 
 #[derive(Clone, Copy, PartialEq)]
-enum Data {
+enum Contents {
     Aligned,
     /// Source and destination start anywhere, at another place in each round.
     Random,
@@ -30,7 +30,7 @@ enum Data {
 /// The routines that take turns under one condition at one size.
 struct Heat {
     size: Size,
-    data: Data,
+    data: Contents,
     mode: Mode,
     entrants: Vec<Entrant>,
 }
@@ -41,14 +41,14 @@ struct Entrant {
     rates: Vec<Rate>,
 }
 
-pub(super) struct Plan {
+pub(super) struct CrossoverPlan {
     suite: Suite,
     l3: Option<Size>,
     sweep: Option<SweepReading>,
     heats: Vec<Heat>,
 }
 
-impl Plan {
+impl CrossoverPlan {
     pub(super) fn new(suite: Suite, report: &Report) -> Self {
         let l3 = Cpu::decode(&report.cpu).caches.l3;
         Self { suite, l3, sweep: read_cpu_sweep(report), heats: Vec::new() }
@@ -65,7 +65,7 @@ impl Plan {
 
     /// Copiers under other names than their own, such as the two sides of glibc's duel.
     pub(super) fn add_copiers(&mut self, size: Size, copiers: &[(Copier, Routine)]) {
-        for data in [Data::Aligned, Data::Random] {
+        for data in [Contents::Aligned, Contents::Random] {
             self.add_heat(size, data, Mode::Repeated, copiers);
             self.add_heat(size, data, Mode::ThenRead, copiers);
         }
@@ -79,15 +79,15 @@ impl Plan {
             let mut all = own.clone();
             let wants_libc = size <= EVERY_CONDITION_UP_TO || size == largest;
             all.extend((with_libc && wants_libc).then_some(Copier::LibcFill));
-            for data in [Data::Aligned, Data::Random, Data::Zero] {
+            for data in [Contents::Aligned, Contents::Random, Contents::Zero] {
                 self.add_heat(size, data, Mode::Repeated, &named(&all));
                 self.add_heat(size, data, Mode::ThenRead, &named(&own));
             }
         }
     }
 
-    fn add_heat(&mut self, size: Size, data: Data, mode: Mode, copiers: &[(Copier, Routine)]) {
-        if data != Data::Aligned && size > EVERY_CONDITION_UP_TO {
+    fn add_heat(&mut self, size: Size, data: Contents, mode: Mode, copiers: &[(Copier, Routine)]) {
+        if data != Contents::Aligned && size > EVERY_CONDITION_UP_TO {
             return;
         }
         let entrant = |(copier, routine)| Entrant { copier, routine, rates: Vec::new() };
@@ -137,9 +137,11 @@ impl Plan {
         // From twice the size of L3, nothing that an earlier call left in the caches is of use.
         case.warm_up = self.l3.is_none_or(|l3| heat.size.0 < 2 * l3.0);
         match heat.data {
-            Data::Aligned => {}
-            Data::Zero => case.byte = 0,
-            Data::Random => (case.src_offset, case.distance) = self.random_place(heat.size, round),
+            Contents::Aligned => {}
+            Contents::Zero => case.byte = 0,
+            Contents::Random => {
+                (case.src_offset, case.distance) = self.random_place(heat.size, round)
+            }
         }
         case
     }
@@ -154,8 +156,8 @@ impl Plan {
         let mut rng = fastrand::Rng::with_seed(size.0 + round as u64);
         let mut draw = || Distance::wrapping(rng.i64(..));
         let is_clear = |distance: &Distance| {
-            let mut windows = self.sweep.iter().flat_map(|sweep| &sweep.windows);
-            windows.all(|slow| !slow.window.widened(CACHE_LINE).contains(*distance))
+            let mut slow = self.sweep.iter().flat_map(SweepReading::slow_ranges);
+            slow.all(|range| !range.widened(CLEARANCE).contains(*distance))
         };
         let src_offset = draw();
         let distance = std::iter::repeat_with(draw).take(100).find(is_clear);
@@ -164,19 +166,19 @@ impl Plan {
 
     fn points(&self, heat: &Heat) -> Vec<Point> {
         let variant = match (heat.data, heat.mode == Mode::ThenRead) {
-            (Data::Aligned, false) => Variant::REPEATED,
-            (Data::Aligned, true) => Variant::THEN_READ,
-            (Data::Random, false) => Variant::RANDOM,
-            (Data::Random, true) => Variant::RANDOM_THEN_READ,
-            (Data::Zero, false) => Variant::ZERO,
-            (Data::Zero, true) => Variant::ZERO_THEN_READ,
+            (Contents::Aligned, false) => Variant::REPEATED,
+            (Contents::Aligned, true) => Variant::THEN_READ,
+            (Contents::Random, false) => Variant::RANDOM,
+            (Contents::Random, true) => Variant::RANDOM_THEN_READ,
+            (Contents::Zero, false) => Variant::ZERO,
+            (Contents::Zero, true) => Variant::ZERO_THEN_READ,
         };
         let point = |entrant: &Entrant| {
             let mut point =
                 Point::new(self.suite.clone(), entrant.routine.clone(), entrant.rates.clone());
             point.variant = Some(variant.clone());
             point.size = Some(heat.size);
-            if heat.data != Data::Random && !entrant.copier.fills() {
+            if heat.data != Contents::Random && !entrant.copier.fills() {
                 point.src_offset = Some(Distance::ZERO);
                 point.distance = Some(self.aligned_distance());
             }

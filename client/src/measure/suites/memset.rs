@@ -5,7 +5,7 @@ use std::io;
 use anyhow::{Context, Result, ensure};
 use offsetbench_report::{Report, Routine, Size, Suite};
 
-use super::crossovers::{Plan, is_emulated};
+use super::crossovers::{CrossoverPlan, is_emulated};
 use crate::measure::bench::{Bench, RealBench};
 use crate::measure::host::{self, STATIC_BUILD};
 use crate::measure::sampling::ROUNDS;
@@ -33,7 +33,7 @@ pub(super) fn measure(
         let reason = format!("sizes above {} do not fit in the memory available", bench.largest());
         skip(report, Suite::MEMSET, None, &reason);
     }
-    let mut plan = Plan::new(Suite::MEMSET, report);
+    let mut plan = CrossoverPlan::new(Suite::MEMSET, report);
     plan.add_fills(bench.largest(), bench.has_libc());
     let sample = |case: &_, round| bench.sample(case, round);
     report.points.extend(plan.measure(sample, |round| progress((100 * round / ROUNDS) as u64))?);

@@ -3,6 +3,7 @@
 
 mod all_cores;
 mod crossovers;
+mod large_copy;
 mod memcpy;
 mod memset;
 pub(super) mod offset_read;
@@ -10,6 +11,7 @@ mod pipe;
 #[cfg(test)]
 mod simulated;
 mod small_copy;
+pub(super) mod tuning;
 
 use anyhow::Result;
 use offsetbench_report::Suite;
@@ -17,7 +19,7 @@ use offsetbench_report::Suite;
 use super::interface::Options;
 use super::session::Session;
 
-pub(super) struct Entry {
+pub(super) struct KnownSuite {
     pub(super) name: &'static str,
     runs: Runs,
     pub(super) run: fn(&mut Session<'_>) -> Result<()>,
@@ -32,18 +34,19 @@ enum Runs {
 }
 
 /// In the order of running: later suites use the windows that earlier ones found.
-pub(super) const ALL: &[Entry] = &[
-    Entry { name: "memcpy", runs: Runs::Always, run: memcpy::run },
-    Entry { name: "offset-read", runs: Runs::Always, run: offset_read::run },
-    Entry { name: "memset", runs: Runs::UnlessQuick, run: memset::run },
-    Entry { name: pipe::NAME, runs: Runs::OnRequest, run: pipe::run },
-    Entry { name: small_copy::NAME, runs: Runs::OnRequest, run: small_copy::run },
-    Entry { name: "all-cores", runs: Runs::OnRequest, run: all_cores::run },
+pub(super) const ALL: &[KnownSuite] = &[
+    KnownSuite { name: "memcpy", runs: Runs::Always, run: memcpy::run },
+    KnownSuite { name: "offset-read", runs: Runs::Always, run: offset_read::run },
+    KnownSuite { name: "memset", runs: Runs::UnlessQuick, run: memset::run },
+    KnownSuite { name: pipe::NAME, runs: Runs::OnRequest, run: pipe::run },
+    KnownSuite { name: small_copy::NAME, runs: Runs::OnRequest, run: small_copy::run },
+    KnownSuite { name: "all-cores", runs: Runs::OnRequest, run: all_cores::run },
+    KnownSuite { name: "large-copy", runs: Runs::OnRequest, run: large_copy::run },
 ];
 
-pub(super) fn chosen(options: &Options) -> Vec<&'static Entry> {
+pub(super) fn chosen(options: &Options) -> Vec<&'static KnownSuite> {
     let names = &options.suites;
-    let wanted = |suite: &&Entry| {
+    let wanted = |suite: &&KnownSuite| {
         let by_default = match suite.runs {
             Runs::Always => true,
             Runs::UnlessQuick => !options.quick,

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use offsetbench_report::{Point, Routine, Suite};
 
 use crate::measure::copy::CopyFn;
-use crate::measure::copy::lz::{Stream, Way};
+use crate::measure::copy::lz::{MatchCopy, Stream};
 use crate::measure::host::STATIC_BUILD;
 use crate::measure::sampling::interleave;
 use crate::measure::session::{Session, skip};
@@ -18,13 +18,15 @@ const MATCHES: usize = 8192;
 const ROUNDS: usize = 45;
 
 pub(super) fn run(session: &mut Session<'_>) -> Result<()> {
-    let mut ways =
-        vec![(Routine::new("inlined"), Way::Inlined), (Routine::new("called"), Way::Called)];
+    let mut ways = vec![
+        (Routine::new("inlined"), MatchCopy::Inlined),
+        (Routine::new("called"), MatchCopy::Called),
+    ];
     match CopyFn::libc() {
-        Some(libc) => ways.push((Routine::LIBC, Way::Through(libc))),
+        Some(libc) => ways.push((Routine::LIBC, MatchCopy::Through(libc))),
         None => skip(session.report, SUITE, Some(Routine::LIBC), STATIC_BUILD),
     }
-    ways.push((Routine::REP_MOVSB, Way::RepMovsb));
+    ways.push((Routine::REP_MOVSB, MatchCopy::RepMovsb));
 
     let stream = Stream::seeded(SEED, MATCHES);
     let expected = stream.expected_output();

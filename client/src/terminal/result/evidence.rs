@@ -1,27 +1,29 @@
 //! The figures behind the verdicts.
 
-use offsetbench_report::analysis::{Analysis, JudgedSweep};
+use offsetbench_report::analysis::{Analysis, JudgedSweep, large_trials};
 use offsetbench_report::render::{self, Table};
 use offsetbench_report::{Skipped, visible};
 
+use super::opening::advice_lines;
 use super::parts::titled;
 use crate::terminal::layout::{hanging, paragraph};
 use crate::terminal::plot::plot;
 use crate::terminal::style::Style;
 
+const PLOT_ROWS: usize = 5;
+
 /// One string a section. What the run did not measure has none.
 pub(super) fn evidence(analysis: &Analysis<'_>, style: Style) -> Vec<String> {
     let report = analysis.report;
-    let brand = visible(analysis.cpu.brand.as_deref().unwrap_or("Unnamed CPU"));
     let mut sections = Vec::new();
     let mut add = |title: &str, body: String| {
         if !body.is_empty() {
             sections.push(titled(title, &body, style));
         }
     };
-    add(&brand, paragraph(&machine(analysis)));
+    add(&brand(analysis), paragraph(&machine(analysis)));
     if let Some(sweep) = &analysis.cpu_sweep {
-        add(&plot_title("rep movsb", sweep), plot(sweep.rates, &sweep.reading, style));
+        add(&plot_title("rep movsb", sweep), plot(sweep.rates, &sweep.reading, PLOT_ROWS, style));
     }
     add("One large read() from the page cache", table(&render::large_read_table(report)));
     add("Events during that read", table(&render::counter_table(report)));
@@ -29,14 +31,15 @@ pub(super) fn evidence(analysis: &Analysis<'_>, style: Style) -> Vec<String> {
 
     let large_copy = &analysis.large_copy;
     if let Some(sweep) = &large_copy.sweep {
-        let mut body = plot(sweep.rates, &sweep.reading, style);
+        let mut body = plot(sweep.rates, &sweep.reading, PLOT_ROWS, style);
         if let Some(confirmation) = &large_copy.confirmation {
             body += &paragraph(&render::confirmation_sentence(confirmation));
         }
         add(&plot_title("libc's non-temporal loop", sweep), body);
     }
     add("Our own non-temporal loops, in GB/s", table(&render::loop_table(&large_copy.loops)));
-    add("glibc's thresholds, in bytes", thresholds(analysis));
+    add("The large-copy suite", table(&render::large_trial_table(&large_trials(report))));
+    add("glibc's thresholds, in bytes", thresholds(analysis, style));
     if let Some(sentence) = render::overlap_sentence(&analysis.overlaps) {
         add("Overlapping moves", paragraph(&sentence));
     }
@@ -47,7 +50,11 @@ pub(super) fn evidence(analysis: &Analysis<'_>, style: Style) -> Vec<String> {
     sections
 }
 
-fn machine(analysis: &Analysis<'_>) -> String {
+pub(super) fn brand(analysis: &Analysis<'_>) -> String {
+    visible(analysis.cpu.brand.as_deref().unwrap_or("Unnamed CPU")).into_owned()
+}
+
+pub(super) fn machine(analysis: &Analysis<'_>) -> String {
     let (cpu, system) = (&analysis.cpu, &analysis.report.system);
     let details = [
         cpu.signature.names().microarchitecture.map(Into::into),
@@ -83,10 +90,11 @@ fn duel(analysis: &Analysis<'_>) -> String {
     table(&render::duel_table(&rows))
 }
 
-fn thresholds(analysis: &Analysis<'_>) -> String {
+fn thresholds(analysis: &Analysis<'_>, style: Style) -> String {
     let notes = render::threshold_notes(&analysis.thresholds);
     let notes: String = notes.iter().map(|note| hanging("- ", 2, note)).collect();
-    table(&render::threshold_table(&analysis.thresholds)) + &notes
+    let line = render::tuning_advice(analysis).map(|advice| advice_lines(&advice, style));
+    table(&render::threshold_table(&analysis.thresholds)) + &notes + &line.unwrap_or_default()
 }
 
 fn skipped_line(skipped: &Skipped) -> String {

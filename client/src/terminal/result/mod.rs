@@ -1,8 +1,41 @@
-//! A report as the volunteer reads it: what it means, what to do, and then the evidence.
+//! A report as the volunteer reads it: on one screen, or with all of its evidence.
 
+mod brief;
 mod evidence;
 mod opening;
 mod parts;
+#[cfg(test)]
+mod tests;
 mod whole;
 
-pub(crate) use self::whole::result;
+use offsetbench_report::analysis::Analysis;
+
+pub(super) use self::brief::figure;
+use self::opening::NextSteps;
+use super::shell::command_line;
+use super::style::Style;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Detail<'a> {
+    /// One screen. It ends with the arguments that print the whole.
+    Brief {
+        for_the_whole: &'a [&'a str],
+    },
+    Whole,
+}
+
+/// `site` is the address of the server, if one is known.
+pub(crate) fn result(
+    analysis: &Analysis<'_>,
+    detail: Detail<'_>,
+    site: Option<&str>,
+    style: Style,
+) -> String {
+    let next = NextSteps { check_command: command_line(&["check", "--", "COMMAND"]), site };
+    match detail {
+        Detail::Brief { for_the_whole } => {
+            brief::brief(analysis, &next, &command_line(for_the_whole), style)
+        }
+        Detail::Whole => whole::whole(analysis, &next, style),
+    }
+}

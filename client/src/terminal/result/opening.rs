@@ -7,6 +7,9 @@ use super::parts::{BOLD, headline, titled};
 use crate::terminal::layout::paragraph;
 use crate::terminal::style::Style;
 
+pub(super) const ALTERED: &str = "Tunables or a preloaded library were in force, so what this run \
+    says of memcpy does not hold for this libc build as shipped.";
+
 /// Where an affected reader goes next.
 pub(super) struct NextSteps<'a> {
     /// `offsetbench check`, as this program was called.
@@ -18,10 +21,7 @@ pub(super) struct NextSteps<'a> {
 pub(super) fn what_it_means(analysis: &Analysis<'_>, meaning: &Meaning, style: Style) -> String {
     let mut text = headline(meaning, style) + &paragraph(&meaning.text);
     if analysis.report.system.libc.as_ref().is_some_and(|libc| libc.altered()) {
-        text += &paragraph(
-            "Tunables or a preloaded library were in force, so what this run says of memcpy does \
-             not hold for this libc build as shipped.",
-        );
+        text += &paragraph(ALTERED);
     }
     text
 }
@@ -43,12 +43,13 @@ pub(super) fn what_to_do(
         return None;
     }
     if let Some(site) = next.site {
-        steps.push(format!("For services, containers and glibc releases:\n  {site}/fix\n"));
+        let path = render::fix_path(analysis);
+        steps.push(format!("For services, containers and glibc releases:\n  {site}{path}\n"));
     }
     Some(titled("What to do", &steps.join("\n"), style))
 }
 
-fn advice_lines(advice: &Advice, style: Style) -> String {
+pub(super) fn advice_lines(advice: &Advice, style: Style) -> String {
     let mut lines = paragraph(&advice.text);
     if let Some(line) = &advice.command {
         lines += &command(line, style);
@@ -60,6 +61,6 @@ fn advice_lines(advice: &Advice, style: Style) -> String {
 }
 
 /// Never wrapped, so that it can be pasted.
-fn command(line: &str, style: Style) -> String {
+pub(super) fn command(line: &str, style: Style) -> String {
     format!("  {}\n", style.paint(BOLD, line))
 }

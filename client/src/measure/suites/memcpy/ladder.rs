@@ -27,10 +27,9 @@ pub(super) fn climb(
     distances: Distances,
     progress: impl Fn(Size),
 ) -> io::Result<()> {
-    let mut copiers = vec![Copier::RepMovsb, Copier::Vector, Copier::MovqLoop];
+    let copiers = copiers(bench);
     let mut sizes: BTreeSet<_> = powers_of_two(bench.largest()).collect();
     if bench.has_libc() {
-        copiers.push(Copier::Libc);
         sizes.extend(around_thresholds(report, bench.largest()));
         let just_under = powers_of_two(bench.largest().min(LARGEST_ODD_RUNG)).skip(1);
         sizes.extend(just_under.map(|size| Size(size.0 - 1)));
@@ -49,13 +48,26 @@ pub(super) fn climb(
             report.points.extend(points(bench, &cases, rounds_for(size).min(3))?);
         }
     }
+    Ok(())
+}
 
+fn copiers(bench: &impl Bench) -> Vec<Copier> {
+    let mut copiers = vec![Copier::RepMovsb, Copier::Vector, Copier::MovqLoop];
+    copiers.extend(bench.has_libc().then_some(Copier::Libc));
+    copiers
+}
+
+pub(super) fn add_cold_copies(
+    bench: &mut impl Bench,
+    report: &mut Report,
+    distances: Distances,
+) -> io::Result<()> {
     if 2 * bench.largest().0 < COLD_SPAN.0 {
         skip(report, Suite::MEMCPY, None, &format!("cold copies need {COLD_SPAN} of memory"));
         return Ok(());
     }
     for size in COLD_SIZES {
-        let cases = distances.cases(&copiers, size, &Placement::ALL);
+        let cases = distances.cases(&copiers(bench), size, &Placement::ALL);
         let cases: Vec<_> =
             cases.into_iter().map(|case| Case { mode: Mode::Cold, ..case }).collect();
         report.points.extend(points(bench, &cases, ROUNDS.min(rounds_for(size)))?);

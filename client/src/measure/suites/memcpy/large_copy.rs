@@ -9,7 +9,7 @@ use offsetbench_report::{
     Distance, Rate, Report, Routine, Size, SizeRange, Suite, Sweep, Variant, Window,
 };
 
-use super::tuning::{Label, take_turns, trial_sizes, try_on_sizes};
+use super::two_settings::{PointName, take_turns, trial_sizes, try_on_sizes};
 use crate::measure::bench::{Bench, Case, Copier, Distances, points};
 use crate::measure::copy::{CACHE_LINE, Instruction};
 use crate::measure::sampling::until_sure;
@@ -108,7 +108,7 @@ fn confirm_and_cure(
     // window too, so a line that hands these copies to `rep movsb` fails here.
     let inside = window.first().plus(window.width().min(30) as i64 / 2);
     let places = [inside, clear_of(window, inside)];
-    let large = |variant| Label { routine: Routine::LIBC_NON_TEMPORAL, variant: Some(variant) };
+    let large = |variant| PointName { routine: Routine::LIBC_NON_TEMPORAL, variant: Some(variant) };
 
     let before_trials = report.points.len();
     for tunable in Tunable::FOR_BOTH_WINDOWS {
@@ -123,12 +123,13 @@ fn confirm_and_cure(
         );
         let labels = [large(before_variant.clone()), large(tunable.variant())];
         report.points.extend(take_turns(bench, size, &places, TRIAL_ROUNDS, &labels)?);
-        let labels = [Label::libc(Variant::BEFORE_BOTH), Label::libc(tunable.variant())];
+        let labels = [PointName::libc(Variant::BEFORE_BOTH), PointName::libc(tunable.variant())];
         report.points.extend(try_on_sizes(bench, distances, &trial_sizes(slow_sizes), &labels)?);
 
         let analysis = Analysis::of(report);
         let is_cured = analysis.cure.is_some_and(|cure| cure.large.is_some());
-        if is_cured || !analysis.large_copy.finding.is_affected() {
+        if is_cured || analysis.in_force.non_temporal || !analysis.large_copy.finding.is_affected()
+        {
             break;
         }
     }

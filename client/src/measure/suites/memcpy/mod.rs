@@ -6,7 +6,7 @@ mod large_copy;
 mod libc_sizes;
 mod overlaps;
 mod profiles;
-mod tuning;
+mod two_settings;
 
 use std::io;
 
@@ -15,17 +15,23 @@ use offsetbench_report::analysis::{CPU_SWEEP_SIZE, read_cpu_sweep};
 use offsetbench_report::cpu::Cpu;
 use offsetbench_report::{Report, Routine, Size, SizeRange, Suite};
 
-use super::crossovers::{Plan, is_emulated};
+use super::crossovers::{CrossoverPlan, is_emulated};
 use crate::measure::bench::{Bench, Copier, Distances, RealBench, add_sweeps};
 use crate::measure::host::{self, STATIC_BUILD};
 use crate::measure::session::{Session, skip};
 
 const LARGEST: Size = Size::mib(64);
 const LARGEST_WHEN_QUICK: Size = Size::mib(1);
+/// Larger copies would take an emulator minutes, and say nothing about a CPU.
+const LARGEST_WHEN_EMULATED: Size = Size::kib(64);
 
 pub(super) fn run(session: &mut Session<'_>) -> Result<()> {
     let quick = session.options.quick;
-    let largest = host::largest_pair_of_buffers(if quick { LARGEST_WHEN_QUICK } else { LARGEST });
+    let largest = if is_emulated(session.report) {
+        LARGEST_WHEN_EMULATED
+    } else {
+        host::largest_pair_of_buffers(if quick { LARGEST_WHEN_QUICK } else { LARGEST })
+    };
     let mut bench = RealBench::new(session.timer, largest).context("no memory for the buffers")?;
     let progress = |percent, doing: &str| session.progress.at(percent, doing);
     if quick {
@@ -41,8 +47,12 @@ pub(super) fn measure(
     progress: impl Fn(u64, &str),
 ) -> Result<()> {
     if bench.largest() < LARGEST {
-        let reason = format!("sizes above {} do not fit in the memory available", bench.largest());
-        skip(report, Suite::MEMCPY, None, &reason);
+        let why = if is_emulated(report) {
+            "are not timed under an emulator"
+        } else {
+            "do not fit in the memory available"
+        };
+        skip(report, Suite::MEMCPY, None, &format!("sizes above {} {why}", bench.largest()));
     }
     progress(0, "every distance");
     let distances = find_the_window(bench, report)?;
@@ -54,12 +64,13 @@ pub(super) fn measure(
     })?;
 
     progress(30, "other sizes and instructions");
-    profiles::add(bench, report, read_cpu_sweep(report).as_ref())?;
     overlaps::add(bench, report)?;
     large_copy::add_own_loops(bench, report)?;
 
     if !is_emulated(report) {
-        let mut plan = Plan::new(Suite::MEMCPY, report);
+        ladder::add_cold_copies(bench, report, distances)?;
+        profiles::add(bench, report, read_cpu_sweep(report).as_ref())?;
+        let mut plan = CrossoverPlan::new(Suite::MEMCPY, report);
         plan.add_copies(bench.largest());
         let sample = |case: &_, round| bench.sample(case, round);
         let progress = |round| progress(35 + 2 * round as u64, "crossovers");
@@ -75,7 +86,7 @@ pub(super) fn measure(
 
     progress(60, "glibc against itself");
     let duelled = try_workarounds(bench, report, distances, &slow_sizes)
-        .and_then(|()| tuning::duel(bench, report, distances));
+        .and_then(|()| two_settings::duel(bench, report, distances));
     note_failure(report, Routine::LIBC_MOVSB, duelled);
 
     progress(75, "glibc's large copies");
@@ -129,7 +140,7 @@ fn try_workarounds(
     let may_use_rep_movsb = Cpu::decode(&report.cpu).erms || !slow_sizes.is_empty();
     ensure!(may_use_rep_movsb || !is_glibc(report), "without ERMS, glibc does not use rep movsb");
     ensure_tunable(report)?;
-    tuning::try_workarounds(bench, report, distances, slow_sizes)
+    two_settings::try_workarounds(bench, report, distances, slow_sizes)
 }
 
 fn ensure_tunable(report: &Report) -> Result<()> {

@@ -8,7 +8,7 @@ use offsetbench_report::analysis::{Placement, read_cpu_sweep, read_kernel_sweep}
 use offsetbench_report::{Distance, Point, Routine, Size, Suite, Variant};
 
 use self::source::{BUFFER, Source};
-use self::transfer::{Drain, Transfer};
+use self::transfer::{Drain, PipeTransfer};
 use crate::measure::sampling::{ROUNDS, interleave};
 use crate::measure::session::{Session, skip};
 
@@ -19,7 +19,7 @@ const HUGE_PAGES: Routine = Routine::new("huge_pages");
 struct Step<'a> {
     routine: Routine,
     variant: Option<Variant>,
-    transfer: Transfer<'a>,
+    transfer: PipeTransfer<'a>,
 }
 
 pub(super) fn run(session: &mut Session<'_>) -> Result<()> {
@@ -69,7 +69,7 @@ fn steps<'a>(
     small: &'a [u8],
     huge: Option<&'a [u8]>,
 ) -> Vec<Step<'a>> {
-    let spliced = Transfer {
+    let spliced = PipeTransfer {
         writer_cpu,
         source: small,
         vmsplice: true,
@@ -79,17 +79,20 @@ fn steps<'a>(
     let step = |routine, transfer| Step { routine, variant: None, transfer };
     let mut steps = Vec::new();
     for (name, vmsplice) in [("write_read", false), ("vmsplice", true)] {
-        let reading =
-            |buffer_offset| Transfer { vmsplice, drain: Drain::Read { buffer_offset }, ..spliced };
+        let reading = |buffer_offset| PipeTransfer {
+            vmsplice,
+            drain: Drain::Read { buffer_offset },
+            ..spliced
+        };
         steps.extend(distances.map(|distance| step(Routine::new(name), reading(distance))));
     }
     steps.push(step(Routine::new("splice"), spliced));
-    steps.extend(huge.map(|source| step(HUGE_PAGES, Transfer { source, ..spliced })));
+    steps.extend(huge.map(|source| step(HUGE_PAGES, PipeTransfer { source, ..spliced })));
     steps.push(Step {
         variant: huge.is_none().then_some(Variant::new("small_pages")),
         ..step(
             Routine::new("busy_poll"),
-            Transfer { source: huge.unwrap_or(small), busy_poll: true, ..spliced },
+            PipeTransfer { source: huge.unwrap_or(small), busy_poll: true, ..spliced },
         )
     });
     steps

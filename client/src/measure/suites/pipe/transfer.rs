@@ -28,7 +28,7 @@ pub(super) enum Drain {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Transfer<'a> {
+pub(super) struct PipeTransfer<'a> {
     pub(super) writer_cpu: usize,
     /// Sent over and over.
     pub(super) source: &'a [u8],
@@ -37,7 +37,7 @@ pub(super) struct Transfer<'a> {
     pub(super) busy_poll: bool,
 }
 
-impl Transfer<'_> {
+impl PipeTransfer<'_> {
     /// A short untimed run: are the calls allowed, and do the bytes arrive intact?
     pub(super) fn check(&self) -> io::Result<()> {
         self.run(16 * BUFFER, Some(self.source)).map(drop)
@@ -135,11 +135,11 @@ mod tests {
     use super::super::source::Source;
     use super::*;
 
-    fn transfers(source: &[u8]) -> impl Iterator<Item = Transfer<'_>> {
+    fn transfers(source: &[u8]) -> impl Iterator<Item = PipeTransfer<'_>> {
         let drain = Drain::Read { buffer_offset: Distance::wrapping(16) };
         let writer_cpu = rustix::thread::sched_getcpu();
         [(false, false), (true, false), (true, true)].into_iter().map(
-            move |(vmsplice, busy_poll)| Transfer {
+            move |(vmsplice, busy_poll)| PipeTransfer {
                 writer_cpu,
                 source,
                 vmsplice,
@@ -164,7 +164,7 @@ mod tests {
     fn a_writer_that_fails_does_not_leave_the_reader_waiting() {
         let source = Source::on_small_pages().unwrap();
         for transfer in transfers(source.bytes()) {
-            let doomed = Transfer { writer_cpu: 1023, drain: Drain::Splice, ..transfer };
+            let doomed = PipeTransfer { writer_cpu: 1023, drain: Drain::Splice, ..transfer };
             assert_eq!(doomed.check().unwrap_err().kind(), io::ErrorKind::InvalidInput);
         }
     }

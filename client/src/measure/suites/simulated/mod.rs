@@ -2,4 +2,5 @@
 
 mod model;
 mod thresholds;
+mod tuning;
 mod windows;

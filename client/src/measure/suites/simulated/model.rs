@@ -9,20 +9,21 @@ use offsetbench_report::{
 
 use crate::measure::bench::{Bench, Case, Copier, Mode};
 use crate::measure::copy::Instruction;
-use crate::measure::suites::{memcpy, memset};
+use crate::measure::suites::tuning::LineTrial;
+use crate::measure::suites::{large_copy, memcpy, memset};
 
 pub(super) const MIB: u64 = 1 << 20;
 
 #[derive(Clone)]
-pub(super) struct Model {
+pub(super) struct Simulation {
     pub(super) window: Window,
     pub(super) slowdown: f64,
     /// How slow interleaved non-temporal stores are from distance 1, before they fade out by 600.
     pub(super) interleaving_slowdown: f64,
     /// How slow `rep movsb` is when it moves its bytes down by under 64.
     pub(super) overlap_slowdown: f64,
-    pub(super) crossovers: Crossovers,
-    pub(super) libc: Libc,
+    pub(super) crossovers: Planted,
+    pub(super) libc: SimulatedLibc,
     /// The share of samples that an interruption slows.
     pub(super) noise: f64,
     /// For how many samples that is far worse.
@@ -30,13 +31,13 @@ pub(super) struct Model {
     /// A size at which libc's first aligned samples are all spoilt, and how many.
     pub(super) spoilt_aligned: (Size, usize),
     /// glibc under each worker's tunables.
-    pub(super) workers: Vec<Libc>,
+    pub(super) workers: Vec<SimulatedLibc>,
     pub(super) rng: fastrand::Rng,
 }
 
 /// The sizes at which each challenger wins. It loses at the others.
 #[derive(Clone)]
-pub(super) struct Crossovers {
+pub(super) struct Planted {
     /// `None` ties with the vector loop at every size.
     pub(super) rep_movsb: Option<RangeInclusive<u64>>,
     pub(super) rep_stosb_from: u64,
@@ -46,7 +47,7 @@ pub(super) struct Crossovers {
 }
 
 #[derive(Clone)]
-pub(super) struct Libc {
+pub(super) struct SimulatedLibc {
     pub(super) rep_movsb_above: u64,
     /// `None` follows the non-temporal threshold.
     pub(super) stop: Option<u64>,
@@ -54,13 +55,14 @@ pub(super) struct Libc {
     pub(super) rep_stosb: u64,
     pub(super) memset_non_temporal: Option<u64>,
     pub(super) prints_thresholds: bool,
+    pub(super) has_tunables_set: bool,
     /// Whether its slowdown fades as the size grows, like musl's.
     pub(super) fades: bool,
     /// The start of the names of the tunables that it obeys.
     pub(super) obeys: &'static str,
 }
 
-impl Libc {
+impl SimulatedLibc {
     pub(super) const DEBIAN_2_36: Self = Self {
         rep_movsb_above: 2112,
         stop: Some(512 << 10),
@@ -68,6 +70,7 @@ impl Libc {
         rep_stosb: 2048,
         memset_non_temporal: None,
         prints_thresholds: true,
+        has_tunables_set: false,
         fades: false,
         obeys: "glibc.cpu.x86_",
     };
@@ -80,12 +83,17 @@ impl Libc {
         ..Self::DEBIAN_2_36
     };
 
-    fn under(mut self, tunables: &str) -> Self {
+    pub(super) fn under(mut self, tunables: &str) -> Self {
+        self.has_tunables_set |= !tunables.is_empty();
         for setting in tunables.split(':').filter(|setting| setting.starts_with(self.obeys)) {
             let (name, value) = setting.rsplit_once('.').unwrap().1.split_once('=').unwrap();
             match name {
                 "x86_rep_movsb_threshold" => self.rep_movsb_above = value.parse().unwrap(),
                 "x86_non_temporal_threshold" => self.non_temporal = value.parse().unwrap(),
+                "x86_rep_stosb_threshold" => self.rep_stosb = value.parse().unwrap(),
+                "x86_memset_non_temporal_threshold" => {
+                    self.memset_non_temporal = value.parse().ok()
+                }
                 "hwcaps" => self.rep_movsb_above = u64::MAX,
                 _ => panic!("unknown tunable {name}"),
             }
@@ -103,9 +111,18 @@ impl Libc {
         }
     }
 
+    fn filler(&self, size: Size) -> Copier {
+        match self.memset_non_temporal {
+            _ if size.0 <= self.rep_stosb => Copier::VectorFill,
+            Some(threshold) if size.0 >= threshold => Copier::NonTemporalFill,
+            _ => Copier::RepStosb,
+        }
+    }
+
     fn facts(&self) -> LibcFacts {
         let mut facts = LibcFacts::default();
         facts.kind = Some(Text::lossy("glibc"));
+        facts.tunables = Some(self.has_tunables_set);
         if self.prints_thresholds {
             facts.rep_movsb_threshold = Some(Size(self.rep_movsb_above));
             facts.rep_movsb_stop_threshold = Some(Size(self.stop.unwrap_or(self.non_temporal)));
@@ -121,7 +138,7 @@ pub(super) fn window(first: i64, last: i64) -> Window {
     Window::new(Distance::wrapping(first), Distance::wrapping(last))
 }
 
-impl Model {
+impl Simulation {
     /// With the first window only.
     pub(super) fn zen_3(seed: u64) -> Self {
         fastrand::seed(seed);
@@ -130,13 +147,13 @@ impl Model {
             slowdown: 20.0,
             interleaving_slowdown: 1.0,
             overlap_slowdown: 1.0,
-            crossovers: Crossovers {
+            crossovers: Planted {
                 rep_movsb: None,
                 rep_stosb_from: 16 << 10,
                 non_temporal_from: 16 * MIB,
                 non_temporal_fill_from: 32 * MIB,
             },
-            libc: Libc::DEBIAN_2_36,
+            libc: SimulatedLibc::DEBIAN_2_36,
             noise: 0.3,
             stormy_samples: 0,
             spoilt_aligned: (Size(0), 0),
@@ -149,6 +166,9 @@ impl Model {
         let mut report = self.blank_report();
         memcpy::measure(&mut self, &mut report, |_, _| {}).unwrap();
         memset::measure(&mut self, &mut report, |_| {}).unwrap();
+        if let Some(trial) = LineTrial::plan(&report, self.largest()) {
+            trial.measure(&mut self, &mut report).unwrap();
+        }
         // Within the format's limits, however much was measured again.
         Report::from_json(&report.to_json()).unwrap()
     }
@@ -156,6 +176,12 @@ impl Model {
     pub(super) fn run_quickly(mut self) -> Report {
         let mut report = self.blank_report();
         memcpy::measure_quickly(&mut self, &mut report, |_, _| {}).unwrap();
+        report
+    }
+
+    pub(super) fn run_large_copies(mut self) -> Report {
+        let mut report = self.blank_report();
+        large_copy::measure(&mut self, &mut report, |_, _| {}).unwrap();
         report
     }
 
@@ -219,7 +245,7 @@ impl Model {
     }
 }
 
-impl Bench for Model {
+impl Bench for Simulation {
     fn largest(&self) -> Size {
         Size::mib(64)
     }
@@ -232,6 +258,7 @@ impl Bench for Model {
         let copier = match case.copier {
             Copier::Libc => self.libc.copier(case.size),
             Copier::Worker(index) => self.workers[index].copier(case.size),
+            Copier::WorkerFill(index) => self.workers[index].filler(case.size),
             own => own,
         };
         let undisturbed = 50_000.0 * self.speed(copier, case) / self.penalty(copier, case);

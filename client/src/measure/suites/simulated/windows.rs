@@ -3,7 +3,7 @@
 use offsetbench_report::analysis::{Analysis, Tunable};
 use offsetbench_report::{Distance, Report, Size, SizeRange, Status, Summary, Verdicts};
 
-use super::model::{Libc, MIB, Model, window};
+use super::model::{MIB, SimulatedLibc, Simulation, window};
 
 fn verdicts(report: &Report) -> Verdicts {
     Summary::of(report).verdicts
@@ -18,19 +18,20 @@ fn cure(report: &Report) -> Option<&'static str> {
 }
 
 /// A libc that prints no thresholds, and copies these sizes with `rep movsb`.
-fn silent_libc(first: u64, last: u64) -> Libc {
-    Libc {
+fn silent_libc(first: u64, last: u64) -> SimulatedLibc {
+    SimulatedLibc {
         rep_movsb_above: first - 1,
         stop: Some(last + 1),
         prints_thresholds: false,
-        ..Libc::DEBIAN_2_36
+        ..SimulatedLibc::DEBIAN_2_36
     }
 }
 
 #[test]
 fn a_noisy_zen_3_gives_its_window_and_sizes_to_the_byte() {
     for seed in 0..10 {
-        let report = Model { libc: silent_libc(2113, 524_287), ..Model::zen_3(seed) }.run();
+        let report =
+            Simulation { libc: silent_libc(2113, 524_287), ..Simulation::zen_3(seed) }.run();
         let verdicts = verdicts(&report);
         assert_eq!(verdicts.cpu.windows, Some(vec![window(1, 31)]), "seed {seed}");
         assert_eq!(verdicts.libc.sizes, sizes(2113, 524_287), "seed {seed}");
@@ -42,7 +43,7 @@ fn a_noisy_zen_3_gives_its_window_and_sizes_to_the_byte() {
 
 #[test]
 fn a_quick_run_gives_the_same_verdicts_and_cure_from_few_sizes() {
-    let report = Model::zen_3(1).run_quickly();
+    let report = Simulation::zen_3(1).run_quickly();
     let verdicts = verdicts(&report);
     assert_eq!(verdicts.cpu.windows, Some(vec![window(1, 31)]));
     assert_eq!(verdicts.libc.sizes, sizes(2113, 524_287));
@@ -53,8 +54,11 @@ fn a_quick_run_gives_the_same_verdicts_and_cure_from_few_sizes() {
 
 #[test]
 fn a_wrapped_window_and_a_narrow_range_are_found() {
-    let model =
-        Model { window: window(4064, 15), libc: silent_libc(8001, 8191), ..Model::zen_3(1) };
+    let model = Simulation {
+        window: window(4064, 15),
+        libc: silent_libc(8001, 8191),
+        ..Simulation::zen_3(1)
+    };
     let verdicts = verdicts(&model.run());
     assert_eq!(verdicts.cpu.windows, Some(vec![window(4064, 15)]));
     assert_eq!(verdicts.libc.sizes, sizes(8001, 8191));
@@ -65,15 +69,20 @@ fn a_spoilt_aligned_point_is_measured_again() {
     // Within the range, and at its very end.
     for (size, last) in [(64 << 10, 524_287), (512 << 10, 512 << 10)] {
         let libc = silent_libc(2113, last);
-        let model = Model { spoilt_aligned: (Size(size), 9), libc, noise: 0.0, ..Model::zen_3(1) };
+        let model = Simulation {
+            spoilt_aligned: (Size(size), 9),
+            libc,
+            noise: 0.0,
+            ..Simulation::zen_3(1)
+        };
         assert_eq!(verdicts(&model.run()).libc.sizes, sizes(2113, last));
     }
 }
 
 #[test]
 fn an_older_glibc_is_advised_only_the_tunable_that_it_obeys() {
-    let libc = Libc { obeys: "glibc.tune", ..silent_libc(4097, 3_000_000) };
-    let report = Model { libc, ..Model::zen_3(2) }.run();
+    let libc = SimulatedLibc { obeys: "glibc.tune", ..silent_libc(4097, 3_000_000) };
+    let report = Simulation { libc, ..Simulation::zen_3(2) }.run();
     let libc = verdicts(&report).libc;
     assert_eq!(libc.sizes, sizes(4097, 3_000_000));
     assert!((19.0..21.0).contains(&libc.slowdown.unwrap()));
@@ -82,8 +91,8 @@ fn an_older_glibc_is_advised_only_the_tunable_that_it_obeys() {
 
 #[test]
 fn a_fade_is_approximate_and_a_libc_that_obeys_nothing_gets_no_advice() {
-    let musl = Libc { fades: true, obeys: "nothing", ..silent_libc(256, 1 << 40) };
-    let report = Model { slowdown: 3.0, libc: musl, ..Model::zen_3(3) }.run();
+    let musl = SimulatedLibc { fades: true, obeys: "nothing", ..silent_libc(256, 1 << 40) };
+    let report = Simulation { slowdown: 3.0, libc: musl, ..Simulation::zen_3(3) }.run();
     let verdicts = verdicts(&report);
     let [range] = verdicts.libc.sizes.as_deref().unwrap() else { panic!("{verdicts:?}") };
     assert_eq!((range.first(), verdicts.libc.approximate), (Size(256), Some(true)));
@@ -97,7 +106,7 @@ fn a_fade_is_approximate_and_a_libc_that_obeys_nothing_gets_no_advice() {
 
 #[test]
 fn a_fixed_glibc_is_clean_and_the_duel_shows_what_rep_movsb_would_cost() {
-    let report = Model { libc: Libc::FIXED_2_39, ..Model::zen_3(4) }.run();
+    let report = Simulation { libc: SimulatedLibc::FIXED_2_39, ..Simulation::zen_3(4) }.run();
     let verdicts = verdicts(&report);
     assert_eq!(
         (verdicts.cpu.status, verdicts.libc.status),
@@ -112,7 +121,7 @@ fn a_fixed_glibc_is_clean_and_the_duel_shows_what_rep_movsb_would_cost() {
 fn a_spoilt_sweep_is_taken_again_and_only_lasting_noise_is_inconclusive() {
     let one_attempt = 3 * 9 * Distance::COUNT;
     let clean = |stormy_samples| {
-        verdicts(&Model { slowdown: 1.0, stormy_samples, ..Model::zen_3(5) }.run())
+        verdicts(&Simulation { slowdown: 1.0, stormy_samples, ..Simulation::zen_3(5) }.run())
     };
     let passing = clean(one_attempt);
     assert_eq!([passing.cpu.status, passing.libc.status], [Status::NotAffected; 2]);
@@ -122,13 +131,13 @@ fn a_spoilt_sweep_is_taken_again_and_only_lasting_noise_is_inconclusive() {
     assert!(lasting.cpu.reason.unwrap().contains("close other programs"));
 }
 
-fn with_second_window(libc: Libc) -> Report {
-    Model { interleaving_slowdown: 4.5, libc, noise: 0.05, ..Model::zen_3(6) }.run()
+fn with_second_window(libc: SimulatedLibc) -> Report {
+    Simulation { interleaving_slowdown: 4.5, libc, noise: 0.05, ..Simulation::zen_3(6) }.run()
 }
 
 #[test]
 fn one_line_cures_both_windows_and_says_what_it_costs() {
-    let report = with_second_window(Libc::DEBIAN_2_36);
+    let report = with_second_window(SimulatedLibc::DEBIAN_2_36);
     let analysis = Analysis::of(&report);
     let verdict = verdicts(&report).large_copy;
     let [slow] = verdict.windows.as_deref().unwrap() else { panic!("{verdict:?}") };
@@ -145,7 +154,7 @@ fn one_line_cures_both_windows_and_says_what_it_costs() {
 
 #[test]
 fn the_second_window_is_never_laid_at_the_door_of_rep_movsb() {
-    let report = with_second_window(Libc::FIXED_2_39);
+    let report = with_second_window(SimulatedLibc::FIXED_2_39);
     let analysis = Analysis::of(&report);
     assert_eq!(analysis.findings.libc.status, Status::NotAffected);
     // A server that knows only the first window judges libc by every rung.
@@ -158,8 +167,10 @@ fn the_second_window_is_never_laid_at_the_door_of_rep_movsb() {
 
 #[test]
 fn a_line_that_hands_large_copies_to_rep_movsb_is_no_cure() {
-    let report =
-        with_second_window(Libc { obeys: "glibc.cpu.x86_non_temporal", ..Libc::FIXED_2_39 });
+    let report = with_second_window(SimulatedLibc {
+        obeys: "glibc.cpu.x86_non_temporal",
+        ..SimulatedLibc::FIXED_2_39
+    });
     assert!(Analysis::of(&report).large_copy.finding.is_affected());
     assert_eq!(cure(&report), None);
 }
@@ -167,7 +178,8 @@ fn a_line_that_hands_large_copies_to_rep_movsb_is_no_cure() {
 #[test]
 fn a_slow_overlapping_move_is_seen() {
     let report =
-        Model { overlap_slowdown: 17.0, slowdown: 1.0, noise: 0.0, ..Model::zen_3(7) }.run();
+        Simulation { overlap_slowdown: 17.0, slowdown: 1.0, noise: 0.0, ..Simulation::zen_3(7) }
+            .run();
     let rows = Analysis::of(&report).overlaps;
     let slow = rows.iter().filter(|row| row.rep_movsb_slowdown().is_some_and(|times| times > 16.0));
     assert_eq!(Vec::from_iter(slow.map(|row| row.shift)), [-63, -32, -8, -1]);

@@ -9,7 +9,7 @@ use offsetbench_report::{Distance, Point, Report, Routine, Size, SizeRange, Suit
 use super::ladder::powers_of_two;
 use crate::measure::bench::{Bench, Case, Copier, Distances, points, rounds_for};
 use crate::measure::copy::Instruction;
-use crate::measure::suites::crossovers::{EVERY_CONDITION_UP_TO, Plan};
+use crate::measure::suites::crossovers::{CrossoverPlan, EVERY_CONDITION_UP_TO};
 
 /// Just above the lowest threshold that every build accepts.
 const REP_MOVSB_ON: &str = "glibc.cpu.x86_rep_movsb_threshold=1024";
@@ -19,12 +19,12 @@ const SMALLEST_TUNABLE: Size = Size(2048);
 
 /// How the points of one of the two workers are named.
 #[derive(Clone)]
-pub(super) struct Label {
+pub(super) struct PointName {
     pub(super) routine: Routine,
     pub(super) variant: Option<Variant>,
 }
 
-impl Label {
+impl PointName {
     pub(super) fn libc(variant: Variant) -> Self {
         Self { routine: Routine::LIBC, variant: Some(variant) }
     }
@@ -54,7 +54,7 @@ pub(super) fn try_workarounds(
         // Each trial brings its own "before"; a failed one is no evidence for anything.
         let before_trial = report.points.len();
         bench.start_workers(&[None, Some(tunable.setting())], largest)?;
-        let labels = [Label::libc(Variant::UNTUNED), Label::libc(tunable.variant())];
+        let labels = [PointName::libc(Variant::UNTUNED), PointName::libc(tunable.variant())];
         report.points.extend(try_on_sizes(bench, distances, &sizes, &labels)?);
         if workaround(&Ladder::of(report)).is_some() {
             break;
@@ -69,7 +69,7 @@ pub(super) fn try_on_sizes(
     bench: &mut impl Bench,
     distances: Distances,
     sizes: &[Size],
-    labels: &[Label; 2],
+    labels: &[PointName; 2],
 ) -> io::Result<Vec<Point>> {
     let places = [distances.at(Placement::Slow), distances.at(Placement::Ordinary)];
     let mut points = Vec::new();
@@ -87,12 +87,12 @@ pub(super) fn duel(
 ) -> Result<()> {
     let sizes = start_duel(bench)?;
     let routines = [Routine::LIBC_MOVSB, Routine::LIBC_VECTOR];
-    let labels = routines.clone().map(|routine| Label { routine, variant: None });
+    let labels = routines.clone().map(|routine| PointName { routine, variant: None });
     let places = Placement::ALL.map(|placement| distances.at(placement));
     let [with, without] = routines;
     let sides = [(Copier::Worker(0), with), (Copier::Worker(1), without)];
 
-    let mut plan = Plan::new(Suite::MEMCPY, report);
+    let mut plan = CrossoverPlan::new(Suite::MEMCPY, report);
     for size in sizes {
         report.points.extend(take_turns(bench, size, &places, rounds_for(size), &labels)?);
         if size <= EVERY_CONDITION_UP_TO {
@@ -130,7 +130,7 @@ pub(super) fn take_turns(
     size: Size,
     places: &[Distance],
     rounds: usize,
-    labels: &[Label; 2],
+    labels: &[PointName; 2],
 ) -> io::Result<Vec<Point>> {
     let of_worker =
         |worker| places.iter().map(move |&at| Case::new(Copier::Worker(worker), size, at));

@@ -1,0 +1,46 @@
+//! Whether the figures of several runs a side differ by more than they do among themselves.
+
+/// One figure of each run, before and after. All are positive.
+pub(super) struct Sides {
+    before: Extremes,
+    after: Extremes,
+}
+
+struct Extremes {
+    least: f64,
+    most: f64,
+}
+
+impl Extremes {
+    /// `None` for a single figure, which shows no spread.
+    fn of(figures: impl IntoIterator<Item = f64>) -> Option<Self> {
+        let mut figures = Vec::from_iter(figures);
+        figures.sort_by(f64::total_cmp);
+        let [least, .., most] = figures[..] else { return None };
+        Some(Self { least, most })
+    }
+}
+
+impl Sides {
+    /// `None` unless each side has several figures.
+    pub(super) fn of(
+        before: impl IntoIterator<Item = f64>,
+        after: impl IntoIterator<Item = f64>,
+    ) -> Option<Self> {
+        Some(Self { before: Extremes::of(before)?, after: Extremes::of(after)? })
+    }
+
+    /// The largest figure over the least, on the side where that is more.
+    pub(super) fn spread(&self) -> f64 {
+        (self.before.most / self.before.least).max(self.after.most / self.after.least)
+    }
+
+    /// After over before, for the two figures that lie nearest each other. 1 if the sides overlap.
+    pub(super) fn gap(&self) -> f64 {
+        if self.after.least > self.before.most {
+            self.after.least / self.before.most
+        } else {
+            (self.after.most / self.before.least).min(1.0)
+        }
+    }
+}
