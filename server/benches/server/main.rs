@@ -25,7 +25,7 @@ use clap::{Parser, ValueEnum};
 use tempfile::TempDir;
 
 use self::harness::Site;
-use self::population::{Uploads, grow};
+use self::population::{Reports, Uploads, grow};
 use self::tools::{download_dump, peak_memory};
 
 #[derive(Parser)]
@@ -33,7 +33,7 @@ use self::tools::{download_dump, peak_memory};
 struct Options {
     /// Which figures to measure [default: all]
     parts: Vec<Part>,
-    /// How many runs the server holds. Each takes about 50 KB of disk
+    /// How many runs the server holds. Each takes about 10 KB of disk, and 60 KB for the dump
     #[arg(long, default_value_t = 100_000)]
     runs: usize,
     /// How long each load lasts
@@ -87,6 +87,7 @@ impl Options {
 fn ordinary_load(options: &Options, uploads: &Uploads, time: Duration) {
     let site =
         Site::start_in(Arc::new(TempDir::new().unwrap()), &["--uploads-per-hour", "1000000"]);
+    let reports = if options.wants(Part::Dump) { Reports::Copied } else { Reports::LeftOut };
     // The other parts need these runs too.
     let rate = uploads.flat_out(&site, time);
     if options.wants(Part::Uploads) {
@@ -97,21 +98,21 @@ fn ordinary_load(options: &Options, uploads: &Uploads, time: Duration) {
     }
     if options.wants(Part::Uncached) {
         for runs in [options.runs / 10, options.runs] {
-            grow(&site, runs);
+            println!("loading {runs} runs: {:.1?}", grow(&site, runs, reports));
             pages::uncached(&site, runs, options.rounds);
         }
     }
     if options.wants(Part::Lookups) {
-        grow(&site, options.runs);
+        grow(&site, options.runs, reports);
         lookups::lookups(&site, options.runs, options.rounds / 4);
     }
     if options.wants(Part::Cached) {
-        grow(&site, options.runs);
+        grow(&site, options.runs, reports);
         pages::beside_nginx(&site, time);
         pages::beside_uploads(&site, uploads, time);
     }
     if options.wants(Part::Dump) {
-        grow(&site, options.runs);
+        grow(&site, options.runs, reports);
         let began = Instant::now();
         println!("the dump: {} bytes in {:.0?}", download_dump(&site), began.elapsed());
     }

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use crate::builder::{Run, VERMEER_B0};
 use crate::harness::{Site, key};
-use crate::population::{FAMILY_PAGE, Uploads, grow};
+use crate::population::{FAMILY_PAGE, Reports, Uploads, grow};
 use crate::sockets::connect;
 use crate::tools::{download_dump, gzip, peak_memory, wrk};
 
@@ -31,7 +31,7 @@ struct Sender<'a> {
 pub(crate) fn measure(uploads: &Uploads, runs: usize, time: Duration) {
     let site = Site::private();
     uploads.flat_out(&site, Duration::from_secs(1));
-    grow(&site, runs);
+    grow(&site, runs, Reports::Copied);
     let page = format!("{}{FAMILY_PAGE}", site.url);
     site.get(&page).is(200);
 

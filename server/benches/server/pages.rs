@@ -20,6 +20,8 @@ pub(crate) fn uncached(site: &Site, runs: usize, rounds: usize) {
     let stepping_page = format!("/cpus/amd-19-21-0?by=libc&page={}", (runs / 111).max(1));
     let list_page = format!("/api/v1/runs?page={}", (runs / 66).max(1));
     let paths = [
+        // It comes first, and so pays for bringing the index up to date.
+        "/lookup?q=Vermeer",
         "/",
         "/cpus",
         "/libc",
@@ -30,7 +32,8 @@ pub(crate) fn uncached(site: &Site, runs: usize, rounds: usize) {
         &stepping_page,
         "/compare?cohort=family:zen-3&cohort=family:zen-4&cohort=cpu:amd-19-21-0",
         &run_page,
-        "/lookup?q=Vermeer",
+        "/fix",
+        "/feed.atom",
         "/api/v1/cpus",
         &list_page,
     ];
@@ -49,9 +52,9 @@ pub(crate) fn uncached(site: &Site, runs: usize, rounds: usize) {
     for (path, mut times) in paths.into_iter().zip(times) {
         times.sort();
         println!(
-            "  median {:6.1?}  p99 {:6.1?}  {path:.40}",
+            "  median {:6.1?}  worst {:6.1?}  {path:.40}",
             times[rounds / 2],
-            times[(rounds * 99).div_ceil(100) - 1]
+            times[rounds - 1]
         );
     }
 }

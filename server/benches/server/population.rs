@@ -82,24 +82,50 @@ fn tail(signature: u32) -> Vec<u8> {
     gzip(format!(",{points},{rest}").as_bytes())
 }
 
-/// Copies the uploaded runs in the database, each to a machine and a network of its own.
-pub(crate) fn grow(site: &Site, runs: usize) {
+/// Whether copies of runs have their reports, which only the dump reads. They are five sixths of
+/// the bytes.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Reports {
+    Copied,
+    LeftOut,
+}
+
+/// Copies the uploaded runs in the database, and gives how long the server took to load them all.
+///
+/// So that counting has its real work, the copies differ: they have 6 microcodes, 60 libc builds,
+/// 13 kernels and 80 slowdowns. One machine in nine has two runs, and one network in four has two
+/// machines.
+pub(crate) fn grow(site: &Site, runs: usize, reports: Reports) -> Duration {
+    let report = if reports == Reports::Copied { "report" } else { "''" };
+    let one_of =
+        |count: u32, salt: u32| format!("(abs(hashtextextended(w.id::text, {salt})) % {count})");
+    let (microcode, release, patch) = (one_of(6, 1), one_of(12, 2), one_of(5, 3));
+    let (kernel, slowdown) = (one_of(13, 4), one_of(80, 5));
     site.sql(&format!(
-        "WITH seeds AS (SELECT row_number() OVER () - 1 AS n, id FROM (SELECT id FROM runs ORDER BY seq LIMIT 1400) AS first),
+        "WITH seeds AS (SELECT row_number() OVER () - 1 AS n, id FROM (SELECT id FROM runs ORDER BY seq LIMIT 280) AS first),
               wanted AS MATERIALIZED (
-                SELECT gen_random_uuid() AS id, seeds.id AS seed
-                FROM generate_series(1, {runs} - (SELECT count(*) FROM runs)) AS i
-                JOIN seeds ON seeds.n = i % (SELECT count(*) FROM seeds)),
+                SELECT gen_random_uuid() AS id, i * 9 / 10 AS machine, md5('{runs} ' || i * 9 / 10)::uuid AS public_id
+                FROM generate_series(1, {runs} - (SELECT count(*) FROM runs)) AS i),
               made AS (
                 INSERT INTO machines (public_id, key_hash, slug, core_kind, platform, network)
-                SELECT id, uuid_send(id), '', '', '', hashtextextended(id::text, 0) FROM wanted RETURNING id, public_id)
+                SELECT DISTINCT public_id, uuid_send(public_id), '', '', '', hashtextextended('{runs} ' || machine * 4 / 5, 0)
+                FROM wanted RETURNING id, public_id)
          INSERT INTO runs (id, machine_id, token_hash, measured_on, figures_hash, is_copy, report, summary, facets, digest, rules)
-         SELECT w.id, made.id, token_hash, measured_on, uuid_send(w.id), false, report, summary, facets, digest, rules
-         FROM wanted w JOIN made ON made.public_id = w.id JOIN runs ON runs.id = w.seed"
+         SELECT w.id, made.id, token_hash, measured_on, uuid_send(w.id), false, {report},
+                jsonb_set(summary::jsonb, '{{verdicts,cpu,slowdown}}', to_jsonb(18 + {slowdown} / 10.0))::json,
+                (facets::jsonb || jsonb_build_object(
+                   'microcode', '0x0a20100' || {microcode},
+                   'libc', 'glibc 2.' || 28 + {release} || '-' || {patch},
+                   'kernel', 'Linux 6.' || {kernel}))::json,
+                digest, rules
+         FROM wanted w JOIN made USING (public_id)
+         JOIN seeds ON seeds.n = w.machine % (SELECT count(*) FROM seeds) JOIN runs ON runs.id = seeds.id"
     ));
     site.sql("VACUUM ANALYZE runs, machines");
     site.sql("CHECKPOINT");
+    let began = Instant::now();
     eventually("the server has them", || {
         (site.get("/api/v1/runs").json()["total"].as_u64() >= Some(runs as u64)).then_some(())
     });
+    began.elapsed()
 }

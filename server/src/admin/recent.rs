@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use offsetbench_report::cpu::Signature;
-use offsetbench_report::{Status, Summary, Topic, visible};
+use offsetbench_report::{Summary, Topic, visible};
 
 use crate::catalog::Catalog;
-use crate::cohort::{Confidence, Index, Standing};
+use crate::cohort::{Confidence, Index, Outcome};
 use crate::db::{Db, RecentRun};
 use crate::visitor::cores::Cores;
 
@@ -65,15 +65,14 @@ fn row(run: &RecentRun, index: &Index) -> [String; 6] {
 /// Only the `cpu` verdict is held against the stepping's: the others rightly differ with the libc
 /// and the kernel.
 fn dissent(summary: &Summary, index: &Index) -> Option<String> {
-    let tallies = index.tallies(Signature::from_slug(&summary.cpu.slug)?);
-    let (_, tally) =
-        tallies.each().into_iter().find(|(platform, _)| *platform == summary.cpu.platform)?;
-    let cohort = tally.count(Topic::Cpu);
-    let (own, theirs) = match (summary.verdicts.cpu.status, cohort.status) {
-        (Status::Affected, Standing::NotAffected) => ("affected", "not affected"),
-        (Status::NotAffected, Standing::Affected) => ("not affected", "affected"),
+    let stepping = index.stepping_counts(Signature::from_slug(&summary.cpu.slug)?);
+    let claim = stepping.on(summary.cpu.platform)?.count(Topic::Cpu).claim.as_ref()?;
+    let (leader, caveats) = claim.parts();
+    let (own, theirs) = match (Outcome::of(&summary.verdicts.cpu), leader?.value) {
+        (Outcome::Affected, Outcome::Clean) => ("affected", "not affected"),
+        (Outcome::Clean, Outcome::Affected) => ("not affected", "affected"),
         _ => return None,
     };
-    (cohort.confidence == Confidence::Confirmed)
+    (caveats.confidence == Confidence::Confirmed && caveats.decisive().is_none())
         .then(|| format!("{own}, against a cohort confirmed as {theirs}"))
 }

@@ -145,23 +145,30 @@ impl Shared {
         since: Option<&LogPosition>,
     ) -> Result<(LogPosition, bool), DbError> {
         let (position, changes) = self.db.changes(since).await?;
-        let update: Box<dyn FnOnce(&mut Index) + Send> = match changes {
+        match changes {
             Changes::Runs(ids) if ids.is_empty() => return Ok((position, false)),
             Changes::Runs(ids) => {
-                let runs = self.db.listings(&ids).await?;
-                Box::new(move |index| index.replace(&ids, &runs))
+                let listings = self.db.listings(&ids).await?;
+                let apply = move || {
+                    let mut index = self.index.write().expect("no writer panics");
+                    let runs = index.compact(&listings);
+                    index.replace(&ids, runs);
+                };
+                spawn_blocking(apply).await.expect("updating does not panic");
             }
             Changes::Everything => {
-                let (mut fresh, mut after) = (Index::default(), 0);
-                while let Some((runs, last)) = self.db.listings_after(after).await? {
+                let (mut fresh, mut runs, mut after) = (Index::default(), Vec::new(), 0);
+                while let Some((listings, last)) = self.db.listings_after(after).await? {
                     after = last;
-                    fresh.append(&runs);
+                    runs.extend(fresh.compact(&listings));
                 }
-                Box::new(move |index| *index = fresh.sorted())
+                let apply = move || {
+                    fresh.replace(&[], runs);
+                    *self.index.write().expect("no writer panics") = fresh;
+                };
+                spawn_blocking(apply).await.expect("updating does not panic");
             }
-        };
-        let apply = move || update(&mut self.index.write().expect("no writer panics"));
-        spawn_blocking(apply).await.expect("updating does not panic");
+        }
         Ok((position, true))
     }
 }

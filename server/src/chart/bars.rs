@@ -71,5 +71,5 @@ pub(crate) fn bar_chart(
         }
     }
     let svg = Svg { title, height: y + 6.0, keys, labels, bars: placed }.to_string();
-    Chart { name: name.into(), title: title.into(), svg }
+    Chart::new(name, title, svg)
 }

@@ -47,6 +47,7 @@ pub(crate) struct SweepChart<'a> {
     pub(crate) unit: &'a str,
     pub(crate) curves: Vec<Curve>,
     pub(crate) windows: Vec<Window>,
+    pub(crate) shoulders: Vec<Window>,
     /// Distances with their labels.
     pub(crate) marks: &'a [(i64, &'a str)],
 }
@@ -67,13 +68,6 @@ impl SweepChart<'_> {
         Some(line_chart(self.name, self.title, &panels))
     }
 
-    /// The window nearest to distance 0 alone, for a reader who is new to all this.
-    pub(crate) fn draw_close_up(&self) -> Chart {
-        let mut panel = self.panel(zooms(&self.windows)[0], ZOOM_POINTS);
-        panel.x_title = "bytes from source to destination, modulo 4096".into();
-        line_chart(self.name, self.title, &[panel])
-    }
-
     /// The whole page, with the marks that no zoom shows.
     fn strip(&self, zooms: &[Panel]) -> Panel {
         let mut strip = self.panel(Stretch::WHOLE_PAGE, STRIP_POINTS);
@@ -88,8 +82,12 @@ impl SweepChart<'_> {
         let lines = self.curves.iter().map(|curve| curve.thinned(stretch, points)).collect();
         let mut panel = distance_panel(stretch, lines, self.unit, &self.windows);
         panel.x_meaning = XMeaning::Distances(stretch.distances_a_point(points));
-        for &(distance, label) in self.marks {
-            let mark = |lap| Mark { x: (distance + lap) as f64, label: label.to_owned() };
+        panel.faintly_shaded = self.shoulders.iter().flat_map(shades).collect();
+        let shoulders =
+            self.shoulders.iter().map(|own| (own.last().index() as i64, format!("shoulder {own}")));
+        let marks = self.marks.iter().map(|&(distance, label)| (distance, label.to_owned()));
+        for (distance, label) in marks.chain(shoulders) {
+            let mark = |lap| Mark { x: (distance + lap) as f64, label: label.clone() };
             panel.marks.extend(LAPS.map(mark));
         }
         panel
@@ -128,6 +126,7 @@ fn distance_panel(stretch: Stretch, lines: Vec<Line>, unit: &str, windows: &[Win
         x_meaning: XMeaning::Distances(1),
         lines,
         shaded: windows.iter().flat_map(shades).collect(),
+        faintly_shaded: Vec::new(),
         marks: Vec::new(),
         baseline: None,
     }

@@ -27,6 +27,7 @@ pub(crate) fn size_chart(
         x_meaning: XMeaning::Size,
         lines,
         shaded: Vec::new(),
+        faintly_shaded: Vec::new(),
         marks: marks(thresholds),
         baseline,
     };

@@ -13,7 +13,7 @@ const SMALL_PRINT_WIDTH: f64 = WIDTH * 1.25;
 #[template(path = "charts/file.svg", escape = "html")]
 struct File<'a> {
     title: &'a str,
-    /// The source again, unbroken, for programs and screen readers.
+    /// The small print again, unbroken, for programs and screen readers.
     description: String,
     width: f64,
     height: f64,
@@ -28,8 +28,7 @@ struct TextLine {
 }
 
 impl Chart {
-    /// The chart with its title above it and the lines of `source` below. It works from the SVG
-    /// alone, since a snapshot keeps nothing else.
+    /// The chart with its title above it and below it its notes and the lines of `source`.
     pub(crate) fn to_file(&self, source: &[String]) -> String {
         let mut y = MARGIN;
         let heading = text_lines(std::slice::from_ref(&self.title), WIDTH, &mut y);
@@ -39,8 +38,9 @@ impl Chart {
             format!(r#"<svg x="{MARGIN}" y="{y}" width="{WIDTH}" height="{chart_height}" "#);
         let chart = self.svg.replacen("<svg ", &place, 1);
         y += chart_height;
-        let description = source.join("\n");
-        let source = text_lines(source, SMALL_PRINT_WIDTH, &mut y);
+        let small_print = [&self.notes, source].concat();
+        let description = small_print.join("\n");
+        let source = text_lines(&small_print, SMALL_PRINT_WIDTH, &mut y);
         let (width, height) = (WIDTH + 2.0 * MARGIN, y + MARGIN);
         File { title: &self.title, description, width, height, heading, chart, source }.to_string()
     }

@@ -27,5 +27,5 @@ pub(super) fn line_chart(name: &str, title: &str, panels: &[Panel]) -> Chart {
         plots.push(plot);
     }
     let svg = Svg { title, height, keys, plots }.to_string();
-    Chart { name: name.into(), title: title.into(), svg }
+    Chart::new(name, title, svg)
 }

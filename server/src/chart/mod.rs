@@ -11,6 +11,7 @@ mod lines;
 mod panel;
 mod plot;
 mod scale;
+mod strips;
 #[cfg(test)]
 mod tests;
 mod zoom;
@@ -20,3 +21,4 @@ pub(crate) use self::by_distance::{Curve, SweepChart, profile_chart};
 pub(crate) use self::by_size::size_chart;
 pub(crate) use self::frame::{Chart, figure};
 pub(crate) use self::panel::Line;
+pub(crate) use self::strips::{STRIP_DISTANCES, Strip, StripRow, strip_chart};

@@ -76,6 +76,7 @@ pub(super) struct Panel {
     pub(super) lines: Vec<Line>,
     /// Stretches of x.
     pub(super) shaded: Vec<Range<f64>>,
+    pub(super) faintly_shaded: Vec<Range<f64>>,
     pub(super) marks: Vec<Mark>,
     /// A value to draw a firmer rule at.
     pub(super) baseline: Option<f64>,

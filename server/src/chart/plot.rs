@@ -117,9 +117,9 @@ impl<'a> Plot<'a> {
         Some(self.path(low_edge.chain(high_edge.rev())) + "Z")
     }
 
-    pub(super) fn shades(&self) -> Vec<Stripe> {
+    pub(super) fn shades(&self, ranges: &[Range<f64>]) -> Vec<Stripe> {
         let stripe = |range: &Range<f64>| Stripe::between(self.x(range.start), self.x(range.end));
-        self.panel.shaded.iter().map(stripe).filter(|stripe| stripe.width > 0.0).collect()
+        ranges.iter().map(stripe).filter(|stripe| stripe.width > 0.0).collect()
     }
 
     /// Labels sit above the panel, where they cover nothing, each on the lowest row where it

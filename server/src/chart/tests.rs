@@ -47,6 +47,7 @@ fn a_sweep() {
         unit: "GB/s",
         curves: vec![dipping_curve(), band],
         windows: vec![window(1, 31)],
+        shoulders: Vec::new(),
         marks: &[(0x10, "malloc"), (0x30, "CPython"), (0x740, "far away")],
     };
     insta::assert_snapshot!(abridged(&chart.draw().unwrap()));
@@ -61,6 +62,7 @@ fn the_strip_reads_out_the_distances_that_a_point_stands_for() {
         unit: "",
         curves,
         windows: vec![window(1, 31)],
+        shoulders: Vec::new(),
         marks: &[],
     };
     let svg = chart.draw().unwrap().svg;

@@ -1,71 +1,39 @@
 //! Counting: from runs to the figures of a page. Plain functions of plain data, with no wording.
+//!
+//! The folders are its steps:
+//! 1. [`runs`] files each run under the cohorts that it belongs to.
+//! 2. [`votes`] has the one tally, and the claim that it yields.
+//! 3. [`counts`] tallies each verdict of each cohort, and keeps that up as runs come and go.
+//! 4. [`curves`] draws a sample of each cohort's machines for the charts.
+//! 5. [`survey`] gathers what one page shows.
 
-mod contrast;
-mod contribution;
-mod coverage;
+mod counts;
 mod curves;
-mod digest;
-mod drawing;
-mod extent;
-mod facets;
-mod familiar;
-mod group;
 mod grouping;
-mod histogram;
-mod index;
-mod labels;
-mod medians;
-mod news;
-mod overview;
-mod placings;
-mod plan;
-mod poll;
-mod prominence;
-#[cfg(test)]
-mod recount;
-mod renaming;
-mod run;
-mod sampling;
-mod selection;
-mod series;
-mod split;
-mod subject;
+mod runs;
 mod survey;
-mod tally;
-mod threshold_advice;
-mod threshold_count;
-mod threshold_rows;
-mod threshold_voices;
-mod updates;
+mod thresholds;
+mod topics;
 mod votes;
-mod vouching;
 
-pub(crate) use self::contrast::{Contrast, Values};
-pub(crate) use self::contribution::{Contribution, First, Vote};
-pub(crate) use self::coverage::{Coverage, Wanted, WantedFamily, unmeasured};
-pub(crate) use self::curves::{
-    Band, Duel, DuelRow, Extra, Ladder, LadderLine, Rung, share_of_usual,
+pub(crate) use self::counts::{
+    Agreement, CohortCounts, Contribution, Count, Coverage, First, Identity, PlatformCounts,
+    Record, SharedExtent, Update, Wanted, WantedFamily,
 };
-pub(crate) use self::digest::Digest;
-pub(crate) use self::facets::Facets;
-pub(crate) use self::group::{Cohort, Identity};
+pub(crate) use self::curves::{
+    Band, Drawn, Duel, DuelRow, Extra, Ladder, LadderLine, Origin, Rung, SAMPLED_MACHINES, Series,
+    Side, level_of, share_of_usual,
+};
 pub(crate) use self::grouping::natural_order;
-pub(crate) use self::index::{Index, Listing};
-pub(crate) use self::news::News;
-pub(crate) use self::overview::{Finding, Overview, Totals};
-pub(crate) use self::plan::Plan;
-pub(crate) use self::prominence::{Prominence, SHOWN_NOVELTIES};
-pub(crate) use self::renaming::Succession;
-pub(crate) use self::run::{Outcome, Run};
-pub(crate) use self::sampling::SAMPLED_MACHINES;
-pub(crate) use self::series::{Curves, Drawn, Origin, Series, Side};
-pub(crate) use self::split::Split;
-pub(crate) use self::subject::{Member, Subject};
-pub(crate) use self::survey::Survey;
-pub(crate) use self::tally::{Confidence, Count, Extent, Standing, Tallies, Tally};
-pub(crate) use self::threshold_advice::ValueAdvice;
-pub(crate) use self::threshold_count::ThresholdCount;
-pub(crate) use self::threshold_rows::ThresholdRow;
-pub(crate) use self::updates::Update;
-pub(crate) use self::votes::{CONFIRMING_NETWORKS, DISSENTING_NETWORKS};
-pub(crate) use self::vouching::VOUCHING_NETWORKS;
+pub(crate) use self::runs::{
+    Index, Listing, Outcome, PLATFORMS, Run, SAMPLED_NETWORKS, Split, VOUCHING_NETWORKS,
+};
+pub(crate) use self::survey::{
+    Member, Plan, Prominence, SHOWN_NOVELTIES, Subject, Succession, Survey,
+};
+pub(crate) use self::thresholds::{ThresholdCount, ThresholdRow, ValueAdvice};
+pub(crate) use self::topics::{SweepName, rules};
+pub(crate) use self::votes::{
+    CONFIRMING_NETWORKS, Case, Claim, Confidence, DISSENTING_NETWORKS, Dependence,
+    FIGURES_DIFFER_FROM, Fact, Figure, Share, Support, Vote,
+};

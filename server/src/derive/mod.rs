@@ -1,15 +1,19 @@
 //! What is stored beside a report. All of it can be worked out again from the report.
 
+pub(crate) mod digest;
+mod facets;
+
 use offsetbench_report::analysis::Analysis;
 use offsetbench_report::{CpuSummary, Rate, Report, Summary};
 use serde::Serialize;
 use sha2::{Digest as _, Sha256};
 
-use crate::cohort::{Digest, Facets};
+pub(crate) use self::digest::Digest;
+pub(crate) use self::facets::Facets;
 
 /// The version of everything that goes into [`Derived`]: verdicts, CPU names, facets and the
 /// digest's layout. A server derives again whatever a lower version made.
-pub(crate) const RULES: i32 = 2;
+pub(crate) const RULES: i32 = 3;
 
 /// In the form in which it is stored.
 pub(crate) struct Derived {
@@ -36,7 +40,7 @@ impl From<&Report> for Derived {
         let summary = Summary::from(&analysis);
         Self {
             machine: MachineFacts::from(&summary.cpu),
-            facets: json(&Facets::of(report, &summary.cpu)),
+            facets: json(&Facets::of(&analysis, &summary.cpu)),
             digest: Digest::of(&analysis, &summary.verdicts).encode(),
             exclusion: analysis.exclusion.as_ref().map(ToString::to_string),
             summary: json(&summary),

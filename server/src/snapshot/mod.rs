@@ -2,16 +2,16 @@
 //! what it said on its first day. Every format that was ever written stays readable.
 
 mod format_1;
-mod format_2;
+mod worded;
 
 use offsetbench_report::render::Table;
 
 use crate::document::{Document, Source};
 
 /// The format in which new snapshots are written.
-pub(crate) const VERSION: i32 = 2;
+pub(crate) const VERSION: i32 = 3;
 
-pub(crate) use self::format_2::encode;
+pub(crate) use self::worded::encode;
 
 /// A snapshot, ready to be shown.
 pub(crate) struct Opened {
@@ -48,8 +48,8 @@ pub(crate) fn open(version: i32, json: &[u8]) -> Result<Opened, OpenError> {
             let (document, csv) = format_1::open(json)?;
             Ok(Opened { document, sheet: Sheet::Csv(csv) })
         }
-        2 => {
-            let (document, table) = format_2::open(json)?;
+        2 | 3 => {
+            let (document, table) = worded::open(json)?;
             Ok(Opened { document, sheet: Sheet::Table(table) })
         }
         _ => Err(OpenError::TooNew),

@@ -9,6 +9,8 @@ use uuid::Uuid;
 use super::error::{Problem, quoted};
 use crate::cohort::{Member, Split, Subject};
 
+pub(super) const OVERVIEW: &str = "/overview";
+
 #[derive(Clone)]
 pub(super) enum View {
     Home,
@@ -29,7 +31,7 @@ pub(super) enum View {
 pub(super) struct Refusal {
     pub(super) chosen: Vec<Member>,
     /// What could not be understood.
-    pub(super) typed: Option<String>,
+    pub(super) typed: Vec<String>,
     pub(super) problem: Problem,
 }
 
@@ -74,6 +76,8 @@ impl Location {
             Format::Html => String::new(),
             Format::Text => ".txt".into(),
             Format::Csv => ".csv".into(),
+            // That page has one chart, which bears its name.
+            Format::Chart(_) if self.path == OVERVIEW => ".svg".into(),
             Format::Chart(name) => format!("/{name}.svg"),
             Format::Benchtest => "/benchtest.json".into(),
         };
@@ -110,6 +114,7 @@ impl View {
             Self::Run(id) => (format!("/runs/{id}"), vec![]),
             Self::Snapshot(id) => (format!("/snapshots/{id}"), vec![]),
             Self::Cohorts { subject, .. } => match subject {
+                Subject::Overview => (OVERVIEW.into(), vec![]),
                 Subject::Matrix => ("/cpus".into(), vec![]),
                 Subject::Libc => ("/libc".into(), vec![]),
                 Subject::Thresholds(family) => {

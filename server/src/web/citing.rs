@@ -38,9 +38,9 @@ pub(super) enum Citation {
 }
 
 impl Shown {
-    /// `survey` is of a canonical subject, and `document` is made from it.
+    /// `document` is made from `survey`.
     pub(super) fn of(survey: &Survey, document: &Document) -> Self {
-        Self::of_json(survey, &snapshot::encode(document, &sheet(survey)))
+        Self::of_json(survey, &snapshot::encode(document, &sheet(survey, document)))
     }
 
     fn of_json(survey: &Survey, json: &[u8]) -> Self {
@@ -87,15 +87,15 @@ pub(super) async fn freeze(
 
     // A snapshot bears today's date, so it may lag only by yesterday's uploads and today's.
     let stale_before = today().saturating_sub(1.day());
-    let (canonical, last_run) =
-        (subject.clone().canonical(), shown.as_ref().and_then(|shown| shown.last_run));
-    let live = View::from(canonical.clone()).location().to_string();
+    let (cited, last_run) = (subject.clone(), shown.as_ref().and_then(|shown| shown.last_run));
+    let live = View::from(cited.clone()).location().to_string();
     let (plan, runs) =
-        app.catalog.read(move |index| canonical.plan_citation(index, last_run, stale_before)).await;
+        app.catalog.read(move |index| cited.plan_citation(index, last_run, stale_before)).await;
     let survey = surveys::with_curves(app, plan).await?;
 
     let encode = move || {
-        let json = snapshot::encode(&Document::of_survey(&survey), &sheet(&survey));
+        let document = Document::of_survey(&survey);
+        let json = snapshot::encode(&document, &sheet(&survey, &document));
         let is_as_shown = shown.is_none_or(|shown| shown == Shown::of_json(&survey, &json));
         is_as_shown.then(|| new_snapshot(live, &json, runs))
     };

@@ -14,7 +14,7 @@ use serde::Deserialize;
 use tower::ServiceExt;
 
 use super::address::{
-    Format, Refusal, View, parse_family, parse_member, parse_run_id, parse_signature,
+    Format, OVERVIEW, Refusal, View, parse_family, parse_member, parse_run_id, parse_signature,
 };
 use super::error::Problem;
 use super::parameters::Parameters;
@@ -33,6 +33,11 @@ type Answer = Result<Extension<Wanted>, Problem>;
 pub(super) fn routes() -> Router {
     Router::new()
         .route("/", get(async || wanted(View::Home, Format::Html)))
+        .merge(with_suffixes(OVERVIEW, get(overview)))
+        .route(
+            "/overview.svg",
+            get(async || wanted(Subject::Overview, Format::Chart("overview".into()))),
+        )
         .merge(with_suffixes("/cpus", get(matrix)))
         .merge(with_suffixes_and_files("/libc", get(libc)))
         .merge(with_suffixes("/thresholds", get(thresholds)))
@@ -113,6 +118,10 @@ fn wanted(view: impl Into<View>, format: Format) -> Answer {
     Ok(Extension(Wanted { view: view.into(), format }))
 }
 
+async fn overview(Ending { format, .. }: Ending) -> Answer {
+    wanted(Subject::Overview, format)
+}
+
 async fn matrix(Ending { format, .. }: Ending) -> Answer {
     wanted(Subject::Matrix, format)
 }
@@ -143,7 +152,7 @@ fn paged(subject: Subject, format: Format, parameters: &Parameters) -> Answer {
 }
 
 async fn compare(Ending { format, .. }: Ending, parameters: Parameters) -> Answer {
-    if format == Format::Html && parameters.values("cohort").next().is_none() {
+    if format == Format::Html && parameters.names().all(|name| name != "cohort") {
         let first = parameters.values("first").next().map(parse_member).transpose()?;
         return wanted(View::ChooseCohorts(first), format);
     }
@@ -178,22 +187,25 @@ fn split(parameters: &Parameters) -> Result<Option<Split>, Problem> {
 }
 
 fn members(parameters: &Parameters) -> Result<Vec<Member>, Box<Refusal>> {
-    let (mut chosen, mut misread) = (Vec::new(), None);
+    let (mut chosen, mut typed, mut first_problem) = (Vec::new(), Vec::new(), None);
     for text in parameters.values("cohort") {
         match parse_member(text) {
             Ok(member) if chosen.contains(&member) => {}
             Ok(member) => chosen.push(member),
-            Err(problem) => misread = misread.or(Some((text.to_owned(), problem))),
+            Err(problem) => {
+                typed.push(text.to_owned());
+                first_problem.get_or_insert(problem);
+            }
         }
     }
-    if let Some((typed, problem)) = misread {
-        return Err(Box::new(Refusal { chosen, typed: Some(typed), problem }));
+    if let Some(problem) = first_problem {
+        return Err(Box::new(Refusal { chosen, typed, problem }));
     }
     if !limits::COMPARED.contains(&chosen.len()) {
         let (fewest, most) = limits::COMPARED.into_inner();
         let rule = format!("choose {fewest} to {most} different ones, not {}", chosen.len());
         let problem = Problem::bad_parameter("cohort", rule);
-        return Err(Box::new(Refusal { chosen, typed: None, problem }));
+        return Err(Box::new(Refusal { chosen, typed, problem }));
     }
     Ok(chosen)
 }

@@ -9,9 +9,10 @@ use crate::summaries::csv_rows;
 /// Presses the Cite button of a page that was loaded earlier.
 fn press_cite(site: &Site, page: &Reply) -> Reply {
     let html = scraper::Html::parse_document(page.text());
-    let fields = scraper::Selector::parse("form[action='/snapshots'] input").unwrap();
+    let [forms, fields] =
+        ["form[action='/snapshots']", "input"].map(|css| scraper::Selector::parse(css).unwrap());
     let mut form = form_urlencoded::Serializer::new(String::new());
-    for field in html.select(&fields) {
+    for field in html.select(&forms).next_back().unwrap().select(&fields) {
         form.append_pair(field.attr("name").unwrap(), field.attr("value").unwrap());
     }
     site.post("/snapshots", form.finish())
@@ -55,7 +56,7 @@ fn cite_freezes_what_was_shown_even_after_more_uploads() {
     let pages = paths.map(|path| site.get(path));
     site.upload(&Run::affected(VERMEER_B0).slow_from(8193), 2, 2);
     for page in &pages {
-        let [shown, frozen] = [page, &cite(&site, page)].map(|page| page.select(".matrix td.cell"));
+        let [shown, frozen] = [page, &cite(&site, page)].map(|page| page.select(".more dd"));
         assert!(frozen == shown && shown[0].contains("1 of 1 machine"), "{frozen:?}");
     }
     assert_eq!(cite(&site, &pages[1]).select("figure"), pages[1].select("figure"));
@@ -70,12 +71,9 @@ fn figures_that_cannot_be_frozen_as_shown_are_shown_again_first() {
     site.admin(&["hide", "run", hidden.id(), "--reason", "test"]).ends(true, "No snapshot");
     let changed = press_cite(&site, &page).is(409).has("have changed since you loaded");
     assert_eq!(site.sql("SELECT count(*) FROM snapshots"), "0");
-    assert!(changed.select(".matrix td.cell")[0].contains("1 of 1 machine"));
+    assert!(changed.select(".more dd")[0].contains("1 of 1 machine"));
     let frozen = cite(&site, &changed);
-    // Only a live page names the products.
-    let shown = changed.select(".matrix").into_iter();
-    let shown = shown.map(|table| table.replace(" Ryzen 5000 desktop, such as the 5900X", ""));
-    assert_eq!(frozen.select(".matrix"), shown.collect::<Vec<_>>());
+    assert_eq!(frozen.select(".grid"), changed.select(".grid"));
     assert!(!frozen.text().contains(hidden.id()));
 
     // Today's date must not stand on figures that have been out of date for days.
@@ -109,15 +107,18 @@ fn a_snapshot_lists_its_runs_and_the_operator_finds_it_by_any_of_them() {
 }
 
 #[test]
-fn one_comparison_in_every_order_is_one_snapshot() {
+fn a_cited_comparison_keeps_its_order_and_its_colours() {
     let site = Site::start();
     site.upload(&Run::affected(VERMEER_B0), 1, 1);
     let [a, b, c] = ["family:zen-3", "family:zen-4", "cpu:amd-19-21-0"];
     for order in [[a, b, c], [a, c, b], [b, a, c], [b, c, a], [c, a, b], [c, b, a]] {
         let path = format!("/compare?cohort={}", order.join("&cohort="));
-        assert_eq!(press_cite(&site, &site.get(&path)).header("location"), site.freeze(&path));
+        let (live, link) = (site.get(&path), site.freeze(&path));
+        assert_eq!(press_cite(&site, &live).header("location"), link);
+        for part in [".row", "figure svg"] {
+            assert_eq!(site.get(&link).select(part), live.select(part));
+        }
     }
-    assert_eq!(site.sql("SELECT count(*) FROM snapshots"), "1");
 }
 
 #[test]
@@ -134,6 +135,9 @@ fn single_runs_cannot_be_frozen() {
         let refusal = site.post("/api/v1/snapshots", format!(r#"{{"path": "{path}"}}"#));
         assert_eq!(refusal.is(422).json()["field"], "path");
     }
+    let page = site.get(&format!("/compare?cohort=family:zen-3&cohort=run:{}", run.id()));
+    assert!(page.select("form[action='/snapshots']").is_empty());
+    assert!(page.select("#uncitable")[0].contains("stays its owner’s to delete"));
 }
 
 #[test]
@@ -160,7 +164,7 @@ fn the_mail_has_the_networks_of_each_verdict_as_the_page_has() {
     site.upload(&Run::affected(VERMEER_B0), 2, 2);
     site.upload(&unsure, 3, 3);
     site.upload(&Run::clean(VERMEER_B0).guest(), 4, 4);
-    assert!(site.get("/cpus/amd-19-21-0").select(".matrix td.cell")[2].contains("2 networks"));
+    assert!(site.get("/cpus/amd-19-21-0").select(".more dd")[2].contains("2 networks"));
     let page = site.get("/cpus/amd-19-21-0.txt");
     let (text, source) = page.text().rsplit_once("As of 2").unwrap();
     assert!(source.ends_with(&format!("CC0:\n{}/cpus/amd-19-21-0\n", site.url)));

@@ -14,7 +14,7 @@ fn the_form_takes_a_runs_address_however_it_was_copied() {
     for ending in ["", "/", ".txt", ".csv", "#sizes", "/sweep.svg", "?utm=x", ">.", "/ "] {
         let address = encoded(&format!("{}/runs/{}{ending}", site.url, run.id()));
         let page = site.get(&format!("/compare?cohort={address}&cohort=family:zen-4")).is(200);
-        assert_eq!(page.links(".matrix th a")[0], format!("/runs/{}", run.id()), "{ending}");
+        assert_eq!(page.links(".grid th a")[0], format!("/runs/{}", run.id()), "{ending}");
     }
 }
 
@@ -23,9 +23,9 @@ fn an_error_keeps_what_was_chosen_and_typed() {
     let site = Site::start();
     let unknown = Run::clean(RAPHAEL).id().to_owned();
     for (typed, status, cause) in [
-        ("<b>my laptop", 400, "is not family:SLUG"),
+        ("<b>my laptop", 400, "No run goes by"),
         (&unknown, 404, "No run has this id"),
-        ("", 400, "choose 2 to 6"),
+        ("", 400, "Choose 2 to 6"),
     ] {
         let page = site.get(&format!("/compare?cohort=cpu:amd-19-61-2&cohort={}", encoded(typed)));
         let page = page.is(status).has(cause);
@@ -35,6 +35,32 @@ fn an_error_keeps_what_was_chosen_and_typed() {
             1,
             "{typed}"
         );
+    }
+}
+
+#[test]
+fn the_form_takes_the_short_id_that_pages_show() {
+    let (site, run) = (Site::start(), Run::affected(VERMEER_B0));
+    site.upload(&run, 1, 1);
+    let whole = format!("/compare?cohort=family:zen-4&cohort=run:{}", run.id());
+    let shown = site.get(&whole).select(".row th a").remove(1);
+    for typed in [&shown, &run.id()[..8], &run.id()[..8].to_uppercase()] {
+        let reply =
+            site.get(&format!("/compare?cohort=family:zen-4&cohort=&cohort={}", encoded(typed)));
+        assert_eq!(reply.is(303).header("location"), whole);
+    }
+}
+
+#[test]
+fn the_form_answers_when_it_is_empty_and_repeats_no_control_character() {
+    let site = Site::start();
+    site.get("/compare?cohort=&cohort=").is(400).has("Choose 2 to 6 different ones; you chose 0.");
+    for address in
+        ["/compare?cohort=", "/compare?cohort=family:", "/compare?first=", "/compare.txt?cohort="]
+    {
+        let page = site.get(&format!("{address}a%1B%5B2J%07%C2%9Bz"));
+        assert!(page.text().contains("2J") || page.text().contains("2j"), "{address}");
+        assert!(!page.text().contains(|c: char| c.is_control() && c != '\n'), "{address}");
     }
 }
 

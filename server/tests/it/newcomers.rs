@@ -1,11 +1,11 @@
 //! The pages for someone who has just arrived, and for following the site from afar.
 
+use offsetbench_report::analysis::{Remedy, Tunable};
+use offsetbench_report::render::Form;
 use scraper::{Html, Selector};
 
 use crate::builder::{RAPHAEL, Run, VERMEER_B0, VERMEER_B2};
 use crate::harness::{Reply, Site, eventually};
-
-const ZEN_2: u32 = 0x0087_0f10;
 
 fn card(page: &Reply, property: &str) -> String {
     let selector = Selector::parse(&format!("meta[property='og:{property}']")).unwrap();
@@ -15,31 +15,87 @@ fn card(page: &Reply, property: &str) -> String {
     contents[0].to_owned()
 }
 
-/// A page in demand may lag behind the data for a moment.
-#[track_caller]
-fn feed_has(site: &Site, path: &str, titles: &[&str]) {
-    eventually(&format!("{path} has {titles:?}"), || {
-        (site.get(path).is(200).select("entry title") == titles).then_some(())
-    });
+#[test]
+fn the_front_page_leads_with_each_generation_and_shows_the_gaps() {
+    let site = Site::start();
+    assert_eq!(site.get("/").is(200).select("#overview .gap").len(), 6);
+    site.upload(&Run::clean(RAPHAEL), 1, 1);
+    site.upload(&Run::affected(VERMEER_B0), 2, 2);
+    site.upload(&Run::affected(VERMEER_B2).guest(), 3, 3);
+    let verdicts = [
+        "not measured",
+        "not measured",
+        "affected? 24.4x · 1 of 1 machine",
+        "affected? 24.4x · 1 of 1 machine",
+        "not affected? · 1 of 1 machine",
+        "not measured",
+        "not measured",
+    ];
+    let frozen = site.freeze("/overview.svg");
+    for path in ["/", "/overview", "/overview.svg", &frozen, &format!("{frozen}/overview.svg")] {
+        let page = site.get(path).is(200).has(&format!("curl -fsSL {}/install.sh | sh", site.url));
+        assert_eq!(page.select(".strips .verdict"), verdicts);
+        // Distances 1 to 31, on each of the two affected strips.
+        assert_eq!(
+            page.select(".slow[x='3.4'][width='106.6'][fill-opacity='1']").len(),
+            2,
+            "{path}"
+        );
+    }
+    assert!(site.get("/cpus").select("table.grid")[0].contains("such as the 5900X"));
 }
 
 #[test]
-fn the_front_page_shows_an_example_until_it_has_a_cliff_of_its_own() {
+fn an_unmeasured_stepping_shows_what_its_relatives_say_as_theirs() {
     let site = Site::start();
-    site.upload(&Run::clean(RAPHAEL), 1, 1);
-    let page = site.get("/").is(200);
-    assert!(page.select(".cliff")[0].contains("An example"));
-    assert_eq!(page.select(".cliff svg .window").len(), 1);
-    assert_eq!(site.get("/api/v1/runs").json()["total"], 1);
-    assert_eq!(site.get("/api/v1/cpus").json()["total"], 1);
+    site.upload(&Run::affected(VERMEER_B0), 1, 1);
+    let page = site.get("/cpus/amd-19-21-2");
+    assert_eq!(page.select(".answer"), ["Nobody has measured this yet."]);
+    assert_eq!(
+        page.select("#relatives .known"),
+        [
+            "Vermeer B0 : affected? 24.4x 1 of 1, bare metal",
+            "Zen 3 : affected? 24.4x 1 of 1, bare metal"
+        ]
+    );
+    assert!(page.links("#relatives a").contains(&"/fix".into()));
+    assert!(site.get("/cpus/amd-19-21-0").select("#relatives").is_empty());
+}
 
-    site.upload(&Run::affected(VERMEER_B0), 2, 2);
-    let page = eventually("the run is drawn", || {
-        Some(site.get("/")).filter(|page| !page.select(".cliff")[0].contains("An example"))
-    });
-    assert!(page.select(".cliff")[0].contains("One machine with Vermeer B0"));
-    assert!(page.select(".findings")[0].contains("Ryzen 5000 desktop, such as the 5900X"));
-    assert!(site.get("/cpus").select("table.matrix")[0].contains("such as the 5900X"));
+#[test]
+fn robots_may_fetch_the_style_sheet_and_the_script() {
+    let site = Site::start();
+    site.get("/robots.txt").has("\nAllow: /static/\n");
+    assert!(site.get("/").links("link[rel=stylesheet]")[0].starts_with("/static/"));
+}
+
+#[test]
+fn the_fix_has_each_cure_in_each_form_with_its_cost_and_a_runs_own_first() {
+    let site = Site::start();
+    let page = site.get("/fix");
+    let tunables =
+        [Tunable::REP_MOVSB_OFF, Tunable::ERMS_OFF, Tunable::BOTH_OFF].map(Remedy::Tunable);
+    let remedies = [&tunables[..], &[Remedy::Jemalloc, Remedy::NoMmap]].concat();
+    let cures = page.select(".cure");
+    assert_eq!(cures.len(), remedies.len());
+    for (cure, remedy) in cures.iter().zip(remedies) {
+        let forms = Form::ALL.iter().filter_map(|form| form.of(remedy));
+        for text in forms.chain([remedy.cost().to_owned()]) {
+            assert!(
+                cure.contains(&text.split_whitespace().collect::<Vec<_>>().join(" ")),
+                "{text}"
+            );
+        }
+    }
+    assert!(page.select("#own").is_empty() && site.get("/fix?cure=nonsense").body == page.body);
+
+    let run = Run::both_windows(VERMEER_B0, "2.36");
+    site.upload(&run, 1, 1);
+    let link = site.get(&format!("/runs/{}", run.id())).links("#workaround a").remove(0);
+    let advice = &site.get(&format!("/api/v1/runs/{}", run.id())).json()["advice"];
+    assert!(
+        site.get(&link).select("#own code")[0].contains(advice["glibc_tunables"].as_str().unwrap())
+    );
 }
 
 #[test]
@@ -105,36 +161,6 @@ fn every_page_of_the_sitemap_answers_and_has_a_card() {
 }
 
 #[test]
-fn the_feed_has_first_results_and_changes_and_forgets_withdrawn_runs() {
-    const FIRST: &str = "Zen 3 Vermeer B0, bare metal: first result, rep movsb is affected";
-    const MIXED: &str = "Zen 3 Vermeer B0, bare metal: rep movsb is now mixed (was affected)";
-    const OTHER: &str = "Zen 2 Matisse MTS-B0, bare metal: first result, rep movsb is not affected";
-    let site = Site::start();
-    feed_has(&site, "/feed.atom", &[]);
-    let (first, dissent, other) =
-        (Run::affected(VERMEER_B0), Run::clean(VERMEER_B0), Run::clean(ZEN_2));
-    site.upload(&first, 1, 1);
-    site.upload(&first.again(), 1, 1);
-    let token = site.upload(&dissent, 2, 2);
-    site.upload(&other, 3, 3);
-    feed_has(&site, "/feed.atom", &[OTHER, MIXED, FIRST]);
-    feed_has(&site, "/feed.atom?family=zen-3", &[MIXED, FIRST]);
-    assert!(site.get("/feed.atom").header("content-type").starts_with("application/atom+xml"));
-    site.get("/feed.atom?family=zen-9").is(404);
-
-    site.delete(dissent.id(), &token).is(204);
-    site.admin(&["hide", "run", other.id(), "--reason", "forged"]).ends(true, "");
-    feed_has(&site, "/feed.atom", &[FIRST]);
-
-    for machine in 4..=5 {
-        site.upload(&first.again(), machine, machine);
-    }
-    let confirmed = "Zen 3 Vermeer B0, bare metal: rep movsb is affected, now confirmed";
-    feed_has(&site, "/feed.atom", &[confirmed, FIRST]);
-    assert_eq!(site.standing("cpu"), "affected confirmed 3/3");
-}
-
-#[test]
 fn one_network_fills_neither_the_feed_nor_the_sitemap_nor_the_lookup() {
     let site = Site::start();
     site.upload(&Run::affected(VERMEER_B2), 1, 1);
@@ -145,9 +171,9 @@ fn one_network_fills_neither_the_feed_nor_the_sitemap_nor_the_lookup() {
         site.upload(&Run::clean(signature), 2, 2);
     }
     let titles = site.get("/feed.atom").select("entry title");
-    assert!(titles.len() <= 17 && titles.last().unwrap().contains("Vermeer B2"), "{titles:?}");
+    assert!(titles.len() <= 10 && titles.concat().contains("Vermeer B2"), "{titles:?}");
     let addresses = site.get("/sitemap.xml").select("loc");
     assert!(addresses.iter().filter(|address| address.contains("/cpus/")).count() <= 9);
     assert!(site.get("/lookup?q=Vermeer").select(".matches li").len() <= 10);
-    assert!(site.get("/").select(".findings li").len() <= 9);
+    assert!(site.get("/").select("section > .grid .row").len() <= 9);
 }

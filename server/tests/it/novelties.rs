@@ -34,7 +34,7 @@ fn an_unfamiliar_text_reads_other_until_three_networks_report_it() {
     site.upload(&run.again(), 2, 1);
     site.upload(&run.again(), 3, 2);
     assert_eq!(showing(), 0);
-    assert_eq!(site.get("/libc").select(".matrix tbody th"), ["other", "other"]);
+    assert_eq!(site.get("/libc").select(".grid tbody th"), ["other", "other"]);
     site.get(&format!("/runs/{}", run.id())).has("advert Linux");
 
     let third = run.again();
@@ -54,8 +54,8 @@ fn invisible_characters_make_no_look_alike_row() {
         2,
     );
     let page = site.get("/libc");
-    assert_eq!(page.select(".matrix tbody th"), ["Ubuntu 22.04", "glibc 2.35-0ubuntu3.8"]);
-    assert!(page.select(".matrix td.cell")[0].contains("2 of 2 machines"));
+    assert_eq!(page.select(".grid tbody th"), ["Ubuntu 22.04", "glibc 2.35-0ubuntu3.8"]);
+    assert!(page.select(".grid .cell")[0].ends_with("2 of 2"));
 }
 
 #[test]
@@ -70,8 +70,7 @@ fn one_networks_invented_cpus_are_bounded_and_folded_away() {
     site.upload(&Run::affected(VERMEER_B0), 102, 4);
     for path in ["/", "/cpus"] {
         let page = site.get(path);
-        let rows =
-            |selector: &str| page.select(&format!("{selector} > .matrix th[scope=row]")).len();
+        let rows = |selector: &str| page.select(&format!("{selector} > .grid th[scope=row]")).len();
         assert_eq!((rows("section"), rows(".novelties")), (2 + 2, 12), "{path}");
         page.has("only in the CSV (10)");
     }
@@ -102,7 +101,7 @@ fn many_builds_are_paged_and_whole_in_the_csv() {
     let (mut builds, mut next) = (Vec::new(), vec!["/libc".to_owned()]);
     while let Some(path) = next.pop() {
         let page = site.get(&path).is(200);
-        builds.push(page.select(".matrix th[scope=row]"));
+        builds.push(page.select(".grid th[scope=row]"));
         next = page.links("a[rel=next]");
     }
     assert_eq!(builds.iter().map(Vec::len).collect::<Vec<_>>(), [100, 100, 100, 21]);
@@ -112,7 +111,7 @@ fn many_builds_are_paged_and_whole_in_the_csv() {
     let in_csv =
         rows.iter().filter(|row| row["verdict"] == "libc").map(|row| row["cohort"].clone());
     assert_eq!(in_csv.collect::<Vec<_>>(), builds.concat());
-    assert_eq!(site.get(&site.freeze("/libc?page=2")).select(".matrix th[scope=row]").len(), 321);
+    assert_eq!(site.get(&site.freeze("/libc?page=2")).select(".grid th[scope=row]").len(), 321);
     let last = site.get("/api/v1/libc?per_page=200&page=2").json();
     assert_eq!(json!([last["total"], last["items"][120]["libc"]]), json!([321, "glibc 2.36-320"]));
 }

@@ -40,10 +40,7 @@ fn an_empty_site_has_no_dead_link_and_shows_no_result() {
     let site = Site::start();
     assert!(crawl(&site, vec!["/".into()], |_, _| {}).contains("/cpus/amd-1a-44-0"));
     let home = site.get("/");
-    assert!(
-        home.select(".matrix, .findings").is_empty()
-            && home.select("#published tbody tr").len() == 7
-    );
+    assert!(home.select(".grid").is_empty() && home.select("#published tbody tr").len() == 7);
     site.get("/method").has("slowdown of 2.0x").has("up to 1.6x");
 }
 
@@ -104,11 +101,11 @@ fn every_page_links_soundly_fits_a_mail_and_keeps_markup_as_text() {
     assert_eq!(site.get(&compare).select("#suite-small-copy tbody tr").len(), 4);
     let home = site.get("/");
     assert_eq!(
-        home.select(".findings li"),
+        home.select(".row th")[..3],
         [
-            "Zen 3 Vermeer B0 provisional Ryzen 5000 desktop, such as the 5900X",
-            "Zen 3 Vermeer B2 provisional Ryzen 5000 desktop from 2022, such as the 5800X3D",
-            "Zen 4 Raphael / Dragon Range B2 provisional Ryzen 7000 desktop, such as the 7950X"
+            "Vermeer B0 amd-19-21-0 · Ryzen 5000 desktop, such as the 5900X",
+            "Vermeer B2 amd-19-21-2 · Ryzen 5000 desktop from 2022, such as the 5800X3D",
+            "Raphael / Dragon Range B2 amd-19-61-2 · Ryzen 7000 desktop, such as the 7950X"
         ]
     );
     assert!(!home.links("#wanted a").contains(&"/cpus/amd-19-21-0".into()));
@@ -175,7 +172,7 @@ fn a_family_that_got_its_name_leaves_a_redirect() {
         "/families/zen-4.txt?by=libc"
     );
     site.upload(&Run::clean(0x00c0_0f20), 1, 1);
-    assert_eq!(site.get("/families/amd-1b").is(200).links(".matrix th a"), ["/cpus/amd-1b-02-0"]);
+    assert_eq!(site.get("/families/amd-1b").is(200).links(".grid th a"), ["/cpus/amd-1b-02-0"]);
 }
 
 #[test]

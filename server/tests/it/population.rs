@@ -7,6 +7,7 @@ use crate::harness::Site;
 
 pub(crate) const CEZANNE: u32 = 0x00a5_0f00;
 pub(crate) const MILAN: u32 = 0x00a0_0f11;
+pub(crate) const MATISSE: u32 = 0x0087_0f10;
 pub(crate) const ROME: u32 = 0x0083_0f10;
 pub(crate) const GRANITE_RIDGE: u32 = 0x00b4_0f40;
 
@@ -58,6 +59,28 @@ impl Run {
         self.with("/sweeps/3/mb_per_s", json!((0..4096).map(rate).collect::<Vec<_>>()))
     }
 
+    /// `rep movsb` is `tenths` / 10 times slower at distances 1 to 31.
+    pub(crate) fn slowed_by(self, tenths: u32) -> Self {
+        let rate = |distance| {
+            if (1..32).contains(&distance) { 10 * USUAL_RATE / tenths } else { USUAL_RATE }
+        };
+        let flat = vec![USUAL_RATE; 4096];
+        self.with("/sweeps/0/mb_per_s", json!((0..4096).map(rate).collect::<Vec<_>>()))
+            .with("/sweeps/1/mb_per_s", flat)
+    }
+
+    /// The client's own loop is 4x slower at two distances when it interleaves pages, as on a Zen 3.
+    pub(crate) fn with_large_window(mut self) -> Self {
+        for (routine, rate) in [("non_temporal", 12_000), ("non_temporal_2_pages", 3000)] {
+            for distance in [16, 64] {
+                let mut point = point("memcpy", routine, 65536, distance, rate);
+                point["variant"] = "forced".into();
+                self = self.with("/points/-", point);
+            }
+        }
+        self
+    }
+
     /// A duel at one more size, in which `rep movsb` runs at `rate` and the vector loop at 1 MB/s.
     pub(crate) fn with_odd_duel(mut self, size: u64, rate: u32) -> Self {
         for (routine, rate) in [("libc_movsb", rate), ("libc_vector", 1)] {
@@ -78,9 +101,13 @@ impl Run {
 
     /// libc's non-temporal loop is `slowdown` times slower at distances 1 to 390.
     pub(crate) fn large_copies(self, slowdown: u32) -> Self {
+        self.large_copies_up_to(390, slowdown)
+    }
+
+    pub(crate) fn large_copies_up_to(self, last: u32, slowdown: u32) -> Self {
         let sweep = |routine, slowdown: u32| {
             let rate =
-                |distance| if (1..=390).contains(&distance) { 12_000 / slowdown } else { 12_000 };
+                |distance| if (1..=last).contains(&distance) { 12_000 / slowdown } else { 12_000 };
             json!({
                 "suite": "memcpy", "routine": routine, "variant": "forced", "size": 65536,
                 "src_offset": 0, "mb_per_s": (0..4096).map(rate).collect::<Vec<_>>(),

@@ -27,9 +27,10 @@ fn a_page_opens_with_plain_words_and_only_an_affected_one_leads_to_the_fix() {
     let page = publish(&site, &run, 1);
     assert_eq!(page.select("section h2")[..3], ["What this means", "What to do", "Verdicts"]);
     assert_eq!(page.select(".meaning strong"), ["This machine is affected."]);
-    assert_eq!(page.links("#workaround a"), ["/fix"]);
+    let fix = page.links("#workaround a").remove(0);
+    assert!(fix.starts_with("/fix?cure="), "{fix}");
     assert!(page.select("#workaround code")[1].contains("${GLIBC_TUNABLES:+$GLIBC_TUNABLES:}"));
-    let text = site.get(&format!("{}.txt", path(&run))).has(&format!("\n{}/fix\n", site.url));
+    let text = site.get(&format!("{}.txt", path(&run))).has(&format!("\n{}{fix}\n", site.url));
     assert!(text.text().lines().all(|line| line.len() <= 72 || line.starts_with("http")));
 
     let clean = publish(&site, &real_run("format-1"), 2);

@@ -15,7 +15,7 @@ pub(crate) fn csv_rows(reply: &Reply) -> Vec<BTreeMap<String, String>> {
 
 /// The one element that has these words.
 #[track_caller]
-fn only(page: &Reply, selector: &str, words: &str) -> String {
+pub(crate) fn only(page: &Reply, selector: &str, words: &str) -> String {
     let all = page.select(selector);
     let found: Vec<_> = all.iter().filter(|text| text.contains(words)).collect();
     assert_eq!(found.len(), 1, "{words:?} in {all:#?}");
@@ -23,7 +23,7 @@ fn only(page: &Reply, selector: &str, words: &str) -> String {
 }
 
 /// A page's text without its line breaks.
-fn prose(site: &Site, path: &str) -> String {
+pub(crate) fn prose(site: &Site, path: &str) -> String {
     site.get(path).is(200).text().split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
@@ -84,11 +84,19 @@ fn every_count_is_that_of_a_naive_recount(population: &Population) {
 
 fn a_build_lists_each_range_with_its_cpus(site: &Site) {
     let page = site.get("/libc");
-    let debian = only(&page, ".matrix td.cell", "8193");
-    assert!(debian.contains("sizes 2113..524287 (5 machines) on Vermeer B0 , Cezanne"), "{debian}");
-    assert!(debian.contains("sizes 8193..524287 (4 machines) on Vermeer B2"), "{debian}");
-    assert!(page.links(".matrix td.cell a").contains(&"/cpus/amd-19-21-2".into()));
-    assert!(prose(site, "/libc.txt").contains("memcpy, bare metal: 8193..524287 on Vermeer B2."));
+    let debian = only(&page, ".more dd", "8193");
+    assert!(
+        debian.contains("sizes 2113..524287 (5 machines on 5 networks) on Vermeer B0 , Cezanne"),
+        "{debian}"
+    );
+    assert!(
+        debian.contains("sizes 8193..524287 (4 machines on 4 networks) on Vermeer B2"),
+        "{debian}"
+    );
+    assert!(page.links(".more dd a").contains(&"/cpus/amd-19-21-2".into()));
+    assert!(
+        prose(site, "/libc.txt").contains("8193..524287 (4 machines on 4 networks) on Vermeer B2")
+    );
 
     let build = &site.get("/api/v1/libc").json()["items"][0];
     assert_eq!(
@@ -104,29 +112,43 @@ fn a_build_lists_each_range_with_its_cpus(site: &Site) {
 /// Two machines are exposed, and three are not.
 fn a_build_is_exposed_if_any_stepping_shows_it(site: &Site) {
     let page = site.get("/libc");
-    let ubuntu = only(&page, ".matrix tr", "2.35-0ubuntu3.8");
-    assert!(ubuntu.contains("affected 23.8x 2 of 5 machines provisional"), "{ubuntu}");
-    let remark = only(&page, ".remarks", ": memcpy is exposed on");
-    assert!(remark.contains("Vermeer B0 (1 machine)"), "{remark}");
-    assert!(remark.contains("; not exposed on Rome"), "{remark}");
+    let ubuntu = only(&page, ".row", "2.35-0ubuntu3.8");
+    assert!(ubuntu.contains("affected? 23.8x * 2 of 5"), "{ubuntu}");
+    let remark = only(&page, ".more p", "Depends on stepping");
+    assert!(remark.contains("affected 23.8x on Vermeer B0 (1 machine)"), "{remark}");
+    assert!(remark.contains("not affected on Rome"), "{remark}");
 }
 
 fn the_duel_gives_the_worst_case_of_the_affected_machines(site: &Site) {
     let page = site.get("/cpus/amd-19-21-2");
-    let affected = only(&page, "#sizes p", "bare metal, affected: inside");
-    assert!(affected.contains("at worst it is 20.0x slower") && affected.contains("4 machines"));
-    let clean = only(&page, "#sizes p", "bare metal, clean: inside");
-    assert!(clean.contains("it never loses") && clean.contains("3 machines"));
+    assert_eq!(
+        page.select("#sizes > .scroll tbody tr")[..2],
+        [
+            "Vermeer B2, bare metal, 0x0a20120a, affected 4 20.0x slower no size",
+            "Vermeer B2, bare metal, 0x0a201211, clean 3 never loses no size"
+        ]
+    );
     let chart = site.get("/cpus/amd-19-21-2/sweep.svg");
-    chart.has("distance 16\nVermeer B2, bare metal, affected: 4.05").has("bare metal, clean: 91.7");
+    chart
+        .has("distance 16\nVermeer B2, bare metal, 0x0a20120a, affected: 4.05")
+        .has("0x0a201211, clean: 91.7");
 }
 
 fn exposed_and_fixed_builds_are_drawn_and_worded_apart(site: &Site) {
     let page = site.get("/cpus/amd-19-21-0");
-    assert!(page.select(".matrix td.cell")[1].starts_with("depends on libc 4 of 6 machines"));
-    only(&page, ".remarks p", "memcpy is exposed with 2.35 and 2.36, not with 2.40 (4 machines");
+    assert!(page.select(".grid .cell")[1].starts_with("depends on libc? 23.8x or none"));
+    let builds = only(&page, ".more p", "Depends on libc");
+    assert!(
+        builds.contains("affected 23.8x with glibc 2.36-9+deb12u14 (3 machines on 3 networks)")
+    );
+    assert!(builds.contains("not affected with glibc 2.40-17.fc41 (2 machines on 2 networks)"));
     // In the whole family, microcode and firmware have a part too.
-    assert!(site.get("/families/zen-3").select(".matrix td.cell")[1].starts_with("mixed"));
+    let family = &site.get("/families/zen-3").select(".more dd")[1];
+    assert!(
+        ["libc", "microcode", "ERMS/FSRM"]
+            .iter()
+            .all(|fact| family.contains(&format!("Depends on {fact}")))
+    );
     let chart = site.get("/cpus/amd-19-21-0/ladder.svg");
     chart.has("exposed: 2.35 and 2.36: 0.050").has("not exposed: 2.40: 1.00");
 }
@@ -143,19 +165,20 @@ fn a_point_that_one_run_alone_has_decides_nothing(site: &Site) {
 
 fn one_machine_is_no_median(site: &Site) {
     let page = site.get("/cpus/amd-1a-44-0");
-    only(&page, "#window .note", "4096-byte copies. One machine: Granite Ridge B0, bare metal.");
+    only(&page, "#window figure:first-child .note", "One machine: Granite Ridge B0, bare metal.");
     assert!(!page.text().contains("Medians") && !page.text().contains("percentile"));
 }
 
 fn what_decides_a_verdict_is_said_wherever_it_is_summed_up(site: &Site) {
-    let microcode = "on the microcode: affected with 0x0a50000c, not with 0x0a500011";
-    let flags = "memcpy depends on the firmware's ERMS and FSRM: affected with ERMS + FSRM, not with no ERMS + no FSRM";
+    let microcode =
+        "affected 24.4x with 0x0a50000c (2 machines on 2 networks); not affected with 0x0a500011";
+    let flags = "affected 23.8x with ERMS + FSRM (1 machine); not affected with no ERMS + no FSRM";
     let (by_microcode, by_flags) = ("/cpus/amd-19-50-0?by=microcode", "/cpus/amd-19-01-1?by=flags");
     for path in
         ["/", "/cpus", "/families/zen-3", "/compare?cohort=family:zen-3&cohort=family:zen-4"]
     {
         let page = site.get(path);
-        let (remarks, links) = (page.select(".remarks").join(" "), page.links(".remarks a"));
+        let (remarks, links) = (page.select(".more").join(" "), page.links(".more a"));
         assert!(remarks.contains(microcode) && remarks.contains(flags), "{path}: {remarks}");
         assert!(links.contains(&by_microcode.into()) && links.contains(&by_flags.into()), "{path}");
     }
@@ -175,23 +198,25 @@ fn a_family_says_which_parts_it_covers(site: &Site) {
 
 fn the_front_page_has_bare_metal_with_the_guest_beside_it(site: &Site) {
     let page = site.get("/");
-    assert_eq!(page.select(".findings dt"), ["affected", "mixed", "not affected"]);
-    assert!(page.select(".findings dd")[0].contains("Vermeer B0"));
-    assert!(only(&page, ".findings li", "Vermeer B0").contains("guests: not affected"));
-    assert!(only(&page, ".findings li", "Cezanne").contains("depends on microcode"));
+    let mut vermeer = page.select(".row");
+    vermeer.retain(|row| row.starts_with("Vermeer B0"));
+    assert!(vermeer[0].contains("bare metal 6 networks affected 24.4x 6 of 6"), "{vermeer:?}");
+    assert!(vermeer[1].contains("virtual 1 network not affected? 1 of 1"), "{vermeer:?}");
+    assert!(only(&page, ".row", "Cezanne").contains("depends on microcode"));
 }
 
 fn what_is_not_drawn_is_named_and_labels_are_distinct(site: &Site) {
     let note =
-        only(&site.get("/families/zen-3?by=microcode"), "#window .note", "4096-byte copies.");
+        only(&site.get("/families/zen-3?by=microcode"), "#window figure:first-child .behind", "");
+    let (note, _claims) = note.split_once(" rep movsb on ").unwrap();
     let (drawn, left_out) = note.split_once("Not drawn, for lack of room: ").unwrap();
     assert_eq!(drawn.matches(": ").count(), 6, "{note}");
     assert_eq!(left_out, "Vermeer B2, unknown, virtual; Vermeer B0, unknown, virtual.");
 }
 
 fn mild_is_a_finding(site: &Site) {
-    let cell = &site.get("/cpus/amd-17-31-0").select(".matrix td.cell")[2];
-    assert_eq!(cell, "mild 1.8x 3 of 3 machines mild confirmed, 3 networks window 1..31");
+    let cell = &site.get("/cpus/amd-17-31-0").select(".more dd")[2];
+    assert_eq!(cell, "mild 1.8x, 3 of 3 machines on 3 networks, confirmed window 1..31");
     let count = &site.get("/api/v1/cpus/amd-17-31-0").json()["bare_metal"]["verdicts"]["kernel"];
     let fields = ["status", "cause", "mild", "inconclusive"].map(|field| &count[field]);
     assert_eq!(json!(fields), json!(["inconclusive", "mild", 3, 0]));
@@ -199,15 +224,13 @@ fn mild_is_a_finding(site: &Site) {
 
 fn large_copies_stand_beside_the_other_verdicts(site: &Site) {
     let page = site.get("/cpus/amd-19-21-0");
-    let cell = &page.select(".matrix td.cell")[3];
-    assert!(cell.starts_with("affected 4.0x 4 of 4 machines"), "{cell}");
-    assert!(cell.contains("window about 1..400 from 24 MiB (2 machines)"), "{cell}");
-    assert!(page.select("#runs .answer").contains(&"affected 4.0x".into()));
+    let cell = &page.select(".more dd")[3];
+    assert!(cell.starts_with("affected 4.0x, 4 of 4 machines"), "{cell}");
+    assert!(cell.contains("window about 1..400 from 24 MiB (2 machines on 2 networks)"), "{cell}");
+    assert!(page.select("#runs .verdict").contains(&"affected 4.0x".into()));
     site.get("/cpus/amd-19-21-0/large-copy.svg").is(200);
     // The fix for rep movsb does not clear Fedora's build, and nor do its clean CPUs.
-    assert!(
-        only(&site.get("/libc"), ".matrix tr", "fc41").contains("affected 4.0x 2 of 6 machines")
-    );
+    assert!(only(&site.get("/libc"), ".row", "fc41").contains("affected? 4.0x 2 of 2"));
 }
 
 #[test]
@@ -216,7 +239,7 @@ fn a_tie_within_a_network_favours_neither_side_in_the_vote_or_in_the_curves() {
     site.upload(&Run::affected(VERMEER_B0), 1, 1);
     site.upload(&Run::clean(VERMEER_B0), 2, 1);
     assert_eq!(site.standing("cpu"), "mixed provisional 1/2");
-    let note = only(&site.get("/cpus/amd-19-21-0"), "#window .note", "4096-byte copies.");
+    let note = only(&site.get("/cpus/amd-19-21-0"), "#window figure:first-child .behind", "");
     assert_eq!(note.matches("One machine").count(), 2, "{note}");
 }
 
@@ -250,10 +273,11 @@ fn an_emulated_run_stands_under_neither_platform() {
     site.upload(&Run::clean(RAPHAEL), 2, 2);
     let compare =
         |suffix| site.get(&format!("/compare{suffix}?cohort=family:zen-4&cohort=run:{}", run.id()));
-    assert!(only(&compare(""), ".matrix tr", "not counted").ends_with("no machines no machines"));
-    only(&compare(""), ".remarks", "under an emulator");
+    assert!(only(&compare(""), ".row", "not counted").contains("emulated"));
+    only(&compare(""), ".more", "under an emulator");
     assert!(!compare(".txt").has("rep movsb, emulated:").text().contains("virtual"));
-    assert_eq!(csv_rows(&compare(".csv")).last().unwrap()["platform"], "emulated");
+    let last = csv_rows(&compare(".csv")).into_iter().rfind(|row| row["table"] == "verdicts");
+    assert_eq!(last.unwrap()["platform"], "emulated");
 }
 
 #[test]

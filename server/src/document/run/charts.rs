@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use offsetbench_report::analysis::{Analysis, CPU_SWEEP_SIZE, Ladder, Placement};
-use offsetbench_report::{Distance, Rate, Routine, Size, Suite, Sweep, Variant};
+use offsetbench_report::analysis::{Analysis, CPU_SWEEP_SIZE, Finding, Ladder, Placement};
+use offsetbench_report::{Distance, Rate, Routine, Size, Suite, Sweep, Variant, Window};
 
 use crate::chart::{Chart, Curve, Line, SweepChart, profile_chart, size_chart};
 use crate::cohort::LadderLine;
@@ -24,6 +24,7 @@ pub(super) fn copy_sweeps(analysis: &Analysis<'_>) -> Option<Chart> {
         unit: "GB/s",
         curves: routines.into_iter().filter_map(sweep_of).map(sweep_curve).collect(),
         windows: analysis.findings.cpu.windows().to_vec(),
+        shoulders: shoulders(&analysis.findings.cpu),
         marks: &[],
     }
     .draw()
@@ -38,9 +39,14 @@ pub(super) fn call_sweeps(analysis: &Analysis<'_>) -> Option<Chart> {
         unit: "GB/s",
         curves: routines.into_iter().filter_map(sweep_of).map(sweep_curve).collect(),
         windows: analysis.findings.kernel.windows().to_vec(),
+        shoulders: shoulders(&analysis.findings.kernel),
         marks: &allocator_marks(),
     }
     .draw()
+}
+
+fn shoulders(finding: &Finding) -> Vec<Window> {
+    finding.shoulders.iter().map(|shoulder| shoulder.distances).collect()
 }
 
 fn sweep_curve(sweep: &Sweep) -> Curve {

@@ -2,7 +2,7 @@
 
 use offsetbench_report::Summary;
 
-use crate::cohort::Cohort;
+use crate::cohort::CohortCounts;
 
 pub(crate) struct RunContext<'a> {
     /// The site's public address.
@@ -10,7 +10,7 @@ pub(crate) struct RunContext<'a> {
     /// Why the site does not count the run.
     pub(crate) exclusion: Option<&'a str>,
     /// The counts of the run's stepping.
-    pub(crate) stepping: &'a Cohort,
+    pub(crate) stepping: &'a CohortCounts,
     /// The nearest runs of the same machine, oldest first. Only those may be here whose owner was
     /// told that they would be linked.
     pub(crate) earlier: Vec<OtherRun>,

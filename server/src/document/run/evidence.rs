@@ -8,7 +8,7 @@ use offsetbench_report::{Point, Report, Routine, SizeRange, Skipped, visible};
 use super::charts;
 use super::tables::{MOST_ROWS, folded, shorten};
 use crate::chart::Bar;
-use crate::document::blocks::{Block, Document};
+use crate::document::model::{Block, Document};
 
 /// A report chooses how many suites it has; a page shows this many.
 const MOST_SUITES: usize = 8;

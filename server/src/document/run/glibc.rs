@@ -1,12 +1,12 @@
 //! What a run says about glibc's other choices: its non-temporal loop and its five thresholds.
 
-use offsetbench_report::analysis::{Analysis, CrossoverStep, WINNING_MARGIN};
+use offsetbench_report::analysis::{Analysis, CrossoverStep, WINNING_MARGIN, large_trials};
 use offsetbench_report::{ThresholdKind, render};
 
 use super::charts::rate_curve;
 use super::tables::folded;
 use crate::chart::{Chart, Line, SweepChart, size_chart};
-use crate::document::blocks::Block;
+use crate::document::model::Block;
 
 /// One curve of a challenger against the vector loop.
 struct Crossover {
@@ -48,11 +48,13 @@ const CROSSOVERS: [Crossover; 4] = [
 pub(super) fn large_copies(analysis: &Analysis<'_>) -> Vec<Block> {
     let large_copy = &analysis.large_copy;
     let mut blocks = vec![Block::charts([large_copy_chart(analysis)])];
+    let trials = render::large_trial_table(&large_trials(analysis.report));
     if let Some(confirmation) = &large_copy.confirmation {
         blocks.push(Block::Paragraph(render::confirmation_sentence(confirmation)));
     }
     let title = "GB/s of our own non-temporal loops, by the pages that they interleave";
     blocks.extend(folded(title, render::loop_table(&large_copy.loops)));
+    blocks.extend(folded("GB/s at the sizes where glibc uses such loops", trials));
     blocks
 }
 
@@ -66,6 +68,7 @@ fn large_copy_chart(analysis: &Analysis<'_>) -> Option<Chart> {
         unit: "GB/s",
         curves,
         windows: analysis.large_copy.finding.windows().to_vec(),
+        shoulders: Vec::new(),
         marks: &[],
     }
     .draw()
@@ -77,6 +80,10 @@ pub(super) fn thresholds(analysis: &Analysis<'_>) -> Vec<Block> {
     }
     let mut blocks = vec![Block::Table(render::threshold_table(&analysis.thresholds))];
     blocks.extend(render::threshold_notes(&analysis.thresholds).into_iter().map(Block::Note));
+    if let Some(advice) = render::tuning_advice(analysis) {
+        blocks.push(Block::Paragraph(advice.text));
+        blocks.extend(advice.command.map(Block::Command));
+    }
     blocks.push(Block::charts(CROSSOVERS.iter().map(|crossover| crossover.chart(analysis))));
     blocks.push(Block::Note(format!(
         "Each ratio is taken outside the windows, at the worst alignment. A size is a win only \

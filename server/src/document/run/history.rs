@@ -3,7 +3,7 @@
 use offsetbench_report::{Status, Summary, Topic};
 
 use super::context::{OtherRun, RunContext};
-use crate::document::blocks::{Block, PageLink};
+use crate::document::model::{Block, PageLink};
 
 pub(super) fn other_runs(this: &Summary, context: &RunContext<'_>) -> Option<Block> {
     let link = |when: &str, run: &OtherRun| {

@@ -4,7 +4,7 @@ use offsetbench_report::analysis::Analysis;
 use offsetbench_report::render::{self, Meaning, Outlook};
 
 use super::context::RunContext;
-use crate::document::blocks::{Block, PageLink};
+use crate::document::model::{Block, PageLink};
 
 pub(super) fn what_it_means(
     analysis: &Analysis<'_>,
@@ -41,7 +41,8 @@ pub(super) fn what_to_do(
     }
     if !blocks.is_empty() {
         let label = "How to fix it in a service, in a container, or with a newer glibc";
-        blocks.push(Block::Links(vec![PageLink::new(label, &context.site, "/fix")]));
+        let link = PageLink::new(label, &context.site, &render::fix_path(analysis));
+        blocks.push(Block::Links(vec![link]));
     }
     blocks
 }

@@ -7,8 +7,9 @@ use super::context::RunContext;
 use super::history::other_runs;
 use super::standing::standing;
 use super::{charts, evidence, glibc, opening};
-use crate::document::blocks::{Block, Document};
-use crate::document::cohort_table::CohortTable;
+use crate::cohort::Subject;
+use crate::document::cohorts::verdict_grid;
+use crate::document::model::{Block, Document};
 
 impl Document {
     pub(crate) fn of_run(analysis: &Analysis<'_>, context: &RunContext<'_>) -> Self {
@@ -50,8 +51,10 @@ fn cohort(analysis: &Analysis<'_>, verdicts: &Verdicts, context: &RunContext<'_>
     let (cpu, stepping) = (&analysis.cpu, context.stepping);
     let standing = standing(&verdicts.cpu, cpu.platform, stepping);
     let mut blocks = Vec::from_iter(standing.map(Block::Paragraph));
-    if stepping.is_measured() {
-        blocks.push(Block::Cohorts(CohortTable::of_stepping(cpu.signature, stepping)));
+    if !stepping.platforms.is_empty() {
+        // As on its family's page, where it is a link.
+        let family = Subject::Family { slug: cpu.signature.family_slug(), by: None };
+        blocks.push(Block::Grid(verdict_grid(&family, [stepping])));
     }
     blocks
 }

@@ -1,38 +1,40 @@
 //! How a run compares with the other machines of its stepping.
 
 use offsetbench_report::cpu::Platform;
-use offsetbench_report::{Status, Topic, Verdict};
+use offsetbench_report::{Topic, Verdict};
 
-use crate::cohort::Cohort;
+use crate::cohort::{CohortCounts, Outcome};
+use crate::document::words::times;
 
-/// `own` is the run's `cpu` verdict.
-pub(super) fn standing(own: &Verdict, platform: Platform, stepping: &Cohort) -> Option<String> {
-    let mut tallies = stepping.tallies.each().into_iter();
-    let (_, tally) = tallies.find(|&(counted_on, _)| counted_on == platform)?;
-    let count = tally.count(Topic::Cpu);
+/// `own` is the run's `cpu` verdict. The table of its stepping follows this, with every caveat.
+pub(super) fn standing(
+    own: &Verdict,
+    platform: Platform,
+    stepping: &CohortCounts,
+) -> Option<String> {
+    let (leader, caveats) = stepping.on(platform)?.count(Topic::Cpu).claim.as_ref()?.parts();
+    let outcome = Outcome::of(own);
     // A lone machine would only agree with itself.
-    if count.machines < 2 {
+    if caveats.counted.machines < 2 || !outcome.is_finding() {
         return None;
     }
-    let agreeing = match own.status {
-        Status::Affected => count.affected,
-        Status::NotAffected => count.not_affected,
-        Status::Inconclusive if own.is_mild() => count.mild,
-        Status::Inconclusive | Status::NotMeasured => return None,
-    };
+    let alike = leader.into_iter().chain(caveats.dissent).find(|share| share.value == outcome);
     let mut text = format!(
-        "On rep movsb, this run agrees with {agreeing} of the {} counted {platform} machines of \
-         its stepping.",
-        count.machines
+        "On rep movsb, this run agrees with {} of the {} counted {platform} machines of its \
+         stepping.",
+        alike.map_or(0, |share| share.support.machines),
+        caveats.counted.machines
     );
     // One network is no median, and may well be this run's own.
-    if let (Some(own), Some(theirs)) = (own.slowdown, count.slowdown)
+    if let (Some(own), Some(theirs)) = (own.slowdown, alike.and_then(|share| share.figure))
         && theirs.networks > 1
     {
+        let [median, low, high] = [theirs.median, theirs.low, theirs.high].map(times);
         text += &format!(
-            " Its slowdown is {own:.1}x; that of {} networks is {:.1}x in the median, and {:.1}x \
-             to {:.1}x from the 10th to the 90th percentile.",
-            theirs.networks, theirs.median, theirs.low, theirs.high
+            " Its slowdown is {}; that of {} networks is {median} in the median, and {low} to \
+             {high} from the 10th to the 90th percentile.",
+            times(own),
+            theirs.networks
         );
     }
     Some(text)

@@ -2,7 +2,7 @@
 
 use offsetbench_report::render::Table;
 
-use crate::document::blocks::Block;
+use crate::document::model::Block;
 
 pub(super) const MOST_ROWS: usize = 64;
 const MOST_COLUMNS: usize = 9;

@@ -50,7 +50,7 @@ fn band_chart(
     windows.sort_unstable();
     windows.dedup();
     let unit = "% of each machine's median rate";
-    SweepChart { name, title, unit, curves, windows, marks }.draw()
+    SweepChart { name, title, unit, curves, windows, shoulders: Vec::new(), marks }.draw()
 }
 
 /// Level 200 is a sweep's median, and 24 levels double the rate.

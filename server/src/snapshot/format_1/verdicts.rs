@@ -4,10 +4,10 @@ use offsetbench_report::render::{Cell, Table};
 
 use super::mail;
 use super::stored::{Change, Cohort, Count, Page, Platform, Question, Status, Tally};
-use crate::document::{
-    Block, CohortRow, CohortTable, Column, Detail, Document, PlatformCells, RowGroup, Span,
-    VerdictCell, counted,
+use crate::document::released::{
+    CohortRow, CohortTable, Column, Detail, PlatformCells, RowGroup, VerdictCell,
 };
+use crate::document::{Block, Document, Span, counted};
 
 const LEGEND: &str = "“n of m machines” are affected. A verdict takes one vote a network, and is \
                       confirmed once 3 agree.";

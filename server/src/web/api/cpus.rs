@@ -4,8 +4,9 @@ use axum::response::Response;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::counts::Tallies;
+use super::counts::Platforms;
 use super::paging::{Page, Paging};
+use crate::cohort::Index;
 use crate::web::address::parse_signature;
 use crate::web::app::Shared;
 use crate::web::error::Problem;
@@ -19,7 +20,7 @@ struct Stepping {
     codename: Option<&'static str>,
     stepping_name: Option<&'static str>,
     #[serde(flatten)]
-    tallies: Tallies,
+    counts: Platforms,
 }
 
 /// List steppings
@@ -36,7 +37,12 @@ pub(super) async fn list(
 ) -> Result<Response, Problem> {
     app.catalog.sync().await?;
     let (skip, take) = (paging.skip(), paging.per_page);
-    let (steppings, total) = app.catalog.read(move |index| index.steppings(skip, take)).await;
+    let count = move |index: &Index| {
+        let wanted = index.steppings().skip(skip).take(take);
+        let counts = wanted.map(|signature| (signature, index.stepping_counts(signature)));
+        (counts.collect::<Vec<_>>(), index.steppings().count())
+    };
+    let (steppings, total) = app.catalog.read(count).await;
     let items = steppings.into_iter().map(|(signature, cohort)| {
         let names = signature.names();
         Stepping {
@@ -45,7 +51,7 @@ pub(super) async fn list(
             microarchitecture: names.microarchitecture,
             codename: names.codename,
             stepping_name: names.stepping,
-            tallies: Tallies::from(&cohort),
+            counts: Platforms::from(&cohort),
         }
     });
     let page = paging.of(&app, "/api/v1/cpus", items.collect(), total);
@@ -56,7 +62,7 @@ pub(super) async fn list(
 ///
 /// Bare metal beside virtual. A stepping that nobody has measured has zeros.
 #[utoipa::path(get, path = "/api/v1/cpus/{slug}", operation_id = "get_cpu", params(("slug" = String, Path, description = "Such as amd-19-21-0")), responses(
-    (status = 200, description = "The counts", body = Tallies),
+    (status = 200, description = "The counts", body = Platforms),
     (status = 404, description = "Not a slug", body = Problem, content_type = "application/problem+json"),
 ))]
 pub(super) async fn one(
@@ -66,8 +72,8 @@ pub(super) async fn one(
 ) -> Result<Response, Problem> {
     let signature = parse_signature(&slug)?;
     let counts = app.cached(format!("counts {signature}"), move |app| async move {
-        let cohort = app.catalog.read(move |index| index.stepping(signature)).await;
-        Ok(Rendered::json(&Tallies::from(&cohort)))
+        let cohort = app.catalog.read(move |index| index.stepping_counts(signature)).await;
+        Ok(Rendered::json(&Platforms::from(&cohort)))
     });
     Ok(counts.await?.respond(&headers, Lifetime::Live))
 }

@@ -3,13 +3,13 @@
 use axum::extract::State;
 use axum::http::HeaderMap;
 use axum::response::Response;
-use offsetbench_report::Topic;
+use offsetbench_report::cpu::Platform;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::counts::Count;
+use super::counts::OnPlatform;
 use super::paging::{Page, Paging};
-use crate::cohort::{Cohort, Identity, Index, Subject, Tally};
+use crate::cohort::{CohortCounts, Identity, Index, Subject};
 use crate::web::app::Shared;
 use crate::web::error::Problem;
 use crate::web::rendered::{Lifetime, Rendered};
@@ -20,29 +20,15 @@ struct Build {
     distro: String,
     /// Such as `glibc 2.36-9+deb12u14`.
     libc: String,
-    bare_metal: BuildTally,
-    r#virtual: BuildTally,
-}
-
-#[derive(Serialize, ToSchema)]
-struct BuildTally {
-    machines: usize,
-    networks: usize,
-    runs: usize,
-    verdicts: BuildCounts,
-}
-
-/// Each status is that of the build's worst stepping.
-#[derive(Serialize, ToSchema)]
-struct BuildCounts {
-    /// Counts only machines whose CPU has the window.
-    libc: Count,
-    large_copy: Count,
+    /// Has the verdicts on libc. Each status is that of the build's worst stepping, and counts only
+    /// machines that could have shown the fault.
+    bare_metal: OnPlatform,
+    r#virtual: OnPlatform,
 }
 
 /// List libc builds
 ///
-/// Each build that a counted run has put to the test, by distribution and version.
+/// Each build that a counted run has measured, by distribution and version.
 #[utoipa::path(get, path = "/api/v1/libc", operation_id = "list_libc_builds", params(Paging), responses(
     (status = 200, description = "A page of builds", body = Page<Build>),
     (status = 400, description = "A parameter is wrong", body = Problem, content_type = "application/problem+json"),
@@ -67,23 +53,13 @@ pub(super) async fn list(
 }
 
 impl Build {
-    fn of(cohort: &Cohort) -> Option<Self> {
+    fn of(cohort: &CohortCounts) -> Option<Self> {
         let Identity::Build { distro, name } = &cohort.identity else { return None };
         Some(Self {
             distro: distro.clone(),
             libc: name.clone(),
-            bare_metal: BuildTally::of(&cohort.tallies.bare_metal),
-            r#virtual: BuildTally::of(&cohort.tallies.r#virtual),
+            bare_metal: OnPlatform::of(cohort, Platform::BareMetal, &Subject::Libc),
+            r#virtual: OnPlatform::of(cohort, Platform::Virtual, &Subject::Libc),
         })
-    }
-}
-
-impl BuildTally {
-    fn of(tally: &Tally) -> Self {
-        let verdicts = BuildCounts {
-            libc: tally.count(Topic::Libc).into(),
-            large_copy: tally.count(Topic::LargeCopy).into(),
-        };
-        Self { machines: tally.machines, networks: tally.networks, runs: tally.runs, verdicts }
     }
 }

@@ -29,7 +29,7 @@ pub(super) struct Frozen {
 /// Freeze a page
 ///
 /// Any page of cohorts, but none with a single run. The same figures from the same runs give the
-/// same link, in whatever order a comparison names its cohorts.
+/// same link. A comparison keeps the order of its cohorts, and with it their colours.
 #[utoipa::path(post, path = "/api/v1/snapshots", operation_id = "create_snapshot", request_body = Wanted, responses(
     (status = 201, description = "A new snapshot", body = Frozen),
     (status = 200, description = "These figures were frozen before", body = Frozen),

@@ -44,14 +44,14 @@ struct Entry {
 }
 
 /// Tells other visitors that a page is being renewed.
-pub(super) type Claim = OwnedMutexGuard<()>;
+pub(super) type Renewal = OwnedMutexGuard<()>;
 
 pub(super) enum Lookup {
     Hit(Rendered),
     /// Good enough for this visitor, who is to have it renewed for the next.
-    Due(Rendered, Claim),
-    /// The caller is to [`PageCache::renew`] the page, and to keep the claim until then.
-    Miss(Option<Claim>),
+    Due(Rendered, Renewal),
+    /// The caller is to [`PageCache::renew`] the page, and to keep the renewal until then.
+    Miss(Option<Renewal>),
 }
 
 impl PageCache {
@@ -76,10 +76,10 @@ impl PageCache {
             return Lookup::Hit(entry.page.clone());
         }
         match entry.renewal.clone().try_lock_owned() {
-            Ok(claim) if entry.in_demand && lag < LONGEST_LAG => {
-                Lookup::Due(entry.page.clone(), claim)
+            Ok(renewal) if entry.in_demand && lag < LONGEST_LAG => {
+                Lookup::Due(entry.page.clone(), renewal)
             }
-            Ok(claim) => Lookup::Miss(Some(claim)),
+            Ok(renewal) => Lookup::Miss(Some(renewal)),
             Err(_) if lag < LONGEST_LAG => {
                 entry.asked_for_during_renewal.store(true, Relaxed);
                 Lookup::Hit(entry.page.clone())

@@ -48,11 +48,11 @@ async fn visitors_who_miss_together_share_one_rendering() {
 async fn during_a_renewal_others_get_the_previous_page_but_never_an_old_one() {
     let (cache, start) = (PageCache::new(), Instant::now());
     renew(&cache, FIRST, start, 1).await;
-    let claim = cache.look_up(KEY, Some(SECOND), start).await;
+    let renewal = cache.look_up(KEY, Some(SECOND), start).await;
 
     assert_eq!(served(&cache, SECOND, start + LONGEST_LAG - MOMENT).await, Some(1));
     assert_eq!(served(&cache, SECOND, start + LONGEST_LAG).await, None);
-    drop(claim);
+    drop(renewal);
     assert_eq!(served(&cache, SECOND, start).await, None, "the renewal was given up");
 }
 
@@ -60,7 +60,7 @@ async fn during_a_renewal_others_get_the_previous_page_but_never_an_old_one() {
 async fn a_page_in_demand_is_renewed_behind_its_visitors_until_they_stop_coming() {
     let (cache, start) = (PageCache::new(), Instant::now());
     renew(&cache, FIRST, start, 1).await;
-    let _claim = cache.look_up(KEY, Some(SECOND), start).await;
+    let _renewal = cache.look_up(KEY, Some(SECOND), start).await;
     assert_eq!(served(&cache, SECOND, start).await, Some(1));
     renew(&cache, SECOND, start, 2).await;
 
@@ -76,7 +76,7 @@ async fn a_page_in_demand_is_renewed_behind_its_visitors_until_they_stop_coming(
 async fn a_page_that_has_gone_is_not_served_again() {
     let (cache, now) = (PageCache::new(), Instant::now());
     renew(&cache, FIRST, now, 1).await;
-    let _claim = cache.look_up(KEY, Some(SECOND), now).await;
+    let _renewal = cache.look_up(KEY, Some(SECOND), now).await;
     let gone = async { Err(Problem::not_found("it was deleted")) };
     assert!(cache.renew(KEY, SECOND, now, gone).await.is_err());
     assert_eq!(served(&cache, SECOND, now).await, None);

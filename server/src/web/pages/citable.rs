@@ -24,14 +24,14 @@ impl Citable {
     pub(super) fn in_format(
         self,
         format: &Format,
-        csv: impl FnOnce(&Source) -> String,
+        csv: impl FnOnce(&Source, &Document) -> String,
     ) -> Result<Rendered, Problem> {
         let source = self.source();
         match format {
             Format::Html => Ok(Rendered::new(HTML, self.to_string())),
             Format::Text => Ok(Rendered::new(TEXT, self.text())),
-            Format::Csv => Ok(Rendered::new(CSV, csv(&source))),
-            Format::Chart(name) => match self.document.into_chart(name) {
+            Format::Csv => Ok(Rendered::new(CSV, csv(&source, &self.document))),
+            Format::Chart(name) => match self.document.chart(name) {
                 Some(chart) => Ok(Rendered::new(
                     SVG,
                     chart.to_file(&[source.title, source.date, source.address]),

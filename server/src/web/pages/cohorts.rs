@@ -1,12 +1,12 @@
-//! `/cpus`, `/cpus/{slug}`, `/families/{slug}`, `/libc`, `/thresholds` and `/compare`.
+//! `/overview`, `/cpus`, `/cpus/{slug}`, `/families/{slug}`, `/libc`, `/thresholds` and `/compare`.
 
 use super::citable::Citable;
 use super::compare::Choices;
 use super::controls::{CiteButton, Controls, Link, compare_link, trail_to_family};
 use super::pager::Pager;
 use super::run_list::RunList;
-use crate::cohort::{Index, Member, Split, Subject, Survey, unmeasured};
-use crate::document::{Document, family_title, sheet};
+use crate::cohort::{Index, Member, Split, Subject, Survey};
+use crate::document::{Document, family_title, sheet, what_is_known};
 use crate::products::known_as;
 use crate::web::address::{Format, View};
 use crate::web::app::App;
@@ -15,7 +15,7 @@ use crate::web::error::Problem;
 use crate::web::rendered::Rendered;
 use crate::web::surveys;
 
-const BUILDS_PER_PAGE: usize = 100;
+const ROWS_PER_PAGE: usize = 100;
 
 pub(super) async fn render(
     app: &App,
@@ -31,7 +31,7 @@ pub(super) async fn render(
     let render = move || {
         let (document, controls) = (Document::of_survey(&survey), Controls::default());
         let page = Citable { site, location, document, controls };
-        page.in_format(&format, |source| source.csv_of(sheet(&survey)))
+        page.in_format(&format, |source, document| source.csv_of(sheet(&survey, document)))
     };
     app.compute(render).await
 }
@@ -44,28 +44,18 @@ pub(super) async fn render_html(
     notice: Option<&'static str>,
 ) -> Result<Rendered, Problem> {
     let survey = survey(app, &subject).await?;
-    // What Cite freezes is a comparison in its canonical order.
-    let canonical = subject.clone().canonical();
-    let can_be_cited = subject.runs().is_empty();
-    let reordered = if can_be_cited && canonical != subject {
-        Some(surveys::survey(app, canonical).await?)
-    } else {
-        None
-    };
     let (site, location) = (app.public_url.clone(), View::from(subject.clone()).location());
     let controls = app.catalog.read(move |index| controls(index, &subject, page)).await?;
     let render = move || {
         let mut document = Document::of_survey(&survey);
-        let cite = can_be_cited.then(|| CiteButton {
+        let cite = (!controls.has_single_runs).then(|| CiteButton {
             path: location.to_string(),
-            shown: match &reordered {
-                Some(survey) => Shown::of(survey, &Document::of_survey(survey)),
-                None => Shown::of(&survey, &document),
-            },
+            shown: Shown::of(&survey, &document),
         });
         let pager = turn_to_page(&survey, &mut document, page)?;
         let controls = Controls { cite, notice, pager, ..controls };
-        Citable { site, location, document, controls }.in_format(&Format::Html, |_| String::new())
+        Citable { site, location, document, controls }
+            .in_format(&Format::Html, |_, _| String::new())
     };
     app.compute(render).await
 }
@@ -79,8 +69,11 @@ fn turn_to_page(
     if survey.subject != Subject::Libc {
         return Ok(None);
     }
-    let pager = Pager::new(&survey.subject, page, survey.parts.len(), BUILDS_PER_PAGE, "")?;
-    document.keep_cohort_rows((page - 1) * BUILDS_PER_PAGE, BUILDS_PER_PAGE);
+    let mut no_rows = Vec::new();
+    let rows = document.grid_mut().map_or(&mut no_rows, |grid| &mut grid.rows);
+    let pager = Pager::new(&survey.subject, page, rows.len(), ROWS_PER_PAGE, "")?;
+    rows.drain(..(page - 1) * ROWS_PER_PAGE);
+    rows.truncate(ROWS_PER_PAGE);
     Ok(Some(pager))
 }
 
@@ -98,20 +91,23 @@ async fn survey(app: &App, subject: &Subject) -> Result<Survey, Problem> {
 fn controls(index: &Index, subject: &Subject, page: usize) -> Result<Controls, Problem> {
     let mut controls = Controls::default();
     match subject {
-        Subject::Matrix | Subject::Libc | Subject::Thresholds(None) => {}
+        Subject::Overview | Subject::Matrix | Subject::Libc | Subject::Thresholds(None) => {}
         Subject::Thresholds(Some(slug)) => {
             let family = Link::new(family_title(slug), format!("/families/{slug}"));
             controls.trail = vec![Link::new("All thresholds", "/thresholds"), family];
             controls.is_commit_message = true;
         }
-        Subject::Compare(members) => controls.choices = Some(Choices::new(index, members)),
+        Subject::Compare(members) => {
+            controls.choices = Some(Choices::new(index, members));
+            controls.has_single_runs = !subject.runs().is_empty();
+        }
         Subject::Family { slug, by } => {
             controls.trail = vec![Link::new("All CPUs", "/cpus")];
             controls.splits =
                 split_links("Stepping", *by, |by| Subject::Family { slug: slug.clone(), by });
             controls.actions = vec![compare_link(Member::Family(slug.clone()))];
             controls.feed = Some(format!("/feed.atom?family={slug}"));
-            let families = unmeasured(&index.measured());
+            let families = index.unmeasured();
             let own = families.into_iter().find(|family| family.slug == *slug);
             controls.wanted = own.map(|family| family.steppings).unwrap_or_default();
         }
@@ -121,6 +117,8 @@ fn controls(index: &Index, subject: &Subject, page: usize) -> Result<Controls, P
             controls.actions = vec![compare_link(Member::Cpu(signature))];
             controls.known_as = known_as(signature);
             controls.feed = Some(format!("/feed.atom?family={}", signature.family_slug()));
+            controls.relatives = what_is_known(index, signature);
+            controls.relatives.retain(|known| known.whose.is_some());
             controls.runs = Some(RunList::new(index, subject, signature, page)?);
         }
     }

@@ -5,19 +5,22 @@ use std::collections::BTreeSet;
 use askama::Template;
 use axum::Extension;
 use axum::http::StatusCode;
-use axum::response::{Html, IntoResponse, Response};
+use axum::response::{Html, IntoResponse, Redirect, Response};
+use offsetbench_report::Text;
 use offsetbench_report::cpu::{Signature, is_zen_family, known_models};
 
 use super::message::sentence;
-use crate::cohort::{Index, Member, Run};
+use crate::cohort::{Index, Member, Run, Subject};
 use crate::document::family_title;
-use crate::web::address::{Refusal, member_key};
+use crate::web::address::{Refusal, View, member_key};
 use crate::web::app::App;
-use crate::web::error::{OwnErrorPage, Problem};
+use crate::web::error::{OwnErrorPage, Problem, quoted};
 use crate::web::limits;
 use crate::web::rendered::{HTML, Rendered};
 
 const RECENT_RUNS: usize = 10;
+/// Pages show this many characters of a run's id.
+const SHORT_ID: usize = 8;
 
 pub(super) struct Choices {
     pub(super) groups: [ChoiceGroup; 3],
@@ -86,7 +89,8 @@ fn stepping(signature: Signature) -> Choice {
 }
 
 fn run(run: &Run) -> Choice {
-    let label = format!("{:.8}, {}, {}", run.id.to_string(), run.signature, run.measured_on);
+    let label =
+        format!("{:.SHORT_ID$}, {}, {}", run.id.to_string(), run.signature, run.measured_on);
     Choice { label, value: member_key(&Member::Run(run.id)) }
 }
 
@@ -105,18 +109,48 @@ pub(super) async fn render_form(app: &App, first: Option<Member>) -> Rendered {
     app.catalog.read(render).await
 }
 
-/// The form again, with the cause and with all that was chosen.
+/// The form again, with the cause and with all that was chosen. But where all that was typed is the
+/// short id of a run, the comparison with that run.
 pub(super) async fn refuse(app: &App, refusal: Refusal) -> Result<Response, Problem> {
-    let Refusal { mut chosen, typed, problem } = refusal;
+    let Refusal { mut chosen, mut typed, problem } = refusal;
+    let (status, count) =
+        (StatusCode::from_u16(problem.status).map_err(Problem::internal)?, chosen.len());
     // The form has one more field than a comparison has places.
     chosen.truncate(limits::COMPARED.end() + 1);
-    let status = StatusCode::from_u16(problem.status).map_err(Problem::internal)?;
+    typed.truncate(limits::COMPARED.end() + 1);
     app.catalog.sync().await?;
-    let render = move |index: &Index| {
+    let answer = move |index: &Index| {
+        let runs: Option<Vec<_>> = typed.iter().map(|text| run_by_short_id(index, text)).collect();
+        if let Some(runs) = runs.filter(|runs| !runs.is_empty()) {
+            chosen.extend(runs);
+            let address = View::from(Subject::Compare(chosen)).location().to_string();
+            return Redirect::to(&address).into_response();
+        }
         let mut choices = Choices::new(index, &chosen);
-        choices.typed = typed.unwrap_or(choices.typed);
-        Form { choices, error: Some(sentence(&problem.detail)) }.to_string()
+        let (fewest, most) = limits::COMPARED.into_inner();
+        let error = match typed.iter().find(|text| run_by_short_id(index, text).is_none()) {
+            Some(text) => {
+                choices.typed = Text::lossy(text).into();
+                if text.starts_with("family:") || text.starts_with("cpu:") {
+                    sentence(&problem.detail)
+                } else {
+                    format!(
+                        "No run goes by {}. Paste the address of its page, or its id.",
+                        quoted(text)
+                    )
+                }
+            }
+            None if limits::COMPARED.contains(&count) => sentence(&problem.detail),
+            None => format!("Choose {fewest} to {most} different ones; you chose {count}."),
+        };
+        let page = Form { choices, error: Some(error) }.to_string();
+        (status, Extension(OwnErrorPage), Html(page)).into_response()
     };
-    let page = app.catalog.read(render).await;
-    Ok((status, Extension(OwnErrorPage), Html(page)).into_response())
+    Ok(app.catalog.read(answer).await)
+}
+
+/// From "1a2b3c4d", "Run 1a2b3c4d" or "run:1a2b3c4d".
+fn run_by_short_id(index: &Index, text: &str) -> Option<Member> {
+    let digits = text.rsplit([' ', ':']).next().filter(|digits| digits.len() == SHORT_ID)?;
+    index.only_id_that_starts(u32::from_str_radix(digits, 16).ok()?).map(Member::Run)
 }

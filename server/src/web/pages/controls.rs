@@ -7,7 +7,7 @@ use super::compare::Choices;
 use super::pager::Pager;
 use super::run_list::RunList;
 use crate::cohort::{Member, Wanted};
-use crate::document::family_title;
+use crate::document::{Known, family_title};
 use crate::web::address::View;
 use crate::web::citing::Shown;
 
@@ -21,6 +21,10 @@ pub(super) struct Controls {
     pub(super) splits: Vec<Link>,
     pub(super) actions: Vec<Link>,
     pub(super) cite: Option<CiteButton>,
+    /// Whether it is a comparison that cannot be cited for that reason.
+    pub(super) has_single_runs: bool,
+    /// What is known of the siblings and the family of a stepping that nobody has measured.
+    pub(super) relatives: Vec<Known>,
     /// Stands above the figures.
     pub(super) notice: Option<&'static str>,
     /// Of the table of verdicts.

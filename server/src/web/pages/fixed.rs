@@ -17,8 +17,7 @@ use crate::web::rendered::{HTML, Lifetime, Rendered, SVG, TEXT};
 const STYLE: &str = include_str!("../../../../static/site.css");
 const SCRIPT: &str = include_str!("../../../../static/site.js");
 /// Each split of each page is another rendering, and the dump is gigabytes.
-const ROBOTS: &str =
-    "User-agent: *\nAllow: /feed.atom\nDisallow: /*?\nDisallow: /data/\nDisallow: /download/\n";
+const ROBOTS: &str = "User-agent: *\nAllow: /feed.atom\nAllow: /static/\nDisallow: /*?\nDisallow: /data/\nDisallow: /download/\n";
 
 /// Goes into the addresses of the style sheet and the script, so that an upgrade is seen at once.
 pub(in crate::web) fn assets_version() -> &'static str {

@@ -30,7 +30,7 @@ pub(in crate::web) async fn draw(
     match answer(&app, view.clone(), format.clone(), &headers).await {
         Err(problem) if format == Format::Html && problem.status < 500 => match view {
             View::Cohorts { subject: Subject::Compare(chosen), .. } => {
-                compare::refuse(&app, Refusal { chosen, typed: None, problem }).await
+                compare::refuse(&app, Refusal { chosen, typed: Vec::new(), problem }).await
             }
             View::RefusedComparison(refusal) => compare::refuse(&app, *refusal).await,
             _ => Err(problem),

@@ -2,6 +2,7 @@
 
 use askama::Template;
 
+use crate::document::capitalised;
 use crate::web::error::Problem;
 
 #[derive(Template)]
@@ -19,10 +20,7 @@ pub(in crate::web) fn error(problem: &Problem) -> String {
 
 /// Messages are written for the API, without a capital or a full stop.
 pub(super) fn sentence(message: &str) -> String {
-    let mut sentence = format!("{message}.");
     let names_a_field = message.split(' ').next().is_some_and(|word| word.ends_with(':'));
-    if !names_a_field && let Some(first_letter) = sentence.get_mut(..1) {
-        first_letter.make_ascii_uppercase();
-    }
-    sentence
+    let sentence = format!("{message}.");
+    if names_a_field { sentence } else { capitalised(sentence) }
 }

@@ -1,10 +1,9 @@
 //! The steppings and families that a lookup lists, each with its reason and its standing.
 
-use offsetbench_report::Topic;
 use offsetbench_report::cpu::family_name;
 
-use crate::cohort::{Confidence, Standing, Tallies};
-use crate::document::counted;
+use crate::cohort::Index;
+use crate::document::{Known, what_is_known};
 use crate::lookup::{Answer, Basis, Candidate};
 use crate::products::known_as;
 
@@ -14,26 +13,15 @@ pub(super) struct Offer {
     /// What the stepping is, in a line.
     pub(super) detail: String,
     pub(super) reason: Option<String>,
-    /// Of `rep movsb`, for each platform that has measured it.
-    pub(super) standings: Vec<PlatformStanding>,
+    pub(super) known: Vec<Known>,
 }
 
-pub(super) struct PlatformStanding {
-    pub(super) standing: Standing,
-    pub(super) evidence: String,
-}
-
-/// `tallies` are those of the answer's steppings.
-pub(super) fn offers(answer: &Answer, tallies: &[Tallies]) -> Vec<Offer> {
-    let steppings = answer
-        .steppings
-        .iter()
-        .zip(tallies)
-        .map(|(candidate, tallies)| stepping(candidate, tallies));
+pub(super) fn offers(answer: &Answer, index: &Index) -> Vec<Offer> {
+    let steppings = answer.steppings.iter().map(|candidate| stepping(candidate, index));
     steppings.chain(answer.families.iter().map(|slug| family(slug))).collect()
 }
 
-fn stepping(Candidate { signature, basis }: &Candidate, tallies: &Tallies) -> Offer {
+fn stepping(Candidate { signature, basis }: &Candidate, index: &Index) -> Offer {
     let mut details = Vec::from_iter(known_as(*signature).map(str::to_owned));
     details.extend(family_name(&signature.family_slug()));
     details.push(signature.to_string());
@@ -42,7 +30,7 @@ fn stepping(Candidate { signature, basis }: &Candidate, tallies: &Tallies) -> Of
         name: signature.title(),
         detail: details.join(" · "),
         reason: reason(basis),
-        standings: standings(tallies),
+        known: what_is_known(index, *signature),
     }
 }
 
@@ -52,7 +40,7 @@ fn family(slug: &str) -> Offer {
         name: family_name(slug).unwrap_or_default(),
         detail: "The whole family".into(),
         reason: None,
-        standings: Vec::new(),
+        known: Vec::new(),
     }
 }
 
@@ -67,24 +55,4 @@ fn reason(basis: &Basis) -> Option<String> {
             "By a naming rule ({series}): our table does not list this product itself."
         )),
     }
-}
-
-fn standings(tallies: &Tallies) -> Vec<PlatformStanding> {
-    let mut standings = Vec::new();
-    for (platform, tally) in tallies.each() {
-        let count = tally.count(Topic::Cpu);
-        if count.status != Standing::NotMeasured {
-            let provisional =
-                if count.confidence == Confidence::Confirmed { "" } else { ", provisional" };
-            let machines =
-                if count.status.is_finding() { count.machines } else { count.inconclusive };
-            let evidence = format!("{platform}, {}{provisional}", counted(machines, "machine"));
-            standings.push(PlatformStanding { standing: count.status, evidence });
-        }
-    }
-    if standings.is_empty() {
-        standings
-            .push(PlatformStanding { standing: Standing::NotMeasured, evidence: String::new() });
-    }
-    standings
 }

@@ -25,7 +25,7 @@ pub(super) async fn render(app: &App, id: Uuid, format: Format) -> Result<Render
     let summary: Summary = serde_json::from_str(&run.summary).map_err(Problem::internal)?;
     let signature = Signature::from_slug(&summary.cpu.slug)
         .ok_or_else(|| Problem::internal("a stored slug is unreadable"))?;
-    let stepping = app.catalog.read(move |index| index.stepping(signature)).await;
+    let stepping = app.catalog.read(move |index| index.stepping_counts(signature)).await;
     let history = app.db.history(id).await?;
     let (site, location) = (app.public_url.clone(), View::Run(id).location());
 
@@ -52,7 +52,7 @@ pub(super) async fn render(app: &App, id: Uuid, format: Format) -> Result<Render
         if matches!(format, Format::Csv) {
             csv = run_csv(&analysis, &document, &format!("{site}{location}"), context.exclusion)?;
         }
-        Citable { site, location, document, controls }.in_format(&format, |_| csv)
+        Citable { site, location, document, controls }.in_format(&format, |_, _| csv)
     };
     app.compute(render).await
 }

@@ -5,7 +5,8 @@ use offsetbench_report::cpu::{Platform, Signature};
 use uuid::Uuid;
 
 use super::pager::Pager;
-use crate::cohort::{Index, Run, Split, Standing, Subject};
+use crate::cohort::{Index, Run, Split, Subject};
+use crate::document::Statement;
 use crate::web::error::Problem;
 use crate::web::limits::PER_PAGE;
 
@@ -23,13 +24,8 @@ pub(super) struct RunRow {
     pub(super) platform: Platform,
     pub(super) microcode: String,
     pub(super) libc: String,
-    pub(super) answers: Vec<AnswerCell>,
-}
-
-pub(super) struct AnswerCell {
-    pub(super) subject: &'static str,
-    pub(super) standing: Standing,
-    pub(super) slowdown: Option<f32>,
+    /// Each with the subject of its column.
+    pub(super) verdicts: Vec<(&'static str, Statement)>,
 }
 
 impl RunList {
@@ -50,9 +46,8 @@ impl RunList {
 impl RunRow {
     fn new(index: &Index, run: &Run) -> Self {
         let cell = |&topic: &Topic| {
-            let answer = run.answer(topic);
-            let slowdown = (answer.slowdown > 0.0).then_some(answer.slowdown);
-            AnswerCell { subject: topic.subject(), standing: answer.outcome.into(), slowdown }
+            let verdict = run.verdict(topic);
+            (topic.subject(), Statement::of_run(verdict.outcome, verdict.slowdown))
         };
         Self {
             id: run.id,
@@ -62,7 +57,7 @@ impl RunRow {
             platform: run.platform,
             microcode: index.text(run.facet(Split::Microcode)).into(),
             libc: index.text(run.facet(Split::Libc)).into(),
-            answers: Topic::ALL.iter().map(cell).collect(),
+            verdicts: Topic::ALL.iter().map(cell).collect(),
         }
     }
 }

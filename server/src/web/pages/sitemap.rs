@@ -1,7 +1,5 @@
 //! `/sitemap.xml`. Runs and snapshots are left out: there are too many, and a run can be deleted.
 
-use std::collections::BTreeSet;
-
 use askama::Template;
 use axum::extract::State;
 use axum::http::HeaderMap;
@@ -18,6 +16,7 @@ const PAGES: &[&str] = &[
     "/",
     "/lookup",
     "/fix",
+    "/overview",
     "/cpus",
     "/libc",
     "/thresholds",
@@ -51,7 +50,7 @@ pub(in crate::web) async fn sitemap(
 
 fn paths(index: &Index) -> Vec<String> {
     let steppings = index.ranked_steppings();
-    let families: BTreeSet<_> = steppings.iter().map(|signature| signature.family_slug()).collect();
+    let families = index.ranked_families();
     let mut paths = Vec::from_iter(PAGES.iter().map(|&path| path.to_owned()));
     paths.extend(families.iter().map(|slug| format!("/families/{slug}")));
     paths.extend(steppings.iter().map(|signature| format!("/cpus/{signature}")));

@@ -25,7 +25,7 @@ pub(super) async fn render(app: &App, id: String, format: Format) -> Result<Rend
         let is_commit_message = frozen.live.starts_with("/thresholds?family=");
         let controls = Controls { frozen: Some(frozen), is_commit_message, ..Controls::default() };
         Citable { site, location, document, controls }
-            .in_format(&format, |source| sheet.into_csv(source))
+            .in_format(&format, |source, _| sheet.into_csv(source))
     };
     app.compute(render).await
 }

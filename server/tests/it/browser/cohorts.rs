@@ -5,15 +5,20 @@ use crate::population::Population;
 
 #[test]
 fn the_tables_of_a_mixed_population_fit_360_pixels() {
-    const OVERFLOWING: &str = "[...document.querySelectorAll('.matrix td, .runs td')]
+    const OVERFLOWING: &str = "[...document.querySelectorAll('.grid td, .matrix td, .runs td')]
         .filter(cell => cell.getBoundingClientRect().right > 360 || cell.scrollWidth > cell.clientWidth + 1)
         .map(cell => cell.textContent)";
     let Population { site, .. } = Population::mixed();
-    let browser = Browser::open(&site, Visitor::WithMouse);
+    let browser = Browser::open(&site, Visitor::WithoutJavaScript);
     for path in ["/cpus", "/libc", "/families/zen-3", "/cpus/amd-19-21-0", "/thresholds"] {
         browser.visit(path);
         if path == "/thresholds" {
             browser.press(".opens summary", ENTER);
+        } else {
+            const IS_OPEN: &str = "document.querySelector('.more').offsetHeight > 0";
+            assert_eq!(browser.evaluate(IS_OPEN), false);
+            browser.press(".opener summary", ENTER);
+            assert_eq!(browser.evaluate(IS_OPEN), true);
         }
         assert_eq!(browser.evaluate(OVERFLOWING), serde_json::json!([]), "{path}");
     }

@@ -1,5 +1,6 @@
 //! From one page to the next, as visitors go.
 
+use offsetbench_report::analysis::Tunable;
 use serde_json::json;
 
 use super::driver::{Browser, ENTER, Visitor};
@@ -14,7 +15,7 @@ fn a_reader_gets_from_the_front_page_to_a_snapshot_by_keyboard_without_errors() 
     let browser = Browser::open(&site, Visitor::WithMouse);
     browser.visit("/");
     for (control, address) in [
-        (".matrix a[href='/cpus/amd-19-21-0']", "/cpus/amd-19-21-0"),
+        (".grid a[href='/cpus/amd-19-21-0']", "/cpus/amd-19-21-0"),
         ("#runs a", "/runs/"),
         (".trail a[href='/families/zen-3']", "/families/zen-3"),
         (".tabs a[href$=microcode]", "by=microcode"),
@@ -48,7 +49,7 @@ fn a_product_name_leads_to_the_fix_without_javascript() {
     browser.press("form[role=search] input", &format!("my ryzen 5900x{ENTER}"));
     browser.arrives_at("/lookup");
     assert_eq!(browser.evaluate("location.search"), "");
-    assert_eq!(browser.text(".matches .status"), "affected");
+    assert_eq!(browser.text(".matches .status"), "affected? 24.4x");
 
     // Back gives the list and the filled form, and does not ask to send it again.
     browser.press(".matches a", ENTER);
@@ -61,9 +62,7 @@ fn a_product_name_leads_to_the_fix_without_javascript() {
     browser.arrives_at("/cpus/amd-19-21-0");
     browser.press("main a[href$='/fix']", ENTER);
     browser.arrives_at("/fix");
-    assert!(
-        browser.text("#tunable ~ .copyable code").contains("x86_rep_movsb_threshold=1000000000")
-    );
+    assert!(browser.text("#tunable ~ .cure code").contains(Tunable::REP_MOVSB_OFF.setting()));
     assert!(browser.text("#confirm ~ .copyable code").starts_with("offsetbench check -- "));
     // The script would have shown these buttons.
     assert_eq!(browser.evaluate("document.querySelector('.copy').hidden"), true);

@@ -1,0 +1,142 @@
+//! One verdict of one cohort on one platform, read off its sums.
+
+use std::cmp::Reverse;
+
+use offsetbench_report::cpu::Signature;
+
+use super::sums::{CaseKey, Comparison, TopicSums};
+use crate::cohort::grouping::grouped;
+use crate::cohort::runs::{ExtentText, Index, Label, Outcome};
+use crate::cohort::votes::{
+    Case, Claim, Confidence, DISSENTING_NETWORKS, Dependence, Fact, Share, Support, Tally,
+};
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Count {
+    /// `None` while no machine counts.
+    pub(crate) claim: Option<Claim<Outcome>>,
+    /// Machines whose latest answer was inconclusive. An earlier run may still count for them.
+    pub(crate) inconclusive: usize,
+    /// For a libc build, the machines that could not have found it wanting, and so do not count.
+    pub(crate) unable: usize,
+    /// Where the slow machines are slow, the best supported first.
+    pub(crate) extents: Vec<SharedExtent>,
+    /// The distances of their shoulders, with the slowdown there.
+    pub(crate) shoulders: Vec<Share<String>>,
+    /// The claim on each stepping, the worst first.
+    pub(crate) steppings: Vec<(Signature, Claim<Outcome>)>,
+}
+
+/// The windows, or libc's sizes, that some machines share.
+#[derive(Clone, Debug)]
+pub(crate) struct SharedExtent {
+    pub(crate) outcome: Outcome,
+    /// Such as "1..31".
+    pub(crate) ranges: String,
+    pub(crate) support: Support,
+    pub(crate) steppings: Vec<Signature>,
+}
+
+impl Count {
+    /// `of_a_build` is for a verdict on libc, in a cohort that has one build.
+    pub(super) fn of(index: &Index, sums: &TopicSums, of_a_build: bool) -> Self {
+        let steppings = steppings(sums);
+        let mut claim = sums.outcomes.claim();
+        if let Some(claim) = &mut claim {
+            if of_a_build {
+                follow_the_worst(claim, &steppings);
+            } else {
+                let mut dependences = dependences(index, sums);
+                dependences.push(by_stepping(&steppings));
+                claim.compare(dependences);
+            }
+        }
+        let written = |Share { value, support, votes, figure }: Share<ExtentText>| Share {
+            value: value.written(index, None),
+            support,
+            votes,
+            figure,
+        };
+        let mut shoulders: Vec<_> = sums.shoulders.shares().into_iter().map(written).collect();
+        shoulders.sort_by_cached_key(|share| (Reverse(share.support), share.value.clone()));
+        let TopicSums { inconclusive, unable, .. } = *sums;
+        Self { claim, inconclusive, unable, extents: extents(index, sums), shoulders, steppings }
+    }
+}
+
+fn extents(index: &Index, sums: &TopicSums) -> Vec<SharedExtent> {
+    let mut places = grouped(sums.places.shares().into_iter().map(|share| share.value));
+    let mut extents = Vec::new();
+    for Share { value: (outcome, text), support, figure, .. } in sums.extents.shares() {
+        let mut steppings = places.remove(&(outcome, text)).unwrap_or_default();
+        steppings.sort_unstable();
+        extents.push(SharedExtent {
+            outcome,
+            ranges: text.written(index, figure),
+            support,
+            steppings,
+        });
+    }
+    // Ties go by text, which every replica orders alike.
+    extents.sort_by_cached_key(|one| (one.outcome, Reverse(one.support), one.ranges.clone()));
+    extents
+}
+
+fn steppings(sums: &TopicSums) -> Vec<(Signature, Claim<Outcome>)> {
+    let claim_on = |(key, tally): (&CaseKey, &Tally<Outcome>)| match key {
+        CaseKey::On(signature) => Some((*signature, tally.claim()?)),
+        CaseKey::Under { .. } => None,
+    };
+    let mut steppings: Vec<_> = sums.cases.iter().filter_map(claim_on).collect();
+    steppings.sort_by_key(|(_, claim)| (severity(claim), claim.confidence, Reverse(claim.counted)));
+    steppings
+}
+
+/// Sorts the worst first. A mixed claim has affected machines, so it comes right after those.
+fn severity(claim: &Claim<Outcome>) -> (Outcome, bool) {
+    (claim.leader().map_or(Outcome::Affected, |leader| leader.value), claim.is_mixed)
+}
+
+fn dependences(index: &Index, sums: &TopicSums) -> Vec<Dependence<Outcome>> {
+    let compared = sums.cases.iter().filter_map(|(key, tally)| match *key {
+        CaseKey::Under { comparison, value } => Some((comparison, (value, tally))),
+        CaseKey::On(_) => None,
+    });
+    let case = |(value, tally): (Label, &Tally<Outcome>)| {
+        Some(Case { value: index.text(value).into(), claim: tally.claim()? })
+    };
+    let mut dependences = Vec::new();
+    for (Comparison { fact, stepping, held }, tallies) in grouped(compared) {
+        if tallies.len() > 1 {
+            let held = held.filter(|held| held.is_a_value()).map(|held| index.text(held).into());
+            let cases = tallies.into_iter().filter_map(case).collect();
+            dependences.push(Dependence { stepping, held, ..Dependence::new(fact, cases) });
+        }
+    }
+    dependences
+}
+
+fn by_stepping(steppings: &[(Signature, Claim<Outcome>)]) -> Dependence<Outcome> {
+    let case = |(signature, claim): &(Signature, Claim<Outcome>)| Case {
+        value: signature.title(),
+        claim: claim.clone(),
+    };
+    Dependence::new(Fact::Stepping, steppings.iter().map(case).collect())
+}
+
+/// A libc build has the standing of its worst stepping, since clean CPUs cannot clear it.
+fn follow_the_worst(claim: &mut Claim<Outcome>, steppings: &[(Signature, Claim<Outcome>)]) {
+    let (Some((_, worst)), Some((_, best))) = (steppings.first(), steppings.last()) else { return };
+    let (value, is_mixed) = severity(worst);
+    if severity(worst) != severity(best) {
+        // One network alone does not overturn what others have confirmed. Then both are told.
+        let networks = claim.shares.iter().find(|share| share.value == value);
+        let is_lone = networks.is_some_and(|share| share.support.networks < DISSENTING_NETWORKS);
+        let is_decisive = is_lone && claim.is_settled();
+        claim.dependences = vec![Dependence { is_decisive, ..by_stepping(steppings) }];
+    }
+    claim.shares.sort_by_key(|share| share.value != value);
+    claim.is_mixed = is_mixed;
+    // Steppings that are as bad as the worst confirm it together.
+    claim.confidence = worst.confidence.min(Confidence::of(claim.shares[0].votes));
+}

@@ -1,0 +1,81 @@
+//! A count as the flat fields that the API and the CSV both give.
+
+use super::count::{Count, SharedExtent};
+use crate::cohort::runs::Outcome;
+use crate::cohort::votes::{Claim, Confidence, Dependence, Fact, Figure, Support};
+
+pub(crate) struct Record<'a> {
+    /// A verdict's four values, or `mixed`.
+    pub(crate) status: &'static str,
+    /// `mild` where that is the commonest vote. The status is then `inconclusive`.
+    pub(crate) cause: Option<&'static str>,
+    pub(crate) confidence: Confidence,
+    pub(crate) counted: Support,
+    /// Machines.
+    pub(crate) affected: usize,
+    pub(crate) mild: usize,
+    pub(crate) not_affected: usize,
+    /// Of the affected machines, or in a mild cohort of the mild ones. Likewise `extents`.
+    pub(crate) slowdown: Option<Figure>,
+    pub(crate) extents: Vec<&'a SharedExtent>,
+    /// The first of those, unless the cohort is clean.
+    pub(crate) extent: Option<&'a str>,
+    /// The fact that says more of the cohort than its status does.
+    pub(crate) depends_on: Option<Fact>,
+    pub(crate) dependences: &'a [Dependence<Outcome>],
+}
+
+impl<'a> From<&'a Claim<Outcome>> for Record<'a> {
+    fn from(claim: &'a Claim<Outcome>) -> Self {
+        let (leader, caveats) = claim.parts();
+        let value = leader.map(|leader| leader.value);
+        let share = |outcome| claim.shares.iter().find(|share| share.value == outcome);
+        let machines = |outcome| share(outcome).map_or(0, |share| share.support.machines);
+        let (status, cause, slow) = match value {
+            None => ("mixed", None, share(Outcome::Affected)),
+            Some(Outcome::Affected) => ("affected", None, leader),
+            Some(Outcome::Mild) => ("inconclusive", Some("mild"), leader),
+            Some(_) => ("not_affected", None, None),
+        };
+        Self {
+            status,
+            cause,
+            confidence: caveats.confidence,
+            counted: caveats.counted,
+            affected: machines(Outcome::Affected),
+            mild: machines(Outcome::Mild),
+            not_affected: machines(Outcome::Clean),
+            slowdown: slow.and_then(|share| share.figure),
+            extents: Vec::new(),
+            extent: None,
+            depends_on: caveats.decisive().map(|dependence| dependence.fact),
+            dependences: caveats.dependences,
+        }
+    }
+}
+
+impl<'a> From<&'a Count> for Record<'a> {
+    fn from(count: &'a Count) -> Self {
+        let Some(claim) = &count.claim else {
+            return Self {
+                status: if count.inconclusive > 0 { "inconclusive" } else { "not_measured" },
+                cause: None,
+                confidence: Confidence::Provisional,
+                counted: Support::default(),
+                affected: 0,
+                mild: 0,
+                not_affected: 0,
+                slowdown: None,
+                extents: Vec::new(),
+                extent: None,
+                depends_on: None,
+                dependences: &[],
+            };
+        };
+        let value = claim.leader().map(|leader| leader.value);
+        let slow = value.filter(|value| value.is_slow()).unwrap_or(Outcome::Affected);
+        let extents: Vec<_> = count.extents.iter().filter(|one| one.outcome == slow).collect();
+        let commonest = extents.first().copied().filter(|_| value != Some(Outcome::Clean));
+        Self { extent: commonest.map(|extent| extent.ranges.as_str()), extents, ..claim.into() }
+    }
+}

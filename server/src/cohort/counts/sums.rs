@@ -1,0 +1,167 @@
+//! The tallies of one cohort on one platform. A machine counts by its last conclusive or mild run.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use offsetbench_report::Topic;
+use offsetbench_report::cpu::Signature;
+
+use crate::cohort::runs::{
+    Cohort, ExtentText, Label, Outcome, Run, Split, deciding_run, machines, networks,
+};
+use crate::cohort::topics::{PerTopic, rules};
+use crate::cohort::votes::{Change, Fact, Support, Tally, Vote};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(in crate::cohort) struct Sums {
+    pub(super) support: Support,
+    pub(super) topics: PerTopic<TopicSums>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct TopicSums {
+    pub(super) outcomes: Tally<Outcome>,
+    /// Machines whose latest answer was inconclusive.
+    pub(super) inconclusive: usize,
+    /// For a libc build, the machines that could not have found it wanting.
+    pub(super) unable: usize,
+    pub(super) extents: Tally<(Outcome, ExtentText)>,
+    /// The same on each stepping.
+    pub(super) places: Tally<((Outcome, ExtentText), Signature)>,
+    pub(super) shoulders: Tally<ExtentText>,
+    /// The outcomes again, under each value of each fact that they may depend on.
+    pub(super) cases: BTreeMap<CaseKey, Tally<Outcome>>,
+}
+
+impl<V: Vote, U: Clone + Ord> Vote for (V, U) {}
+
+/// Sorts the cases that are compared with each other together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum CaseKey {
+    Under { comparison: Comparison, value: Label },
+    On(Signature),
+}
+
+/// A fact, and what is held the same while its values are compared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Comparison {
+    pub(super) fact: Fact,
+    pub(super) stepping: Option<Signature>,
+    pub(super) held: Option<Label>,
+}
+
+impl Sums {
+    pub(in crate::cohort) fn of(cohort: Cohort, runs: &[Arc<Run>]) -> Self {
+        let mut sums = Self::default();
+        for network in networks(runs) {
+            sums.count(cohort, Change::Add, network);
+        }
+        sums
+    }
+
+    pub(in crate::cohort) fn count(
+        &mut self,
+        cohort: Cohort,
+        change: Change,
+        network: &[Arc<Run>],
+    ) {
+        self.support.count(change, machines(network).count());
+        for &topic in Topic::ALL {
+            let sums = self.topics.get_mut(topic);
+            let all = network.iter().map(Arc::as_ref);
+            let mut runs: Vec<_> =
+                all.filter(|run| run.outcome(topic) != Outcome::NotMeasured).collect();
+            if cohort.is_build() {
+                let measured = machines(&runs).count();
+                runs.retain(|run| run.tests_its_build(topic));
+                change.apply(&mut sums.unable, measured - machines(&runs).count());
+            }
+            sums.count(change, topic, &runs);
+            sums.count_cases(cohort, change, topic, &runs);
+        }
+    }
+}
+
+impl TopicSums {
+    fn count(&mut self, change: Change, topic: Topic, network: &[&Run]) {
+        let (mut extents, mut places, mut shoulders) = (Vec::new(), Vec::new(), Vec::new());
+        for machine in machines(network) {
+            let latest = machine[machine.len() - 1].outcome(topic);
+            change.apply(&mut self.inconclusive, usize::from(latest == Outcome::Inconclusive));
+
+            let Some(run) = deciding_run(machine, topic) else { continue };
+            shoulders.extend(run.verdict(topic).shoulders);
+            if let Some((text, fading_end)) = fullest(run, machine, topic).verdict(topic).extent {
+                let extent = (run.outcome(topic), text);
+                extents.push((extent, fading_end));
+                places.push(((extent, run.signature), None));
+            }
+        }
+        self.outcomes.count(change, outcomes(network, topic));
+        self.extents.count(change, extents);
+        self.places.count(change, places);
+        self.shoulders.count(change, shoulders);
+    }
+
+    fn count_cases(&mut self, cohort: Cohort, change: Change, topic: Topic, network: &[&Run]) {
+        let mut keyed = Vec::new();
+        for &run in network.iter().filter(|run| run.outcome(topic).is_finding()) {
+            keyed.extend(cases_of(run, topic, cohort).map(|key| (key, run)));
+        }
+        keyed.sort_by_key(|(key, _)| *key);
+        for same in keyed.chunk_by(|(one, _), (next, _)| one == next) {
+            let (key, runs) = (same[0].0, Vec::from_iter(same.iter().map(|&(_, run)| run)));
+            let tally = self.cases.entry(key).or_default();
+            tally.count(change, outcomes(&runs, topic));
+            if tally.is_empty() {
+                self.cases.remove(&key);
+            }
+        }
+    }
+}
+
+/// What each machine of a network says.
+pub(super) fn outcomes(network: &[&Run], topic: Topic) -> Vec<(Outcome, Option<f32>)> {
+    let deciding = machines(network).filter_map(|machine| deciding_run(machine, topic));
+    deciding.map(|run| (run.outcome(topic), run.verdict(topic).slowdown)).collect()
+}
+
+/// A quick run finds libc's sizes only roughly. So they come from the machine's last full run, as
+/// long as that one found the same with the same build.
+fn fullest<'a>(deciding: &'a Run, machine: &[&'a Run], topic: Topic) -> &'a Run {
+    let is_fuller = |run: &&Run| {
+        run.has_sizes
+            && run.outcome(topic) == deciding.outcome(topic)
+            && run.facet(Split::Libc) == deciding.facet(Split::Libc)
+    };
+    let is_rough = rules(topic).is_about_libc() && !deciding.has_sizes;
+    let fuller = if is_rough { machine.iter().copied().rfind(is_fuller) } else { None };
+    fuller.unwrap_or(deciding)
+}
+
+/// A newer libc often comes with newer firmware. So where either could make the difference, each is
+/// compared only under one value of the other.
+fn cases_of(run: &Run, topic: Topic, cohort: Cohort) -> impl Iterator<Item = CaseKey> {
+    let (rules, stepping) = (rules(topic), Some(run.signature));
+    // There are too many pairs of build and microcode to keep them for each part of a cohort too.
+    let keeps_pairs = cohort.split.is_none() && !cohort.is_build();
+    let under = |fact, split, stepping, held: Option<Split>| {
+        let comparison = Comparison { fact, stepping, held: held.map(|held| run.facet(held)) };
+        let value = run.facet(split);
+        let is_kept = value.is_a_value() && (keeps_pairs || held.is_none());
+        is_kept.then_some(CaseKey::Under { comparison, value })
+    };
+    let build = rules.is_about_libc().then_some(Split::Libc);
+    let by_build = match rules.holds_microcode {
+        _ if !run.tests_its_build(topic) => None,
+        true => under(Fact::Libc, Split::Libc, stepping, Some(Split::Microcode)),
+        false => under(Fact::Libc, Split::Libc, None, None),
+    };
+    let cases = [
+        under(Fact::Microcode, Split::Microcode, stepping, build),
+        under(Fact::Flags, Split::Flags, stepping, build),
+        by_build,
+        Some(CaseKey::On(run.signature)),
+    ];
+    cases.into_iter().flatten()
+}

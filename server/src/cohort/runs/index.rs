@@ -1,0 +1,240 @@
+//! Every listed run in a few hundred bytes, so that counting never touches a report.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
+
+use jiff::civil::Date;
+use offsetbench_report::cpu::{Platform, Signature};
+use offsetbench_report::{Summary, visible};
+use uuid::Uuid;
+
+use super::familiar;
+use super::labels::{Label, Labels};
+use super::members::{Cohort, Members, PLATFORMS, Scope};
+use super::run::{Run, RunVerdict, Texts};
+use super::split::Split;
+use super::vouching::Reporters;
+use crate::cohort::grouping::grouped;
+use crate::cohort::thresholds::Placings;
+use crate::cohort::topics::PerTopic;
+use crate::derive::Facets;
+use crate::products::is_known_brand;
+
+/// A run as the database lists it.
+pub(crate) struct Listing {
+    pub(crate) id: Uuid,
+    pub(crate) seq: i64,
+    pub(crate) machine: i64,
+    pub(crate) network: i64,
+    pub(crate) measured_on: Date,
+    pub(crate) uploaded_on: Date,
+    pub(crate) counts: bool,
+    pub(crate) summary: Summary,
+    pub(crate) facets: Facets,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Index {
+    by_id: HashMap<Uuid, Arc<Run>>,
+    /// The stepping stands beside each run, so that finding its runs need not visit all others.
+    by_upload: BTreeMap<i64, (Signature, Arc<Run>)>,
+    /// Those that have a run, each in the order of [`PLATFORMS`].
+    cohorts: BTreeMap<Cohort, [Members; 2]>,
+    reporters: Reporters,
+    labels: Labels,
+    pub(in crate::cohort) placings: Placings,
+    /// Looking a family up in the table of names is too slow to do for each run.
+    families: HashMap<Signature, Label>,
+    /// And so is looking a brand up among the products.
+    brands: HashMap<(Signature, Option<String>), Label>,
+}
+
+impl Index {
+    /// Makes runs of them, for [`Self::replace`].
+    pub(crate) fn compact(&mut self, listings: &[Listing]) -> Vec<Run> {
+        listings.iter().filter_map(|listing| self.run_of(listing)).collect()
+    }
+
+    /// Drops the runs `ids`, and adds the `new` ones.
+    pub(crate) fn replace(&mut self, ids: &[Uuid], mut new: Vec<Run>) {
+        let mut gone: Vec<_> = ids.iter().filter_map(|&id| self.take(id)).collect();
+        for id in self.reporters.exchange(&gone, &new, &self.labels) {
+            if let Some(reworded) = self.take(id) {
+                new.push(Run::clone(&reworded));
+                gone.push(reworded);
+            }
+        }
+        let mut networks = BTreeMap::<i64, (Vec<_>, Vec<_>)>::new();
+        for run in gone {
+            networks.entry(run.network).or_default().0.push(run);
+        }
+        for mut run in new {
+            self.reporters.apply(&mut run, &self.labels);
+            let run = Arc::new(run);
+            self.by_id.insert(run.id, run.clone());
+            self.by_upload.insert(run.seq, (run.signature, run.clone()));
+            networks.entry(run.network).or_default().1.push(run);
+        }
+        for (network, (gone, new)) in networks {
+            self.refile(network, &gone, &new);
+        }
+    }
+
+    fn take(&mut self, id: Uuid) -> Option<Arc<Run>> {
+        let run = self.by_id.remove(&id)?;
+        self.by_upload.remove(&run.seq);
+        Some(run)
+    }
+
+    /// Changes one network in each cohort that one of these runs belongs to.
+    fn refile(&mut self, network: i64, gone: &[Arc<Run>], new: &[Arc<Run>]) {
+        let places = |run: &Run| {
+            let side = usize::from(run.platform != PLATFORMS[0]);
+            Cohort::all_of(run).into_iter().map(move |cohort| (cohort, side))
+        };
+        let arrivals = new.iter().flat_map(|run| places(run).map(|place| (place, run.clone())));
+        let mut touched = grouped(arrivals);
+        for place in gone.iter().flat_map(|run| places(run)) {
+            touched.entry(place).or_default();
+        }
+        let gone: HashSet<_> = gone.iter().map(|run| run.id).collect();
+        for ((cohort, side), arrivals) in touched {
+            let platforms = self.cohorts.entry(cohort).or_default();
+            platforms[side].exchange(cohort, network, &gone, arrivals);
+            if platforms.iter().all(|members| members.runs.is_empty()) {
+                self.cohorts.remove(&cohort);
+            }
+        }
+    }
+
+    fn run_of(&mut self, listing: &Listing) -> Option<Run> {
+        let Listing { summary, facets, .. } = listing;
+        let signature = Signature::from_slug(&summary.cpu.slug)?;
+        let labels = &mut self.labels;
+        let family = self.families.entry(signature);
+        let brand = self.brands.entry((signature, summary.cpu.brand.clone()));
+        let brand = *brand.or_insert_with_key(|(_, brand)| {
+            labels.reported(brand.as_deref(), |brand| is_known_brand(brand, signature))
+        });
+        let texts = texts(labels, brand, facets);
+        let is_familiar = texts.all().all(|label| labels.is_familiar(label));
+        Some(Run {
+            id: listing.id,
+            seq: listing.seq,
+            machine: listing.machine,
+            network: listing.network,
+            measured_on: listing.measured_on,
+            uploaded_on: listing.uploaded_on,
+            signature,
+            platform: summary.cpu.platform,
+            counts: listing.counts,
+            libc_altered: facets.libc_altered,
+            invites_movsb: summary.cpu.erms || facets.libc_ignores_erms,
+            has_large_window: facets.has_large_window,
+            has_sizes: !facets.lacks_sizes,
+            family: *family.or_insert_with(|| labels.own(&signature.family_slug())),
+            texts,
+            unfamiliar: (!is_familiar).then(|| Box::new(texts)),
+            suites: labels.own(&visible(&facets.suites.join("\n"))),
+            verdicts: PerTopic::from_fn(|topic| RunVerdict::of(summary.verdicts.on(topic), labels)),
+            thresholds: self.placings.pack(&summary.thresholds),
+        })
+    }
+}
+
+fn texts(labels: &mut Labels, brand: Label, facets: &Facets) -> Texts {
+    let test_for = |split| -> fn(&str) -> bool {
+        match split {
+            Split::Libc => familiar::is_libc_build,
+            Split::Kernel => familiar::is_kernel,
+            Split::HugePages => familiar::is_huge_page_setting,
+            // These are worded by the server, from numbers.
+            Split::Microcode | Split::Flags | Split::CoreKind | Split::Mitigations => |_| true,
+        }
+    };
+    Texts {
+        brand,
+        distro: labels.reported(facets.distro.as_deref(), familiar::is_distribution),
+        facets: Split::ALL.map(|split| labels.reported(facets.value(split), test_for(split))),
+    }
+}
+
+impl Index {
+    pub(crate) fn text(&self, label: Label) -> &str {
+        self.labels.text(label)
+    }
+
+    pub(crate) fn find(&self, id: Uuid) -> Option<&Arc<Run>> {
+        self.by_id.get(&id)
+    }
+
+    /// `None` unless just one run's id has these first four bytes.
+    pub(crate) fn only_id_that_starts(&self, start: u32) -> Option<Uuid> {
+        let mut ids = self.by_id.keys().filter(|id| id.as_fields().0 == start);
+        ids.next().copied().filter(|_| ids.next().is_none())
+    }
+
+    /// Every listed run, the last upload first.
+    pub(in crate::cohort) fn uploads(&self) -> impl Iterator<Item = &Run> {
+        self.by_upload.values().rev().map(|(_, run)| run.as_ref())
+    }
+
+    /// A page of listed runs, last upload first, and how many there are in all.
+    pub(crate) fn newest(
+        &self,
+        stepping: Option<Signature>,
+        skip: usize,
+        take: usize,
+    ) -> (Vec<&Run>, usize) {
+        let wanted = || {
+            let all = self.by_upload.values().rev();
+            all.filter(|(own, _)| stepping.is_none_or(|signature| *own == signature))
+        };
+        (wanted().skip(skip).take(take).map(|(_, run)| run.as_ref()).collect(), wanted().count())
+    }
+
+    /// The latest counted runs, no two from one network.
+    pub(crate) fn latest_runs(&self, most: usize) -> Vec<&Run> {
+        let mut seen = HashSet::new();
+        self.uploads().filter(|run| run.counts && seen.insert(run.network)).take(most).collect()
+    }
+
+    /// `None` for a family that no run has ever had.
+    pub(in crate::cohort) fn family(&self, slug: &str) -> Option<Cohort> {
+        Some(Cohort::whole(Scope::Family(self.labels.find_own(slug)?)))
+    }
+
+    /// For a stepping that has a run.
+    pub(in crate::cohort) fn family_of(&self, signature: Signature) -> &str {
+        self.text(self.families[&signature])
+    }
+
+    /// The cohorts that have a run: whole ones, or those that are split in this way.
+    pub(in crate::cohort) fn cohorts(&self, split: Option<Split>) -> impl Iterator<Item = Cohort> {
+        let first = Cohort { split, ..Cohort::whole(Scope::Intel) };
+        let from_first = self.cohorts.range(first..).map(|(&cohort, _)| cohort);
+        from_first.take_while(move |cohort| cohort.split == split)
+    }
+
+    /// On each platform that has a run.
+    pub(in crate::cohort) fn members(
+        &self,
+        cohort: Cohort,
+    ) -> impl Iterator<Item = (Platform, &Members)> {
+        let platforms = PLATFORMS.into_iter().zip(self.cohorts.get(&cohort).into_iter().flatten());
+        platforms.filter(|(_, members)| !members.runs.is_empty())
+    }
+
+    pub(crate) fn family_runs(&self, slug: &str, platform: Platform) -> &[Arc<Run>] {
+        self.family(slug).map_or(&[], |family| self.runs(family, platform))
+    }
+
+    pub(crate) fn stepping_runs(&self, signature: Signature, platform: Platform) -> &[Arc<Run>] {
+        self.runs(Cohort::whole(Scope::Stepping(signature)), platform)
+    }
+
+    fn runs(&self, cohort: Cohort, wanted: Platform) -> &[Arc<Run>] {
+        let found = self.members(cohort).find(|(platform, _)| *platform == wanted);
+        found.map_or(&[], |(_, members)| &members.runs)
+    }
+}

@@ -1,0 +1,136 @@
+//! The cohorts that a run belongs to, and the runs that a cohort has.
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use offsetbench_report::Topic;
+use offsetbench_report::cpu::{Platform, Signature, Vendor};
+use uuid::Uuid;
+
+use super::labels::Label;
+use super::run::{Outcome, Run, networks};
+use super::split::Split;
+use crate::cohort::counts::Sums;
+use crate::cohort::topics::rules;
+use crate::cohort::votes::Change;
+
+/// The platforms that count. They stand side by side, and are never pooled.
+pub(crate) const PLATFORMS: [Platform; 2] = [Platform::BareMetal, Platform::Virtual];
+/// Whatever is not kept up as runs come and go is drawn from this many of a cohort's networks.
+pub(crate) const SAMPLED_NETWORKS: usize = 500;
+/// From this many runs on, a cohort's sums are kept. A smaller one is counted when it is asked for,
+/// so that invented steppings and builds take little memory.
+const KEPT_FROM: usize = 16;
+
+/// The machines that share some facts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(in crate::cohort) struct Cohort {
+    /// Set for the part of the scope that has one value of a fact.
+    pub(in crate::cohort) split: Option<Split>,
+    pub(in crate::cohort) scope: Scope,
+    /// That value. [`Label::UNKNOWN`] without a split.
+    pub(in crate::cohort) value: Label,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(in crate::cohort) enum Scope {
+    Intel,
+    Family(Label),
+    Stepping(Signature),
+    Build { distro: Label, name: Label },
+}
+
+impl Cohort {
+    pub(in crate::cohort) fn whole(scope: Scope) -> Self {
+        Self { split: None, scope, value: Label::UNKNOWN }
+    }
+
+    /// Those that a run belongs to.
+    pub(in crate::cohort) fn all_of(run: &Run) -> Vec<Self> {
+        if !run.counts || !PLATFORMS.contains(&run.platform) {
+            return Vec::new();
+        }
+        let mut cohorts = Vec::new();
+        for scope in [Scope::Family(run.family), Scope::Stepping(run.signature)] {
+            let part = |split| Some(Self { split: Some(split), scope, value: run.group(split)? });
+            cohorts.push(Self::whole(scope));
+            cohorts.extend(Split::ALL.into_iter().filter_map(part));
+        }
+        // A microcode level means something only within one stepping.
+        cohorts.retain(|cohort| {
+            (cohort.split, cohort.scope) != (Some(Split::Microcode), Scope::Family(run.family))
+        });
+        if run.signature.vendor == Vendor::Intel {
+            cohorts.push(Self::whole(Scope::Intel));
+        }
+        let judges_libc = |&topic: &Topic| {
+            rules(topic).is_about_libc() && run.outcome(topic) != Outcome::NotMeasured
+        };
+        if Topic::ALL.iter().any(judges_libc) {
+            let (distro, name) = (run.texts.distro, run.facet(Split::Libc));
+            cohorts.push(Self::whole(Scope::Build { distro, name }));
+        }
+        cohorts
+    }
+
+    pub(in crate::cohort) fn is_build(self) -> bool {
+        matches!(self.scope, Scope::Build { .. })
+    }
+}
+
+/// A cohort's runs on one platform.
+#[derive(Clone, Default)]
+pub(in crate::cohort) struct Members {
+    /// In the order of [`Run::order`].
+    pub(in crate::cohort) runs: Vec<Arc<Run>>,
+    pub(in crate::cohort) networks: usize,
+    kept: Option<Box<Sums>>,
+}
+
+impl Members {
+    /// Changes the runs of one network, and counts only that network again.
+    pub(super) fn exchange(
+        &mut self,
+        cohort: Cohort,
+        network: i64,
+        gone: &HashSet<Uuid>,
+        mut own: Vec<Arc<Run>>,
+    ) {
+        let place = self.place_of(network);
+        let before = &self.runs[place.clone()];
+        own.extend(before.iter().filter(|run| !gone.contains(&run.id)).cloned());
+        own.sort_by_key(|run| run.order());
+        self.networks += usize::from(!own.is_empty());
+        self.networks -= usize::from(!before.is_empty());
+        if let Some(sums) = &mut self.kept {
+            sums.count(cohort, Change::Remove, before);
+            sums.count(cohort, Change::Add, &own);
+        }
+        self.runs.splice(place, own);
+        if self.kept.is_none() && self.runs.len() >= KEPT_FROM {
+            self.kept = Some(Box::new(Sums::of(cohort, &self.runs)));
+        }
+    }
+
+    pub(in crate::cohort) fn sums(&self, cohort: Cohort) -> Cow<'_, Sums> {
+        match &self.kept {
+            Some(sums) => Cow::Borrowed(sums),
+            None => Cow::Owned(Sums::of(cohort, &self.runs)),
+        }
+    }
+
+    pub(in crate::cohort) fn of_network(&self, network: i64) -> &[Arc<Run>] {
+        &self.runs[self.place_of(network)]
+    }
+
+    fn place_of(&self, network: i64) -> std::ops::Range<usize> {
+        let start = self.runs.partition_point(|run| run.network < network);
+        start..start + self.runs[start..].iter().take_while(|run| run.network == network).count()
+    }
+}
+
+/// The runs of a cohort's first networks. Networks are hashes, so these are a fair sample.
+pub(crate) fn sampled(runs: &[Arc<Run>]) -> &[Arc<Run>] {
+    &runs[..networks(runs).take(SAMPLED_NETWORKS).map(<[_]>::len).sum()]
+}

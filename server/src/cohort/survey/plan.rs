@@ -1,0 +1,187 @@
+//! Makes a survey in two steps: the counts from the index, then the curves from stored digests.
+
+use std::collections::HashMap;
+use std::slice;
+use std::sync::Arc;
+
+use jiff::civil::Date;
+use offsetbench_report::Topic;
+use uuid::Uuid;
+
+use super::prominence::Prominence;
+use super::selection::{Part, Runs};
+use super::subject::Subject;
+use crate::cohort::counts::{CohortCounts, PlatformCounts, Update, updates};
+use crate::cohort::curves::{Curves, Samples, Source};
+use crate::cohort::runs::{Index, Run, sampled};
+use crate::cohort::thresholds::{ThresholdRow, threshold_rows};
+use crate::derive::Digest;
+
+/// All the figures of one page of cohorts.
+pub(crate) struct Survey {
+    pub(crate) subject: Subject,
+    /// The site's last upload. With this, the same figures can be counted again later.
+    pub(crate) last_run: Option<Uuid>,
+    /// The family or stepping that the parts divide.
+    pub(crate) whole: Option<CohortCounts>,
+    /// All of them, however prominent.
+    pub(crate) parts: Vec<CohortCounts>,
+    pub(crate) updates: Vec<Update>,
+    pub(crate) curves: Curves,
+    pub(crate) thresholds: Vec<ThresholdRow>,
+}
+
+/// A survey that still lacks its curves, and the runs to draw those from.
+pub(crate) struct Plan {
+    pub(crate) survey: Survey,
+    samples: Samples,
+}
+
+/// A run whose digest must be derived again.
+pub(crate) struct Unreadable {
+    pub(crate) run: Uuid,
+    pub(crate) cause: anyhow::Error,
+}
+
+impl Survey {
+    /// The whole, then its parts.
+    pub(crate) fn cohorts(&self) -> impl Iterator<Item = &CohortCounts> {
+        self.whole.iter().chain(&self.parts)
+    }
+}
+
+impl Subject {
+    pub(crate) fn plan(&self, index: &Index) -> Plan {
+        let (whole, parts) = (self.whole(index), self.parts(index));
+        let counts = self.count(index, &parts);
+        let samples = match self {
+            Self::Overview => {
+                Samples::of_strips(index, &sources(index, &parts, &counts), Topic::Cpu)
+            }
+            Self::Family { .. } | Self::Cpu { .. } | Self::Compare(_) => {
+                Samples::of(index, &sources(index, &parts, &counts))
+            }
+            _ => Samples::default(),
+        };
+        let updates = match (&whole, self.split()) {
+            (Some(Part { runs: Runs::Of(cohort), .. }), Some(split)) => {
+                updates(index, *cohort, split)
+            }
+            _ => Vec::new(),
+        };
+        let survey = Survey {
+            subject: self.clone(),
+            last_run: index.uploads().next().map(|run| run.id),
+            whole: whole.map(|whole| whole.count(index)),
+            parts: counts,
+            updates,
+            curves: Curves::default(),
+            thresholds: threshold_rows(index, self),
+        };
+        Plan { survey, samples }
+    }
+
+    /// Also gives the ids of the runs behind the figures, sorted so that their order tells nothing.
+    ///
+    /// With `last_run`, it leaves out what was uploaded since, so that a reader can cite the page
+    /// that they saw. It does not if that page was already out of date before `stale_before`.
+    pub(crate) fn plan_citation(
+        &self,
+        index: &Index,
+        last_run: Option<Uuid>,
+        stale_before: Date,
+    ) -> (Plan, Vec<Uuid>) {
+        let last = last_run.and_then(|id| index.find(id)).map_or(i64::MAX, |run| run.seq);
+        let own = index.uploads().filter(|run| self.covers(index, run));
+        let (mut later, mut shown): (Vec<_>, Vec<_>) = own.partition(|run| run.seq > last);
+        if later.iter().any(|run| run.uploaded_on < stale_before) {
+            shown.append(&mut later);
+        }
+        let ids = |runs: Vec<&Run>| Vec::from_iter(runs.into_iter().map(|run| run.id));
+        let plan = if later.is_empty() {
+            self.plan(index)
+        } else {
+            let mut earlier = index.clone();
+            earlier.replace(&ids(later), Vec::new());
+            self.plan(&earlier)
+        };
+        shown.sort_unstable_by_key(|run| run.id);
+        (plan, ids(shown))
+    }
+
+    fn count(&self, index: &Index, parts: &[Part<'_>]) -> Vec<CohortCounts> {
+        let mut counts: Vec<_> = parts.iter().map(|part| part.count(index)).collect();
+        // No upload chooses the cohorts of these two.
+        if !matches!(self, Self::Compare(_) | Self::Overview) {
+            let cohorts = parts.iter().filter_map(|part| match part.runs {
+                Runs::Of(cohort) => Some(cohort),
+                Runs::One(_) | Runs::None => None,
+            });
+            for (position, prominence) in index.prominences(&Vec::from_iter(cohorts)) {
+                counts[position].prominence = prominence;
+            }
+        }
+        counts
+    }
+}
+
+impl<'a> Part<'a> {
+    fn count(&self, index: &Index) -> CohortCounts {
+        let platforms = match self.runs {
+            Runs::Of(cohort) => index.count(cohort),
+            Runs::One(run) => vec![PlatformCounts::of_runs(index, slice::from_ref(run))],
+            Runs::None => Vec::new(),
+        };
+        CohortCounts { identity: self.identity.clone(), platforms, prominence: Prominence::Shown }
+    }
+
+    /// For each platform that it has, as in its counts.
+    fn sampled(&self, index: &'a Index) -> Vec<&'a [Arc<Run>]> {
+        match self.runs {
+            Runs::Of(cohort) => index.members(cohort).map(|(_, own)| sampled(&own.runs)).collect(),
+            Runs::One(run) => vec![slice::from_ref(run)],
+            Runs::None => Vec::new(),
+        }
+    }
+}
+
+fn sources<'a>(
+    index: &'a Index,
+    parts: &[Part<'a>],
+    counts: &'a [CohortCounts],
+) -> Vec<Source<'a>> {
+    let mut sources = Vec::new();
+    for (part, own) in
+        parts.iter().zip(counts).filter(|(_, own)| own.prominence == Prominence::Shown)
+    {
+        for (counts, runs) in own.platforms.iter().zip(part.sampled(index)) {
+            sources.push(Source { cohort: &own.identity, counts, runs });
+        }
+    }
+    sources
+}
+
+impl Plan {
+    /// The overview's cohorts, with their curves for another verdict.
+    pub(crate) fn of_generations(index: &Index, topic: Topic) -> Self {
+        let (parts, plan) = (Subject::Overview.parts(index), Subject::Overview.plan(index));
+        let samples = Samples::of_strips(index, &sources(index, &parts, &plan.survey.parts), topic);
+        Self { samples, ..plan }
+    }
+
+    pub(crate) fn sampled_runs(&self) -> Vec<Uuid> {
+        self.samples.runs()
+    }
+
+    /// Draws the curves from the digests that can be read, and names those that cannot.
+    pub(crate) fn finish(self, stored: &HashMap<Uuid, Vec<u8>>) -> (Survey, Vec<Unreadable>) {
+        let (mut digests, mut unreadable) = (HashMap::new(), Vec::new());
+        for (&run, packed) in stored {
+            match Digest::decode(packed) {
+                Ok(digest) => digests.extend(digest.map(|digest| (run, digest))),
+                Err(cause) => unreadable.push(Unreadable { run, cause }),
+            }
+        }
+        (Survey { curves: self.samples.draw(&digests), ..self.survey }, unreadable)
+    }
+}

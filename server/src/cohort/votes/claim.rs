@@ -1,0 +1,128 @@
+//! What a tally yields.
+
+use super::dependence::Dependence;
+use super::tally::{Support, Vote, winner};
+
+/// From this many networks that agree, a claim is `confirmed`.
+pub(crate) const CONFIRMING_NETWORKS: usize = 3;
+/// From this many that dissent, and a tenth of the votes, it is `mixed`.
+pub(crate) const DISSENTING_NETWORKS: usize = 2;
+/// Figures this many times apart are different findings. One CPU's slowdown moves by up to 2x.
+pub(crate) const FIGURES_DIFFER_FROM: f32 = 2.5;
+
+/// What a cohort says. Outside of counting, [`Claim::parts`] is the only way in, so that nothing
+/// can show the value without having been handed the rest.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Claim<V> {
+    /// Every machine that counts is in one of these. Unless the claim is mixed, the first leads.
+    pub(in crate::cohort) shares: Vec<Share<V>>,
+    pub(in crate::cohort) is_mixed: bool,
+    pub(in crate::cohort) counted: Support,
+    pub(in crate::cohort) confidence: Confidence,
+    pub(in crate::cohort) dependences: Vec<Dependence<V>>,
+}
+
+/// A value, and those who gave that very value.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Share<V> {
+    pub(crate) value: V,
+    pub(crate) support: Support,
+    /// The networks in which it is the commonest.
+    pub(crate) votes: usize,
+    /// Over those networks. Where there is none, over the ones in which it was outvoted.
+    pub(crate) figure: Option<Figure>,
+}
+
+/// Over one figure from each of some networks.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Figure {
+    pub(crate) median: f32,
+    /// The 10th percentile.
+    pub(crate) low: f32,
+    /// The 90th percentile.
+    pub(crate) high: f32,
+    pub(crate) networks: usize,
+}
+
+/// What a claim's value must be read with.
+#[must_use]
+pub(crate) struct Caveats<'a, V> {
+    /// All who gave any value.
+    pub(crate) counted: Support,
+    pub(crate) confidence: Confidence,
+    /// Those who gave another value. In a mixed claim, that is everyone.
+    pub(crate) dissent: &'a [Share<V>],
+    /// The facts by which they differ. A decisive one comes first.
+    pub(crate) dependences: &'a [Dependence<V>],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Confidence {
+    Confirmed,
+    Provisional,
+}
+
+impl<V: Vote> Claim<V> {
+    pub(super) fn of(counted: Support, mut shares: Vec<Share<V>>) -> Self {
+        let leader = winner(shares.iter().map(|share| (&share.value, share.votes))).cloned();
+        let is_mixed = leader.as_ref().is_none_or(|leader| is_disputed(leader, &shares));
+        let most_votes = shares.iter().map(|share| share.votes).max().unwrap_or(0);
+        shares.sort_by_key(|share| Some(&share.value) != leader.as_ref());
+        let confidence = Confidence::of(most_votes);
+        Self { shares, is_mixed, counted, confidence, dependences: Vec::new() }
+    }
+
+    /// The leading value, which a mixed claim lacks, and all that qualifies it.
+    pub(crate) fn parts(&self) -> (Option<&Share<V>>, Caveats<'_, V>) {
+        let caveats = Caveats {
+            counted: self.counted,
+            confidence: self.confidence,
+            dissent: &self.shares[usize::from(!self.is_mixed)..],
+            dependences: &self.dependences,
+        };
+        (self.leader(), caveats)
+    }
+
+    pub(in crate::cohort) fn leader(&self) -> Option<&Share<V>> {
+        self.shares.first().filter(|_| !self.is_mixed)
+    }
+
+    /// Whether it has a value, and that is confirmed.
+    pub(in crate::cohort) fn is_settled(&self) -> bool {
+        !self.is_mixed && self.confidence == Confidence::Confirmed
+    }
+}
+
+fn is_disputed<V: Vote>(leader: &V, shares: &[Share<V>]) -> bool {
+    let dissents = |share: &&Share<V>| share.value != *leader && share.value.takes_sides();
+    let dissent: usize = shares.iter().filter(dissents).map(|share| share.votes).sum();
+    let votes: usize = shares.iter().map(|share| share.votes).sum();
+    leader.takes_sides() && dissent >= DISSENTING_NETWORKS && 10 * dissent >= votes
+}
+
+impl<'a, V> Caveats<'a, V> {
+    /// The dependence that says more of the cohort than any one value does.
+    pub(crate) fn decisive(&self) -> Option<&'a Dependence<V>> {
+        self.dependences.first().filter(|dependence| dependence.is_decisive)
+    }
+}
+
+impl Figure {
+    /// Whether its networks lie so far apart that the median alone would hide some of them.
+    pub(crate) fn is_wide(self) -> bool {
+        self.high >= FIGURES_DIFFER_FROM * self.low
+    }
+}
+
+impl Confidence {
+    pub(in crate::cohort) fn of(agreeing_networks: usize) -> Self {
+        if agreeing_networks >= CONFIRMING_NETWORKS { Self::Confirmed } else { Self::Provisional }
+    }
+
+    pub(crate) fn key(self) -> &'static str {
+        match self {
+            Self::Confirmed => "confirmed",
+            Self::Provisional => "provisional",
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! A tally is a sum over networks. So one network can be taken out and put in again, at a cost that
+//! does not grow with the others.
+
+use std::cmp::{Ordering, Reverse};
+
+use offsetbench_report::statistics::percentile_rank;
+
+use super::claim::{Claim, Figure, Share};
+
+/// Something that machines can say.
+pub(crate) trait Vote: Clone + Ord {
+    /// False for a value that dissents from no other, and so wins only where it is the commonest.
+    fn takes_sides(&self) -> bool {
+        true
+    }
+}
+
+/// Who is behind something. More networks rank higher.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Support {
+    pub(crate) networks: usize,
+    pub(crate) machines: usize,
+}
+
+#[derive(Clone, Copy)]
+pub(in crate::cohort) enum Change {
+    Add,
+    /// Of exactly what was added before.
+    Remove,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Tally<V> {
+    counted: Support,
+    /// Sorted. There are many tallies with one or two values each, for which a map is too large.
+    values: Vec<(V, Backing)>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Backing {
+    support: Support,
+    /// Each network's figure is that of its median machine with this value.
+    of_voters: Figures,
+    /// Of the networks that have such a machine, but vote otherwise.
+    of_others: Figures,
+    votes: usize,
+}
+
+/// How many networks have each figure, by the bits of the figure. Positive numbers sort by those.
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Figures(Vec<(u32, usize)>);
+
+impl<V> Default for Tally<V> {
+    fn default() -> Self {
+        Self { counted: Support::default(), values: Vec::new() }
+    }
+}
+
+impl<V: Vote> Tally<V> {
+    /// Takes one network: what each of its machines says, with a positive figure if it has one.
+    #[expect(dead_code, reason = "for tallies that are not kept")]
+    pub(crate) fn add(&mut self, machines: Vec<(V, Option<f32>)>) {
+        self.count(Change::Add, machines);
+    }
+
+    pub(in crate::cohort) fn count(&mut self, change: Change, mut machines: Vec<(V, Option<f32>)>) {
+        machines.sort_by(|one, other| one.partial_cmp(other).unwrap_or(Ordering::Equal));
+        let groups = || machines.chunk_by(|(one, _), (next, _)| one == next);
+        let vote = winner(groups().map(|same| (&same[0].0, same.len())));
+        self.counted.count(change, machines.len());
+        for same in groups() {
+            let (value, figure) = &same[same.len() / 2];
+            update(&mut self.values, value, |backing| {
+                backing.count(change, same.len(), vote == Some(value), *figure);
+                backing.support.machines > 0
+            });
+        }
+    }
+
+    /// `None` while no machine counts.
+    pub(crate) fn claim(&self) -> Option<Claim<V>> {
+        (!self.is_empty()).then(|| Claim::of(self.counted, self.shares()))
+    }
+
+    pub(in crate::cohort) fn is_empty(&self) -> bool {
+        self.values.is_empty()
+    }
+
+    /// Every value that some machine gave, the best supported first.
+    pub(in crate::cohort) fn shares(&self) -> Vec<Share<V>> {
+        let share = |(value, backing): &(V, Backing)| Share {
+            value: value.clone(),
+            support: backing.support,
+            votes: backing.votes,
+            figure: backing.of_voters.figure().or_else(|| backing.of_others.figure()),
+        };
+        let mut shares: Vec<_> = self.values.iter().map(share).collect();
+        shares.sort_by_key(|share| Reverse((share.votes, share.support)));
+        shares
+    }
+}
+
+/// The commonest value, or `None` on a tie. It decides a network's vote, and a cohort's.
+pub(super) fn winner<'a, V: Vote>(counts: impl Iterator<Item = (&'a V, usize)>) -> Option<&'a V> {
+    let (mut winner, mut best) = (None, (0, true));
+    for (value, count) in counts {
+        let rank = (count, value.takes_sides());
+        match rank.cmp(&best) {
+            Ordering::Greater => (winner, best) = (Some(value), rank),
+            Ordering::Equal => winner = None,
+            Ordering::Less => {}
+        }
+    }
+    winner
+}
+
+/// Changes one entry of a sorted list, and keeps it if `change` says so.
+fn update<K: Clone + Ord, T: Default>(
+    entries: &mut Vec<(K, T)>,
+    key: &K,
+    change: impl FnOnce(&mut T) -> bool,
+) {
+    let position = entries.binary_search_by(|(own, _)| own.cmp(key)).unwrap_or_else(|position| {
+        entries.reserve_exact(1);
+        entries.insert(position, (key.clone(), T::default()));
+        position
+    });
+    if !change(&mut entries[position].1) {
+        entries.remove(position);
+    }
+}
+
+impl Change {
+    pub(in crate::cohort) fn apply(self, total: &mut usize, amount: usize) {
+        match self {
+            Self::Add => *total += amount,
+            Self::Remove => *total -= amount,
+        }
+    }
+}
+
+impl Support {
+    /// For one network that has this many such machines.
+    pub(in crate::cohort) fn count(&mut self, change: Change, machines: usize) {
+        change.apply(&mut self.machines, machines);
+        change.apply(&mut self.networks, usize::from(machines > 0));
+    }
+}
+
+impl Backing {
+    fn count(&mut self, change: Change, machines: usize, is_vote: bool, figure: Option<f32>) {
+        self.support.count(change, machines);
+        change.apply(&mut self.votes, usize::from(is_vote));
+        if let Some(figure) = figure {
+            let Figures(figures) = if is_vote { &mut self.of_voters } else { &mut self.of_others };
+            update(figures, &figure.to_bits(), |networks| {
+                change.apply(networks, 1);
+                *networks > 0
+            });
+        }
+    }
+}
+
+impl Figures {
+    fn figure(&self) -> Option<Figure> {
+        let networks = self.0.iter().map(|(_, networks)| networks).sum();
+        let at = |percent| {
+            let (rank, mut passed) = (percentile_rank(networks, percent), 0);
+            self.0.iter().find_map(|&(bits, count)| {
+                passed += count;
+                (passed > rank).then(|| f32::from_bits(bits))
+            })
+        };
+        Some(Figure { low: at(10)?, median: at(50)?, high: at(90)?, networks })
+    }
+}

@@ -1,0 +1,207 @@
+//! The few kilobytes of a run that the charts of its cohorts need.
+//!
+//! Postcard stores fields by position. So these types belong to this module alone, and any change
+//! to them raises [`LAYOUT`], and the version of the rules by which runs are derived.
+
+use anyhow::{Context, Result};
+use offsetbench_report::analysis::{Analysis, JudgedSweep};
+use offsetbench_report::render::{other_suites, point_label};
+use offsetbench_report::statistics::median;
+use offsetbench_report::{Rate, Report, Size, Topic, Verdict, Verdicts, Window};
+use serde::{Deserialize, Serialize};
+
+use crate::cohort::{self, LadderLine, level_of};
+use crate::packing::{pack, unpack};
+
+const LAYOUT: u8 = 3;
+/// Each layout adds fields at the end. In postcard, a zero is `None` or an empty list, so an older
+/// one is read with this many zeros after it.
+const MOST_ADDED_FIELDS: usize = 8;
+const MOST_WINDOWS: usize = 8;
+const MOST_EXTRAS: usize = 40;
+/// The name under which event counts stand among the suites.
+pub(super) const COUNTERS: &str = "counters";
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Digest {
+    cpu: Option<Sweep>,
+    kernel: Option<Sweep>,
+    pub(crate) ladder: Vec<Rung>,
+    /// libc's own, by name.
+    pub(crate) thresholds: Vec<(String, Size)>,
+    pub(crate) duel: Duel,
+    pub(crate) extras: Vec<Extra>,
+    large_copy: Option<Sweep>,
+    /// By the key of their verdict.
+    shoulders: Vec<(String, Window)>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Sweep {
+    /// One for each distance: see [`level_of`].
+    pub(crate) levels: Vec<u8>,
+    pub(crate) windows: Vec<Window>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Rung {
+    pub(crate) size: Size,
+    movsb_slow: Option<Rate>,
+    vector_slow: Option<Rate>,
+    libc_slow: Option<Rate>,
+    movsb_ordinary: Option<Rate>,
+    libc_ordinary: Option<Rate>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Duel {
+    pub(crate) in_glibc: bool,
+    pub(crate) rows: Vec<DuelRow>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct DuelRow {
+    pub(crate) size: Size,
+    pub(crate) worst: f32,
+    pub(crate) median: f32,
+    pub(crate) best: f32,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Extra {
+    pub(crate) suite: String,
+    pub(crate) unit: String,
+    pub(crate) label: String,
+    pub(crate) value: f64,
+}
+
+impl Digest {
+    pub(crate) fn of(analysis: &Analysis<'_>, verdicts: &Verdicts) -> Self {
+        let report = analysis.report;
+        let sizes = analysis.ladder.sizes().into_iter();
+        let sizes = sizes.filter(|size| size.bytes().is_power_of_two());
+        let thresholds = report.system.libc.iter().flat_map(|libc| libc.memcpy_thresholds());
+        Self {
+            cpu: analysis.cpu_sweep.as_ref().map(|sweep| Sweep::of(sweep, &verdicts.cpu)),
+            kernel: analysis.kernel_sweep.as_ref().map(|sweep| Sweep::of(sweep, &verdicts.kernel)),
+            ladder: sizes.map(|size| Rung::of(analysis, size)).collect(),
+            thresholds: thresholds.map(|(name, size)| (name.into(), size)).collect(),
+            duel: Duel::of(analysis),
+            extras: rates(report).chain(counters(report)).take(MOST_EXTRAS).collect(),
+            large_copy: analysis
+                .large_copy
+                .sweep
+                .as_ref()
+                .map(|sweep| Sweep::of(sweep, &verdicts.large_copy)),
+            shoulders: Topic::ALL.iter().flat_map(|&topic| shoulders(verdicts, topic)).collect(),
+        }
+    }
+
+    pub(crate) fn sweep(&self, topic: Topic) -> Option<&Sweep> {
+        match topic {
+            Topic::Cpu => self.cpu.as_ref(),
+            Topic::Kernel => self.kernel.as_ref(),
+            Topic::LargeCopy => self.large_copy.as_ref(),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn shoulders(&self, topic: Topic) -> Vec<Window> {
+        let own = self.shoulders.iter().filter(|(key, _)| key == topic.key());
+        own.map(|(_, distances)| *distances).collect()
+    }
+
+    pub(crate) fn encode(&self) -> Vec<u8> {
+        pack(&postcard::to_extend(self, vec![LAYOUT]).expect("writing to memory cannot fail"))
+    }
+
+    /// `None` for the layout of a newer server, which is met during an upgrade and is no fault.
+    pub(crate) fn decode(packed: &[u8]) -> Result<Option<Self>> {
+        let mut bytes = unpack(packed)?;
+        match bytes.first().copied().context("it is empty")? {
+            1..LAYOUT => bytes.extend([0; MOST_ADDED_FIELDS]),
+            LAYOUT => {}
+            0 => anyhow::bail!("no layout has the number 0"),
+            _ => return Ok(None),
+        }
+        Ok(Some(postcard::from_bytes(&bytes[1..])?))
+    }
+}
+
+impl Sweep {
+    fn of(sweep: &JudgedSweep<'_>, verdict: &Verdict) -> Self {
+        let usual = median(&mut sweep.rates.to_vec()).unwrap_or(Rate(1));
+        Self {
+            levels: sweep.rates.iter().map(|rate| level_of(rate.over(usual))).collect(),
+            windows: verdict.windows.iter().flatten().take(MOST_WINDOWS).copied().collect(),
+        }
+    }
+}
+
+impl Rung {
+    fn of(analysis: &Analysis<'_>, size: Size) -> Self {
+        let rate = |line: LadderLine| analysis.ladder.rate(&line.routine(), size, line.placement());
+        Self {
+            size,
+            movsb_slow: rate(LadderLine::MovsbSlow),
+            vector_slow: rate(LadderLine::VectorSlow),
+            libc_slow: rate(LadderLine::LibcSlow),
+            movsb_ordinary: rate(LadderLine::MovsbOrdinary),
+            libc_ordinary: rate(LadderLine::LibcOrdinary),
+        }
+    }
+
+    pub(crate) fn rate(&self, line: LadderLine) -> Option<Rate> {
+        match line {
+            LadderLine::MovsbSlow => self.movsb_slow,
+            LadderLine::VectorSlow => self.vector_slow,
+            LadderLine::LibcSlow => self.libc_slow,
+            LadderLine::MovsbOrdinary => self.movsb_ordinary,
+            LadderLine::LibcOrdinary => self.libc_ordinary,
+        }
+    }
+}
+
+impl Duel {
+    fn of(analysis: &Analysis<'_>) -> Self {
+        let duel = cohort::Duel::of(&analysis.duel);
+        let rows = duel.rows.iter().map(|row| DuelRow {
+            size: row.size,
+            worst: row.worst,
+            median: row.median,
+            best: row.best,
+        });
+        Self { in_glibc: duel.in_glibc, rows: rows.collect() }
+    }
+}
+
+fn shoulders(verdicts: &Verdicts, topic: Topic) -> impl Iterator<Item = (String, Window)> {
+    let shoulders = verdicts.on(topic).shoulders.iter().flatten().take(MOST_WINDOWS);
+    shoulders.map(move |shoulder| (topic.key().to_owned(), shoulder.distances))
+}
+
+/// The points of the suites that have no verdict.
+fn rates(report: &Report) -> impl Iterator<Item = Extra> {
+    let points = other_suites(report).into_iter().flat_map(|(_, points)| points);
+    points.filter_map(|point| {
+        Some(Extra {
+            suite: point.suite.to_string(),
+            unit: "GB/s".into(),
+            label: point_label(point),
+            value: median(&mut point.mb_per_s.clone())?.gb_per_s(),
+        })
+    })
+}
+
+fn counters(report: &Report) -> impl Iterator<Item = Extra> {
+    report.counters.iter().filter_map(|counter| {
+        let variant = counter.variant.as_ref();
+        let variant = variant.map(|variant| format!(", {variant}")).unwrap_or_default();
+        Some(Extra {
+            suite: COUNTERS.into(),
+            unit: "events".into(),
+            label: format!("{}{variant}, offset {:#x}", counter.event, counter.distance?.index()),
+            value: counter.count? as f64,
+        })
+    })
+}

@@ -1,0 +1,110 @@
+//! The facts of a run that counting needs, beyond its summary.
+
+use std::collections::HashMap;
+
+use offsetbench_report::analysis::{AFFECTED_FROM, Analysis, LoopRow};
+use offsetbench_report::render::other_suites;
+use offsetbench_report::{CpuSummary, LibcFacts, Report, Suite};
+use serde::{Deserialize, Serialize};
+
+use super::digest::COUNTERS;
+use crate::cohort::Split;
+
+const MOST_SUITES: usize = 8;
+
+/// Stored with each run. A field added later reads as unknown until the run is derived again.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Facets {
+    microcode: Option<String>,
+    flags: Option<String>,
+    core_kind: Option<String>,
+    libc: Option<String>,
+    kernel: Option<String>,
+    huge_pages: Option<String>,
+    mitigations: Option<String>,
+    pub(crate) distro: Option<String>,
+    pub(crate) libc_altered: bool,
+    /// glibc 2.20 to 2.23 use `rep movsb` without asking whether the CPU has ERMS.
+    pub(crate) libc_ignores_erms: bool,
+    /// Whether the client's own loops are slow at some distance when they interleave pages.
+    pub(crate) has_large_window: bool,
+    /// True for a quick run, and for one of other suites.
+    pub(crate) lacks_sizes: bool,
+    /// Those that have no verdict.
+    pub(crate) suites: Vec<String>,
+}
+
+impl Facets {
+    pub(crate) fn of(analysis: &Analysis<'_>, cpu: &CpuSummary) -> Self {
+        let report = analysis.report;
+        let system = &report.system;
+        let erms = flag("ERMS", cpu.erms, report.cpu.kernel_erms);
+        let fsrm = flag("FSRM", cpu.fsrm, report.cpu.kernel_fsrm);
+        Self {
+            microcode: cpu.microcode.map(String::from),
+            flags: Some(format!("{erms}, {fsrm}")),
+            core_kind: Some(cpu.core_kind.map_or("all alike".into(), |kind| kind.to_string())),
+            libc: system.libc.as_ref().and_then(|libc| libc.build()),
+            kernel: system.kernel.as_deref().map(kernel_series),
+            huge_pages: system.transparent_hugepages.clone().map(String::from),
+            mitigations: system.mitigations_off.map(|off| if off { "off" } else { "on" }.into()),
+            distro: system.distro.clone().map(String::from),
+            libc_altered: system.libc.as_ref().is_some_and(|libc| libc.altered()),
+            libc_ignores_erms: system.libc.as_ref().is_some_and(ignores_erms),
+            has_large_window: interleaving_is_slow(&analysis.large_copy.loops),
+            lacks_sizes: report.is_quick()
+                || !report.points.iter().any(|point| point.suite == Suite::MEMCPY),
+            suites: suites(report),
+        }
+    }
+
+    pub(crate) fn value(&self, split: Split) -> Option<&str> {
+        match split {
+            Split::Microcode => self.microcode.as_deref(),
+            Split::Flags => self.flags.as_deref(),
+            Split::CoreKind => self.core_kind.as_deref(),
+            Split::Libc => self.libc.as_deref(),
+            Split::Kernel => self.kernel.as_deref(),
+            Split::HugePages => self.huge_pages.as_deref(),
+            Split::Mitigations => self.mitigations.as_deref(),
+        }
+    }
+}
+
+fn ignores_erms(libc: &LibcFacts) -> bool {
+    libc.kind.as_deref() == Some("glibc")
+        && matches!(libc.version.as_deref(), Some("2.20" | "2.21" | "2.22" | "2.23"))
+}
+
+/// Against the loop that takes one page at a time, at the same size and distance.
+fn interleaving_is_slow(loops: &[LoopRow]) -> bool {
+    let plain = loops.iter().filter(|row| row.pages == 1);
+    let plain: HashMap<_, _> = plain.map(|row| ((row.size, row.distance), row.rate)).collect();
+    let is_slow = |row: &&LoopRow| {
+        let control = plain.get(&(row.size, row.distance));
+        control.is_some_and(|control| control.over(row.rate) >= AFFECTED_FROM)
+    };
+    // One slow point may be noise.
+    loops.iter().filter(is_slow).count() > 1
+}
+
+fn suites(report: &Report) -> Vec<String> {
+    let timed = other_suites(report).into_iter().map(|(suite, _)| suite.to_string());
+    let has_counts = report.counters.iter().any(|counter| counter.count.is_some());
+    timed.take(MOST_SUITES).chain(has_counts.then(|| COUNTERS.to_owned())).collect()
+}
+
+fn flag(name: &str, in_cpuid: bool, in_kernel: Option<bool>) -> String {
+    match (in_cpuid, in_kernel) {
+        (true, Some(false)) => format!("{name} (kernel: off)"),
+        (true, _) => name.to_owned(),
+        (false, _) => format!("no {name}"),
+    }
+}
+
+/// "Linux 6.8" for `6.8.0-53`.
+fn kernel_series(release: &str) -> String {
+    let numbers: Vec<_> = release.split(['.', '-']).take(2).collect();
+    format!("Linux {}", numbers.join("."))
+}

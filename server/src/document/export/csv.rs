@@ -1,0 +1,147 @@
+//! The figures of a page, for a spreadsheet.
+
+use offsetbench_report::Topic;
+use offsetbench_report::cpu::Platform;
+use offsetbench_report::render::{Cell, Table};
+
+use crate::cohort::{CohortCounts, Count, PLATFORMS, Record, Subject, Survey};
+use crate::document::cohorts::row_remarks;
+use crate::document::model::{Block, Document, Section, Span, plain};
+use crate::document::thresholds;
+use crate::document::words::Statement;
+use crate::document::words::naming::Name;
+
+const VERDICT_COLUMNS: &str = "group cohort slug platform verdict status confidence affected \
+                               machines networks runs slowdown slowdown_p10 slowdown_p90 extent \
+                               inconclusive cause mild slowdown_networks extents remarks \
+                               depends_on shoulders headline";
+/// The page's other tables have a row for each of their cells.
+const CELL_COLUMNS: [&str; 4] = ["table", "row", "column", "value"];
+
+/// Where a download comes from, so that it can be cited once it has left the site.
+pub(crate) struct Source {
+    pub(crate) title: String,
+    pub(crate) date: String,
+    pub(crate) address: String,
+}
+
+impl Source {
+    /// The source is in every row, so that the file stays one table, and files can be joined.
+    pub(crate) fn csv_of(&self, mut table: Table) -> String {
+        table.header.extend(["title", "date", "address"].map(String::from));
+        for row in &mut table.rows {
+            row.extend([&self.title, &self.date, &self.address].map(Cell::text));
+        }
+        table.to_csv()
+    }
+}
+
+/// Every table of the page is in it, and every cohort, however prominent.
+pub(crate) fn sheet(survey: &Survey, document: &Document) -> Table {
+    if let Subject::Thresholds(_) = survey.subject {
+        return thresholds::sheet(&survey.thresholds);
+    }
+    let header: Vec<_> = VERDICT_COLUMNS.split(' ').chain(CELL_COLUMNS).collect();
+    let blanks = |count| vec![Cell::text(""); count];
+    let mut rows = Vec::new();
+    for verdict in survey.cohorts().flat_map(|cohort| verdict_rows(&survey.subject, cohort)) {
+        rows.push([verdict, vec![Cell::text("verdicts")], blanks(CELL_COLUMNS.len() - 1)].concat());
+    }
+    let others = document.sections.iter().filter(|section| section.id != "verdicts");
+    for cell in others.flat_map(cell_rows) {
+        rows.push([blanks(header.len() - CELL_COLUMNS.len()), cell.into()].concat());
+    }
+    Table::new(&header, rows)
+}
+
+/// One for each platform and verdict.
+fn verdict_rows(page: &Subject, cohort: &CohortCounts) -> Vec<Vec<Cell>> {
+    let mut platforms: Vec<Platform> = cohort.platforms.iter().map(|own| own.platform).collect();
+    if platforms.is_empty() {
+        platforms.extend(PLATFORMS);
+    }
+    let pairs = platforms
+        .into_iter()
+        .flat_map(|own| page.topics().into_iter().map(move |topic| (own, topic)));
+    pairs.map(|(platform, topic)| verdict_row(page, cohort, platform, topic)).collect()
+}
+
+fn verdict_row(
+    page: &Subject,
+    cohort: &CohortCounts,
+    platform: Platform,
+    topic: Topic,
+) -> Vec<Cell> {
+    let (name, counts, none) =
+        (Name::of(&cohort.identity, page), cohort.on(platform), Count::default());
+    let count = counts.map_or(&none, |counts| counts.count(topic));
+    let (record, statement) =
+        (Record::from(count), Statement::of_count(count, topic, &cohort.identity));
+    let of_row = counts.map(row_remarks).unwrap_or_default();
+    let remarks: Vec<_> =
+        statement.dissent.iter().chain(&of_row).map(|spans| plain(spans)).collect();
+    // Such as "2113..524287 (3); 8193..524287 (1)", with the machines in brackets.
+    let extents =
+        record.extents.iter().map(|one| format!("{} ({})", one.ranges, one.support.machines));
+    let shoulders =
+        count.shoulders.iter().map(|one| format!("{} ({})", one.value, one.support.machines));
+    vec![
+        Cell::text(name.group.as_ref().map_or("", Span::text)),
+        Cell::text(name.name.text()),
+        Cell::text(name.detail.as_deref().unwrap_or_default()),
+        Cell::text(platform.key()),
+        Cell::text(topic.key()),
+        Cell::text(record.status),
+        Cell::text(record.confidence.key()),
+        Cell::number(Some(record.affected)),
+        Cell::number(Some(record.counted.machines)),
+        Cell::number(Some(record.counted.networks)),
+        Cell::number(Some(counts.map_or(0, |counts| counts.runs))),
+        Cell::number(record.slowdown.map(|slowdown| slowdown.median)),
+        Cell::number(record.slowdown.map(|slowdown| slowdown.low)),
+        Cell::number(record.slowdown.map(|slowdown| slowdown.high)),
+        Cell::text(record.extent.unwrap_or_default()),
+        Cell::number(Some(count.inconclusive)),
+        Cell::text(record.cause.unwrap_or_default()),
+        Cell::number(Some(record.mild)),
+        Cell::number(record.slowdown.map(|slowdown| slowdown.networks)),
+        Cell::text(extents.collect::<Vec<_>>().join("; ")),
+        Cell::text(remarks.join(" | ")),
+        Cell::text(record.depends_on.map_or("", |fact| fact.key())),
+        Cell::text(shoulders.collect::<Vec<_>>().join("; ")),
+        Cell::text(&statement.headline),
+    ]
+}
+
+fn cell_rows(section: &Section) -> Vec<[Cell; 4]> {
+    let mut rows = Vec::new();
+    let mut add = |table: &str, row: &str, column: &str, value: Cell| {
+        rows.push([Cell::text(table), Cell::text(row), Cell::text(column), value]);
+    };
+    for block in &section.blocks {
+        let (title, table) = match block {
+            Block::Table(table) => (&section.heading, table),
+            Block::Folded(title, table) => (title, table),
+            Block::Grid(grid) => {
+                for row in &grid.rows {
+                    for (column, cell) in grid.columns.iter().zip(&row.cells) {
+                        add(
+                            &section.heading,
+                            &row.full_title(),
+                            column,
+                            Cell::text(cell.in_full()),
+                        );
+                    }
+                }
+                continue;
+            }
+            _ => continue,
+        };
+        for row in &table.rows {
+            for (column, cell) in table.header.iter().zip(row).skip(1) {
+                add(title, row[0].as_str(), column, cell.clone());
+            }
+        }
+    }
+    rows
+}

@@ -1,0 +1,122 @@
+//! Lays a table out for a mail: ASCII, 72 columns, and no cell broken over two lines.
+//!
+//! A cell that wraps reads as two rows. So where a table is too wide, a long last cell moves to a
+//! line below its row, and a long first cell to a line above. If that is not enough, the columns
+//! are shared between two tables.
+
+use offsetbench_report::render::{Table, WIDTH, ascii, wrap};
+
+const GUTTER: &str = "  ";
+const INDENT: &str = "    ";
+/// In a table that is too wide, a last cell keeps its place up to this width.
+const LONGEST_LAST_CELL: usize = 26;
+
+struct Column {
+    title: String,
+    cells: Vec<String>,
+    is_numeric: bool,
+}
+
+impl Column {
+    /// That of the widest of its texts that are no wider than `limit`.
+    fn width(&self, limit: usize) -> usize {
+        let texts = self.cells.iter().chain([&self.title]);
+        texts.map(String::len).filter(|&width| width <= limit).max().unwrap_or(0)
+    }
+}
+
+pub(in crate::document) fn lay_out(table: &Table) -> String {
+    let column = |(position, title): (usize, &String)| Column {
+        title: ascii(title),
+        cells: table.rows.iter().map(|row| ascii(row[position].as_str())).collect(),
+        is_numeric: table.is_numeric(position),
+    };
+    let columns: Vec<_> = table.header.iter().enumerate().map(column).collect();
+    match columns.split_first() {
+        Some((first, others)) => beside(first, others),
+        None => String::new(),
+    }
+}
+
+fn beside(first: &Column, others: &[Column]) -> String {
+    let taken = |widths: &[usize]| widths.iter().map(|width| width + GUTTER.len()).sum::<usize>();
+    let mut widths: Vec<_> = others.iter().map(|column| column.width(usize::MAX)).collect();
+    if first.width(usize::MAX) + taken(&widths) > WIDTH
+        && let (Some(width), Some(last)) = (widths.last_mut(), others.last())
+    {
+        *width = last.width(LONGEST_LAST_CELL);
+    }
+    let Some(room) = WIDTH.checked_sub(taken(&widths)) else {
+        let (left, right) = others.split_at(others.len() / 2);
+        return format!("{}\n{}", beside(first, left), beside(first, right));
+    };
+    widths.insert(0, first.width(room));
+
+    let columns: Vec<_> = [first].into_iter().chain(others).collect();
+    let rule: Vec<_> = widths.iter().map(|&width| "-".repeat(width)).collect();
+    let mut text = line(&columns, &widths, columns.iter().map(|column| &column.title));
+    text += &line(&columns, &widths, rule.iter());
+    for row in 0..first.cells.len() {
+        text += &line(&columns, &widths, columns.iter().map(|column| &column.cells[row]));
+    }
+    text
+}
+
+fn line<'a>(
+    columns: &[&Column],
+    widths: &[usize],
+    cells: impl Iterator<Item = &'a String>,
+) -> String {
+    let (mut above, mut below, mut padded) = (String::new(), String::new(), Vec::new());
+    for (position, cell) in cells.enumerate() {
+        let width = widths[position];
+        let mut cell = cell.as_str();
+        if cell.len() > width {
+            match position {
+                0 => above = own_lines(cell, ""),
+                _ => below = own_lines(cell, INDENT),
+            }
+            cell = "";
+        }
+        padded.push(if columns[position].is_numeric {
+            format!("{cell:>width$}")
+        } else {
+            format!("{cell:<width$}")
+        });
+    }
+    let row = padded.join(GUTTER);
+    let row = row.trim_end();
+    if row.is_empty() { above + &below } else { format!("{above}{row}\n{below}") }
+}
+
+/// Only a whole sentence is too long even for a line of its own.
+fn own_lines(text: &str, indent: &str) -> String {
+    wrap(text, WIDTH - indent.len()).iter().map(|line| format!("{indent}{line}\n")).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use offsetbench_report::render::Cell;
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+
+    fn tables() -> impl Strategy<Value = Vec<Vec<String>>> {
+        (1..8usize)
+            .prop_flat_map(|columns| vec(vec("[a-z]{1,12}( [a-z]{1,12}){0,4}", columns), 1..5))
+    }
+
+    proptest! {
+        #![proptest_config(Config { cases: 200, rng_seed: RngSeed::Fixed(4096), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn every_cell_stays_whole_and_every_line_fits(rows in tables()) {
+            let body = rows[1..].iter().map(|row| row.iter().map(Cell::text).collect());
+            let text = lay_out(&Table::new(&rows[0], body));
+            prop_assert!(text.lines().all(|line| line.len() <= WIDTH), "{text}");
+            prop_assert!(rows.iter().flatten().all(|cell| text.contains(cell)), "{text}");
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! A document outside of its page: for a mailing list, a spreadsheet, or the card beside a link.
+
+mod csv;
+mod mail_grid;
+mod mail_table;
+mod preview;
+mod text;
+
+pub(crate) use self::csv::{Source, sheet};
+pub(crate) use self::mail_grid::with_site;
+pub(super) use self::mail_table::lay_out;
