@@ -1,6 +1,7 @@
 //! All the SQL.
 
 mod changes;
+mod changes_of_standing;
 mod copies;
 mod deleting;
 mod derived;
@@ -17,6 +18,7 @@ mod summaries;
 mod writing;
 
 pub(crate) use self::changes::{Changes, LogPosition};
+pub(crate) use self::changes_of_standing::{FeedEntry, NewFeedEntry};
 pub(crate) use self::derived::StoredReport;
 pub(crate) use self::error::DbError;
 pub(crate) use self::history::LinkedRun;

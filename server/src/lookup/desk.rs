@@ -1,15 +1,14 @@
 //! Answers what is typed or pasted, for the page and for the API. The text is neither stored nor
 //! logged.
 
-use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use offsetbench_report::cpu::{Paste, Pasted, Signature};
+use offsetbench_report::cpu::{Paste, Pasted};
 
 use super::answer::{Answer, look_up};
 use super::sightings::Sightings;
 use crate::catalog::{Catalog, Generation};
-use crate::cohort::{Index, Tallies};
+use crate::cohort::Index;
 use crate::db::DbError;
 use crate::products::Products;
 
@@ -28,8 +27,6 @@ pub(crate) struct Desk {
 struct Kept {
     generation: Generation,
     sightings: Sightings,
-    /// Only of steppings that the sightings know, so that questions cannot make it grow.
-    tallies: Mutex<HashMap<Signature, Tallies>>,
 }
 
 impl Desk {
@@ -38,18 +35,6 @@ impl Desk {
             return Ok(Outcome::Identified(pasted));
         }
         self.read(catalog, move |_, kept| Outcome::Inferred(look_up(&paste, &kept.sightings))).await
-    }
-
-    /// The counts of each of `steppings`, in the same order.
-    pub(crate) async fn tallies(
-        &self,
-        catalog: &Catalog,
-        steppings: Vec<Signature>,
-    ) -> Result<Vec<Tallies>, DbError> {
-        self.read(catalog, move |index, kept| {
-            steppings.into_iter().map(|signature| kept.tallies(index, signature)).collect()
-        })
-        .await
     }
 
     async fn read<T: Send + 'static>(
@@ -76,14 +61,6 @@ impl Kept {
     fn of(index: &Index, generation: Generation) -> Self {
         let steppings = index.ranked_steppings().into_iter().collect();
         let sightings = Sightings { steppings, products: Products::of(index.brands().into_iter()) };
-        Self { generation, sightings, tallies: Mutex::default() }
-    }
-
-    fn tallies(&self, index: &Index, signature: Signature) -> Tallies {
-        if !self.sightings.knows(signature) {
-            return index.tallies(signature);
-        }
-        let mut tallies = self.tallies.lock().expect("no holder panics");
-        tallies.entry(signature).or_insert_with(|| index.tallies(signature)).clone()
+        Self { generation, sightings }
     }
 }

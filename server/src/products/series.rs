@@ -6,11 +6,7 @@ use super::tsv::rows;
 
 /// The name that people know, such as "Ryzen 5000 desktop, such as the 5900X".
 pub(crate) fn known_as(signature: Signature) -> Option<&'static str> {
-    known_as_slug(&signature.to_string())
-}
-
-/// The same for a table that has only the stepping's slug.
-pub(crate) fn known_as_slug(slug: &str) -> Option<&'static str> {
+    let slug = signature.to_string();
     static SERIES: LazyLock<Vec<[&str; 2]>> =
         LazyLock::new(|| rows(include_str!("../../data/series.tsv")).collect());
     SERIES.iter().find(|[start, _]| slug.starts_with(start)).map(|&[_, name]| name)

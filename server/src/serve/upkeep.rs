@@ -6,7 +6,7 @@ use std::time::Duration;
 use tokio::time::sleep;
 use tracing::warn;
 
-use crate::catalog::rederive;
+use crate::catalog::{news, rederive};
 use crate::db::Db;
 use crate::takedown::Takedown;
 use crate::web::App;
@@ -17,6 +17,7 @@ const MINUTE: Duration = Duration::from_secs(60);
 pub(super) fn start(app: &Arc<App>) {
     tokio::spawn(rederive::keep_current(app.db.clone(), app.cores.clone()));
     tokio::spawn(log_moderation(app.db.clone()));
+    tokio::spawn(news::keep_announcing(app.db.clone(), app.catalog.clone()));
     tokio::spawn(keep_house(app.clone()));
 }
 

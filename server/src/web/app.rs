@@ -10,7 +10,7 @@ use tokio::sync::Semaphore;
 use tokio::time::timeout;
 
 use super::builds::Installer;
-use super::cache::{Claim, Lookup, PageCache};
+use super::cache::{Lookup, PageCache, Renewal};
 use super::error::Problem;
 use super::limits;
 use super::metrics::Metrics;
@@ -91,13 +91,13 @@ impl App {
     {
         match self.cache.look_up(&key, self.catalog.known_generation(), Instant::now()).await {
             Lookup::Hit(page) => Ok(page),
-            Lookup::Due(page, claim) => {
-                let renewal = self.clone().renew(key, render, Some(claim));
+            Lookup::Due(page, turn) => {
+                let renewal = self.clone().renew(key, render, Some(turn));
                 cores::spawn_for_asker(timeout(limits::ANSWER_TIME, renewal));
                 Ok(page)
             }
             // Boxed, or every cached request would carry the room that rendering needs.
-            Lookup::Miss(claim) => Box::pin(self.clone().renew(key, render, claim)).await,
+            Lookup::Miss(turn) => Box::pin(self.clone().renew(key, render, turn)).await,
         }
     }
 
@@ -105,7 +105,7 @@ impl App {
         self: Arc<Self>,
         key: String,
         render: impl FnOnce(Arc<App>) -> F,
-        _claim: Option<Claim>,
+        _renewal: Option<Renewal>,
     ) -> Result<Rendered, Problem>
     where
         F: Future<Output = Result<Rendered, Problem>>,

@@ -13,7 +13,7 @@ fn form(text: &str) -> String {
 fn addresses(reply: Reply) -> Vec<String> {
     match reply.status {
         303 => vec![reply.header("location").to_owned()],
-        _ => reply.is(200).links(".matches a"),
+        _ => reply.is(200).links(".matches li > a"),
     }
 }
 
@@ -71,8 +71,11 @@ fn one_match_redirects_and_several_are_listed_with_their_standings() {
     }
     for name in ["5950X", "Vermeer"] {
         let page = site.get(&format!("/lookup?q={name}")).is(200);
-        assert_eq!(page.links(".matches a"), ["/cpus/amd-19-21-0", "/cpus/amd-19-21-2"]);
-        assert_eq!(page.select(".matches .status"), ["affected", "not measured"]);
+        assert_eq!(page.links(".matches li > a"), ["/cpus/amd-19-21-0", "/cpus/amd-19-21-2"]);
+        assert_eq!(
+            page.select(".matches .known:first-of-type .status"),
+            ["affected? 24.4x", "not measured"]
+        );
     }
     assert_eq!(slugs(site.post("/api/v1/identify", "5950X")), ["amd-19-21-0", "amd-19-21-2"]);
     site.get("/lookup?q=6-55-3").is(200).has("are decimal").has("are hexadecimal");
@@ -90,7 +93,7 @@ fn a_guess_is_never_stated_as_a_fact() {
     let page = site.post("/lookup", form("<b>5850X3E")).is(404).has("No CPU that we know");
     assert!(page.select(".warning")[0].contains("\"<b>5850X3E\""));
     assert_eq!(page.select("textarea"), ["<b>5850X3E"]);
-    assert!(page.links(".matches a").contains(&"/cpus/amd-19-21-2".into()));
+    assert!(page.links(".matches li > a").contains(&"/cpus/amd-19-21-2".into()));
     assert_eq!(site.post("/api/v1/identify", "5850X3E").is(422).json()["candidates"], Value::Null);
 }
 

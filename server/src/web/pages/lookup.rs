@@ -66,8 +66,7 @@ async fn answer(
         return Ok(redirect(&format!("/families/{slug}")));
     }
     let (status, message) = explain(&answer, &text);
-    let steppings = answer.steppings.iter().map(|candidate| candidate.signature).collect();
-    let offers = offers(&answer, &app.lookups.tallies(&app.catalog, steppings).await?);
+    let offers = app.catalog.read(move |index| offers(&answer, index)).await;
     Ok(page(status, &Lookup { text: &text, message: Some(sentence(&message)), offers }))
 }
 
