@@ -49,7 +49,7 @@ pub(crate) fn execute(options: &Options, state: &State) -> Result<()> {
         text += &format!("{id}\n{places}");
     }
     if text.is_empty() {
-        tell("This machine has saved and published nothing.");
+        tell("This machine has no saved report, and no record of a published run.");
     }
     terminal::print(&text)
 }

@@ -8,13 +8,13 @@ use uuid::Uuid;
 
 use super::key_choice::{key_after_redirect, key_for};
 use super::site::Site;
-use crate::remote::{Failure, Receipt};
+use crate::remote::{Presence, Receipt};
 use crate::server_url::ServerUrl;
 use crate::state::{Key, Publication, Standing, State};
 
 pub(super) enum NotPublished {
-    /// The run's id is deleted or taken on that site.
-    Ever(Failure),
+    /// The run's id is deleted or taken on that site, as this says.
+    Ever(String),
     ThisTime(anyhow::Error),
 }
 
@@ -53,10 +53,20 @@ pub(super) fn publish(
         }
         Err(failure) => {
             attempt.write_off();
-            if failure.is_final() {
-                return Err(NotPublished::Ever(failure));
+            if !failure.is_final() {
+                return Err(anyhow!("{failure}\nThis attempt published nothing.").into());
             }
-            Err(anyhow!("{failure}\nThis attempt published nothing.").into())
+            // An earlier upload may have used a key that could not be kept.
+            let Ok(Presence::Listed) = site.call(|remote| remote.presence(report.id)) else {
+                let advice = "This report cannot be published there again. Measure anew.";
+                return Err(NotPublished::Ever(format!("{failure}\n{advice}")));
+            };
+            Err(NotPublished::Ever(format!(
+                "{failure}\nA run with this report's id is already public at {}/runs/{}\n\
+                 If it was sent with a key that is lost, the token printed then still withdraws it.",
+                site.address(),
+                report.id
+            )))
         }
     }
 }

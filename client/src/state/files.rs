@@ -31,6 +31,12 @@ pub(super) fn write_lazily(path: &Path, bytes: &[u8]) -> io::Result<()> {
     Ok(())
 }
 
+/// Whether a file could be written in `folder`. Leaves nothing behind, not even the folder.
+pub(super) fn check_writable(folder: &Path) -> io::Result<()> {
+    let nearest = folder.ancestors().find(|path| path.symlink_metadata().is_ok()).unwrap_or(folder);
+    stage(&nearest.join("probe"), b"probe").map(drop)
+}
+
 fn stage(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     let path = std::path::absolute(path)?;
     let folder = path.parent().ok_or(ErrorKind::InvalidInput)?;

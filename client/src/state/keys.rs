@@ -1,13 +1,13 @@
 //! The random keys that stand for this machine, one for each server.
 
-use std::fs;
+use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use offsetbench_report::credential;
 
-use super::files::{name_for, server_named, write_unless_present, write_whole};
+use super::files::{check_writable, name_for, server_named, write_unless_present, write_whole};
 use super::folder::State;
 use crate::server_url::ServerUrl;
 
@@ -27,6 +27,12 @@ impl State {
     pub(crate) fn key_file(&self, address: &ServerUrl) -> Result<KeyFile> {
         let path = self.path(&format!("keys/{}", name_for(address)))?;
         Ok(KeyFile { made_for: address.clone(), path })
+    }
+
+    /// Where this fails, runs are published under keys that are then lost.
+    pub(crate) fn check_can_keep_keys(&self) -> Result<()> {
+        let folder = self.path("keys")?;
+        check_writable(&folder).with_context(|| format!("cannot write in {}", folder.display()))
     }
 
     /// Oldest first.
@@ -74,14 +80,19 @@ impl KeyFile {
         Ok(Some(Key { made_for: self.made_for.clone(), secret }))
     }
 
-    /// For when [`read`](Self::read) found none.
+    /// For when [`read`](Self::read) found none. Of several runs at once, one makes the key and all
+    /// use it.
     pub(crate) fn create(&self) -> Result<Key> {
         let secret = Key::random(&self.made_for)?.secret;
         let unwritable = || format!("cannot write {}", self.path.display());
-        // Of two first runs at once, one key wins and both use it.
         write_unless_present(&self.path, secret.as_bytes()).with_context(unwritable)?;
         if self.is_empty() {
-            write_whole(&self.path, secret.as_bytes()).with_context(unwritable)?;
+            // Whoever waited for this lock then finds a key in the empty file's place.
+            let empty = File::options().write(true).open(&self.path).with_context(unwritable)?;
+            empty.lock().with_context(unwritable)?;
+            if self.is_empty() {
+                write_whole(&self.path, secret.as_bytes()).with_context(unwritable)?;
+            }
         }
         self.read()?.with_context(unwritable)
     }

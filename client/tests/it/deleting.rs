@@ -112,3 +112,33 @@ fn list_shows_a_deletion_on_the_site_and_remembers_it() {
     let questions = &mock.requests()[1..];
     assert!(questions.len() == 3 && questions.iter().all(|request| request.bearer().is_none()));
 }
+
+#[test]
+fn a_machine_that_cannot_keep_a_key_never_claims_that_nothing_is_public() {
+    let listed = Reply::With("200 OK", json!({"id": ID}).to_string());
+    let replies = [receipt(), problem("409 Conflict"), listed];
+    let (home, mock) = (Home::new(), Mock::start(replies));
+    // Not even root can make a folder there.
+    let run = |line: &str| home.run(&format!("XDG_STATE_HOME=/proc/state $CLIENT {line}"));
+    let upload = format!("upload small.json --yes --server {}", mock.url());
+    run(&upload).ends(0, "keep the token");
+    run(&upload).ends(1, &format!("already public at {}/runs/{ID}", mock.url()));
+    for words in ["cannot keep keys", "may still be published"] {
+        run("delete --all").ends(1, words);
+    }
+
+    home.run("$CLIENT delete --all").ends(0, "no key or record for any run");
+    assert!(!home.path(STATE).exists());
+}
+
+#[test]
+fn uploads_at_once_replace_an_empty_key_file_with_one_key() {
+    let (home, mock) = published(&vec![receipt(); 5 * 6]);
+    let upload = format!("$CLIENT upload small.json --yes --server {} & ", mock.url());
+    for round in 0..5 {
+        home.run(&format!("truncate -s 0 {STATE}/keys/*; {} wait", upload.repeat(6)));
+        let requests = mock.requests();
+        let keys = Vec::from_iter(requests[1 + 6 * round..].iter().map(|request| request.bearer()));
+        assert_eq!(keys, [keys[0]; 6]);
+    }
+}

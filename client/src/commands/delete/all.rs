@@ -23,10 +23,10 @@ struct Holdings {
 }
 
 #[derive(Default)]
-struct Tally {
+struct Outcomes {
     settled: usize,
     remaining: usize,
-    /// Keys whose runs the site was not able to delete all together.
+    /// Keys that may be lost, or whose runs the site was not able to delete all together.
     keys_in_doubt: usize,
 }
 
@@ -35,25 +35,44 @@ pub(super) fn delete(only: Option<&ServerUrl>, state: &State) -> Result<()> {
         look_for_moves_to(&state.current_address(only), state);
     }
     let only = only.map(|only| state.current_address(only));
-    let mut tally = Tally::default();
+    let mut outcomes = Outcomes::default();
+    let has_key_for =
+        |site: &ServerUrl| state.key_files_for(site).is_ok_and(|files| !files.is_empty());
+    if !only.as_ref().is_some_and(has_key_for)
+        && let Err(error) = state.check_can_keep_keys()
+    {
+        tell(&format!(
+            "This machine cannot keep keys ({error:#}).\n\
+             A run that it published meanwhile needs the command that was printed after its upload."
+        ));
+        outcomes.keys_in_doubt += 1;
+    }
     for (address, holdings) in holdings_by_site(state)? {
         match &only {
             Some(only) if *only != address => mention_other_site(&address, &holdings, only),
-            _ => Sweep::new(Site::at(&address, state)?, state, &mut tally).clear(&holdings),
+            _ => {
+                SiteDeletion::new(Site::at(&address, state)?, state, &mut outcomes).clear(&holdings)
+            }
         }
     }
-    match tally {
-        Tally { remaining: 1.., settled, .. } => {
-            bail!("{} of {} runs were not deleted", tally.remaining, tally.remaining + settled)
+    match outcomes {
+        Outcomes { remaining: 1.., settled, .. } => {
+            bail!(
+                "{} of {} runs were not deleted",
+                outcomes.remaining,
+                outcomes.remaining + settled
+            )
         }
-        Tally { keys_in_doubt: 1.., .. } => {
+        Outcomes { keys_in_doubt: 1.., .. } => {
             bail!("runs that this machine has no record of may still be published")
         }
-        Tally { settled: 0, .. } => match only {
-            Some(only) => tell(&format!("This machine has nothing left on {only}.")),
-            None => tell("This machine has published nothing that is still public."),
+        Outcomes { settled: 0, .. } => match only {
+            Some(only) => {
+                tell(&format!("This machine has no key or record for any run on {only}."))
+            }
+            None => tell("This machine has no key or record for any run that is still public."),
         },
-        Tally { .. } => {}
+        Outcomes { .. } => {}
     }
     Ok(())
 }
@@ -79,10 +98,10 @@ fn mention_other_site(address: &ServerUrl, holdings: &Holdings, only: &ServerUrl
 }
 
 /// The work on one site.
-struct Sweep<'a> {
+struct SiteDeletion<'a> {
     site: Site<'a>,
     state: &'a State,
-    tally: &'a mut Tally,
+    outcomes: &'a mut Outcomes,
     /// The runs that the site deleted by key, and that have not been announced yet.
     deleted: BTreeSet<Uuid>,
     /// The addresses whose keys now own nothing.
@@ -91,17 +110,17 @@ struct Sweep<'a> {
     is_unreachable: bool,
 }
 
-impl<'a> Sweep<'a> {
-    fn new(site: Site<'a>, state: &'a State, tally: &'a mut Tally) -> Self {
+impl<'a> SiteDeletion<'a> {
+    fn new(site: Site<'a>, state: &'a State, outcomes: &'a mut Outcomes) -> Self {
         let (deleted, emptied) = (BTreeSet::new(), BTreeSet::new());
-        Self { site, state, tally, deleted, emptied, is_unreachable: false }
+        Self { site, state, outcomes, deleted, emptied, is_unreachable: false }
     }
 
     fn clear(mut self, holdings: &Holdings) {
         for file in &holdings.key_files {
             if let Err(error) = self.delete_by_key(file) {
                 self.report(&error);
-                self.tally.keys_in_doubt += 1;
+                self.outcomes.keys_in_doubt += 1;
             }
         }
         for record in &holdings.records {
@@ -153,10 +172,10 @@ impl<'a> Sweep<'a> {
 
     fn count(&mut self, outcome: Result<()>) {
         match outcome {
-            Ok(()) => self.tally.settled += 1,
+            Ok(()) => self.outcomes.settled += 1,
             Err(error) => {
                 self.report(&error);
-                self.tally.remaining += 1;
+                self.outcomes.remaining += 1;
             }
         }
     }
