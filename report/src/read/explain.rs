@@ -33,6 +33,8 @@ const REQUIRED_FIELDS: &[&str] = &[
 ];
 /// The path of the report itself.
 const ROOT: &str = ".";
+/// How a path ends when the failure lies where a key should be.
+const UNREADABLE_KEY: &str = "?";
 
 pub(super) fn explain(json: &str, error: &serde_json::Error) -> ReportError {
     if let Some(other_document) = other_document(json) {
@@ -77,7 +79,10 @@ fn other_document(json: &str) -> Option<ReportError> {
 fn path_of_failure(json: &str) -> String {
     let mut deserializer = serde_json::Deserializer::from_str(json);
     match serde_path_to_error::deserialize::<_, Report>(&mut deserializer) {
-        Err(error) => excerpt(&error.path().to_string()),
+        Err(error) => match error.path().to_string().as_str() {
+            UNREADABLE_KEY => ROOT.to_owned(),
+            path => excerpt(path.strip_suffix(&format!(".{UNREADABLE_KEY}")).unwrap_or(path)),
+        },
         Ok(_) => ROOT.to_owned(),
     }
 }

@@ -12,8 +12,6 @@ use crate::format::Report;
 use crate::limits;
 use crate::text::decode_text;
 
-const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
-
 impl Report {
     /// Parses, checks and scrubs a report, and drops unknown fields. Layout, line endings and a
     /// UTF-8 or UTF-16 byte order mark make no difference.
@@ -21,12 +19,9 @@ impl Report {
         if bytes.len() > limits::REPORT_BYTES {
             return Err(ReportError::TooLarge);
         }
-        if bytes.starts_with(&GZIP_MAGIC) {
-            return Err(not_json("the report is gzip data, not JSON"));
-        }
         let decoded = decode_text(bytes);
         if decoded.had_errors {
-            return Err(not_json("the report is not UTF-8 text"));
+            return Err(not_json("the report is not UTF-8 text; if it is gzip data, unpack it"));
         }
         let json = &*decoded.text;
         check_is_object(json)?;

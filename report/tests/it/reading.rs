@@ -100,6 +100,17 @@ fn what_is_no_report_is_told_apart() {
 }
 
 #[test]
+fn a_trailing_comma_is_placed_in_its_object() {
+    let at_the_top = "the report is not valid JSON: trailing comma at line 1 column 14";
+    assert_eq!(error(r#"{"format": 1,}"#), at_the_top);
+    let within = error(r#"{"client": {"method": 1,}}"#);
+    assert!(
+        within.starts_with("the report is not valid JSON at client: trailing comma"),
+        "{within}"
+    );
+}
+
+#[test]
 fn identifying_and_unknown_fields_are_dropped_but_unknown_suites_stay() {
     let run = Run::affected(VERMEER_B0)
         .with("/cpu/cpuid/1/ebx", 0x2a10_0800)
