@@ -1,19 +1,17 @@
-//! Tries each way of reading a text in turn.
+//! Holds the names in a text against its numbers, and falls back on the nearest.
 
-use std::collections::BTreeSet;
-
-use offsetbench_report::cpu::{Partial, Paste, PasteError, Signature, known_models};
+use offsetbench_report::cpu::{Partial, Paste, PasteError, Signature};
 
 use super::candidate::{Basis, Candidate, tidied};
-use super::codenames::{self, Meaning};
 use super::passages::{Passage, passages};
+use super::readings::{Readings, named_beside};
 use super::sightings::Sightings;
-use super::{nearest, numbers, parts};
+use super::{nearest, numbers};
 
 /// Family 6 alone fits hundreds of steppings, and a list of those helps nobody.
 const MOST_CANDIDATES: usize = 60;
 
-/// What a text means that does not give one whole signature under labels.
+/// What a text means that is more or less than one whole signature under labels.
 #[derive(Debug, Default)]
 pub(crate) struct Answer {
     pub(crate) steppings: Vec<Candidate>,
@@ -23,77 +21,68 @@ pub(crate) struct Answer {
     pub(crate) is_nearest: bool,
     /// What is wrong with the text's numbers, if it has any.
     pub(crate) fault: Option<PasteError>,
+    pub(crate) caveat: Option<Caveat>,
+}
+
+/// Why what fits is not the whole truth of a text.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Caveat {
+    /// It also names a CPU that is not x86.
+    OtherArchitecture,
+    /// Its numbers fit neither its name nor any CPU that we know.
+    NumbersDisagree,
+}
+
+/// For a text that gives one whole signature: that and any other CPU that it names, if it does.
+pub(crate) fn with_other_cpus(signature: Signature, text: &str) -> Option<Answer> {
+    let mut steppings = named_beside(signature, text);
+    (!steppings.is_empty()).then(|| {
+        steppings.push(by_numbers(signature));
+        Answer::of(steppings)
+    })
 }
 
 pub(crate) fn look_up(paste: &Paste, sightings: &Sightings) -> Answer {
     let fault = paste.identified.clone().err().filter(|error| *error != PasteError::NoFields);
-    if let Some(PasteError::NotX86 | PasteError::TooManyLines | PasteError::Several(_)) = fault {
+    if let Some(PasteError::TooManyLines | PasteError::Several(_)) = fault {
         let steppings = paste.several.iter().map(|&signature| by_numbers(signature)).collect();
         return Answer { fault, ..Answer::of(steppings) };
     }
-    let passages = passages(&paste.text);
-    let mut steppings = numbers::typed(&paste.text, sightings);
-    if steppings.is_empty() {
-        steppings = numbers::embedded(&passages, sightings);
-    }
-    if !steppings.is_empty() {
-        return Answer::of(steppings);
+    let typed = numbers::typed(&paste.text, sightings);
+    if !typed.is_empty() {
+        return Answer::of(typed);
     }
 
-    let named = by_name(&passages, sightings).narrowed(paste.partial, &passages);
-    if paste.partial.model.is_some() || (named.is_empty() && paste.partial.family.is_some()) {
-        return Answer { fault, ..by_partial(paste.partial, named, sightings) };
+    let passages = passages(&paste.text);
+    let mut named = Readings::of(&paste.text, &passages, sightings);
+    named.names_another_architecture |= fault == Some(PasteError::NotX86);
+    if named.names_another_architecture {
+        named.steppings.retain(|candidate| !matches!(candidate.basis, Basis::Similar(_)));
+        if named.is_empty() {
+            return Answer { fault: Some(PasteError::NotX86), ..Answer::default() };
+        }
     }
-    match fault {
-        _ if !named.is_empty() || named.fault.is_some() => named,
-        Some(_) => Answer { fault, ..nearest(&passages, sightings) },
-        None => nearest(&passages, sightings),
+    let admitted = Answer::from(named.admitted_by(paste.partial)).narrowed(&passages);
+    let has_signature = admitted.steppings.iter().any(|one| one.basis.is_from_numbers());
+    if !admitted.is_empty() && (has_signature || paste.partial.model.is_none()) {
+        return admitted;
+    }
+    if paste.partial.family.is_some() {
+        let stated =
+            Answer { fault: fault.clone(), ..by_partial(paste.partial, admitted, sightings) };
+        if !stated.is_empty() || named.is_empty() {
+            return stated;
+        }
+    }
+    if named.is_empty() {
+        Answer { fault, ..nearest(&passages, sightings) }
+    } else {
+        Answer { caveat: Some(Caveat::NumbersDisagree), ..named.into() }
     }
 }
 
 fn by_numbers(signature: Signature) -> Candidate {
     Candidate { signature, basis: Basis::Numbers }
-}
-
-fn by_name(passages: &[Passage<'_>], sightings: &Sightings) -> Answer {
-    let products = parts::by_part(passages, &sightings.products);
-    if !products.is_empty() {
-        return Answer::of(products);
-    }
-    let meanings = codenames::meanings(passages);
-    if meanings.is_empty() {
-        Answer::of(parts::by_words(passages))
-    } else {
-        by_meanings(&meanings, sightings)
-    }
-}
-
-/// A code name says more than its family's name, so "Zen 3 Vermeer" is Vermeer.
-fn by_meanings(meanings: &BTreeSet<Meaning>, sightings: &Sightings) -> Answer {
-    let mut signatures = Vec::new();
-    let mut families = BTreeSet::new();
-    for meaning in meanings {
-        match meaning {
-            Meaning::Stepping(signature) => signatures.push(*signature),
-            Meaning::Family(slug) => families.extend([slug.clone()]),
-            Meaning::Codename(name) => {
-                let has_it = |signature: &Signature| signature.names().codename == Some(name);
-                signatures.extend(sightings.all_steppings().filter(has_it));
-                // Where none of its steppings is known by number, its family is all there is.
-                let models =
-                    known_models().iter().filter(|model| model.names.codename == Some(name));
-                families.extend(models.map(|model| model.first().family_slug()));
-            }
-            Meaning::NotX86 => {
-                return Answer { fault: Some(PasteError::NotX86), ..Answer::default() };
-            }
-        }
-    }
-    if signatures.is_empty() {
-        return Answer { families: families.into_iter().collect(), ..Answer::default() };
-    }
-    let candidate = |signature| Candidate { signature, basis: Basis::Codename };
-    Answer::of(signatures.into_iter().map(candidate).collect())
 }
 
 /// The steppings of the model or the family. A name beside the numbers says which are likelier,
@@ -122,11 +111,20 @@ fn nearest(passages: &[Passage<'_>], sightings: &Sightings) -> Answer {
         }
     }
     let answer = if steppings.is_empty() {
-        by_meanings(&nearest::meanings_near(passages).iter().cloned().collect(), sightings)
+        Readings::of_meanings(nearest::meanings_near(passages), sightings).into()
     } else {
         Answer { steppings, ..Answer::default() }
     };
-    Answer { is_nearest: true, fault: None, ..answer }
+    Answer { is_nearest: true, caveat: None, ..answer }
+}
+
+impl From<Readings> for Answer {
+    fn from(Readings { steppings, mut families, names_another_architecture }: Readings) -> Self {
+        families.sort();
+        families.dedup();
+        let caveat = names_another_architecture.then_some(Caveat::OtherArchitecture);
+        Self { families, caveat, ..Self::of(steppings) }
+    }
 }
 
 impl Answer {
@@ -139,28 +137,38 @@ impl Answer {
         self.steppings.is_empty() && self.families.is_empty()
     }
 
-    /// Keeps the steppings that agree with the text's numbers, and with a stepping's name such as
-    /// "B2". Numbers outrank a name, but a stray stepping that fits none is ignored.
-    fn narrowed(mut self, partial: Partial, passages: &[Passage<'_>]) -> Self {
-        let admitted = |candidate: &Candidate| partial.admits(candidate.signature);
-        if partial.model.is_some() || self.steppings.iter().any(admitted) {
-            self.steppings.retain(admitted);
-        }
-        let is_named = |candidate: &Candidate| {
-            let name = candidate.signature.names().stepping.unwrap_or_default();
+    /// A stepping's name, such as "B2", rules out the others of its model.
+    fn narrowed(mut self, passages: &[Passage<'_>]) -> Self {
+        let is_named = |signature: &Signature| {
+            let name = signature.names().stepping.unwrap_or_default();
             let mut typed = passages.iter().filter(|passage| passage.is_whole_question);
             typed.any(|passage| passage.words.iter().any(|word| word.eq_ignore_ascii_case(name)))
         };
-        if self.steppings.iter().any(is_named) {
-            self.steppings.retain(is_named);
-        }
+        let named = Vec::from_iter(self.steppings.iter().map(|one| one.signature).filter(is_named));
+        self.steppings.retain(|Candidate { signature, .. }| {
+            let is_sibling =
+                |named: &Signature| Signature { stepping: named.stepping, ..*signature } == *named;
+            named.contains(signature) || !named.iter().any(is_sibling)
+        });
         self
     }
 
-    /// The one stepping that fits, where nothing speaks against taking it.
+    /// Whether nothing speaks against going to what fits.
+    fn is_plain(&self) -> bool {
+        !self.is_nearest && self.fault.is_none() && self.caveat.is_none()
+    }
+
     pub(crate) fn only_stepping(&self) -> Option<&Candidate> {
-        match &self.steppings[..] {
-            [only] if !self.is_nearest && self.fault.is_none() => Some(only),
+        match (&self.steppings[..], &self.families[..]) {
+            ([only], []) if self.is_plain() => Some(only),
+            _ => None,
+        }
+    }
+
+    /// Its slug.
+    pub(crate) fn only_family(&self) -> Option<&str> {
+        match (&self.steppings[..], &self.families[..]) {
+            ([], [only]) if self.is_plain() => Some(only),
             _ => None,
         }
     }

@@ -28,11 +28,15 @@ impl Basis {
     pub(crate) fn is_guess(&self) -> bool {
         matches!(self, Self::Similar(_) | Self::Rule(_))
     }
+
+    pub(super) fn is_from_numbers(&self) -> bool {
+        matches!(self, Self::Numbers | Self::Hex | Self::Decimal)
+    }
 }
 
-/// Keeps the first reason for each stepping. Zen leads, since most readers come for it.
+/// Keeps one reason for each stepping, and a guess only if there is no other. Zen leads, since most readers come for it.
 pub(super) fn tidied(mut candidates: Vec<Candidate>) -> Vec<Candidate> {
-    candidates.sort_by_key(|candidate| (!candidate.signature.is_zen(), candidate.signature));
+    candidates.sort_by_key(|one| (!one.signature.is_zen(), one.signature, one.basis.is_guess()));
     candidates.dedup_by_key(|candidate| candidate.signature);
     candidates
 }

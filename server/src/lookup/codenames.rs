@@ -13,6 +13,8 @@ use crate::products::words::{PRODUCT_LINES, squashed};
 const NAME_WORDS: usize = 4;
 /// In a longer text, a code name counts only soon after one of these, or after a product line.
 const CUES: [&str; 5] = ["amd", "intel", "march", "mtune", "arch"];
+/// Or straight after one of these, as in "fine on Genoa".
+const PREPOSITIONS: [&str; 4] = ["on", "vs", "versus", "than"];
 /// Names that start like this need no cue.
 const UNMISTAKABLE: [&str; 2] = ["znver", "apple"];
 
@@ -26,17 +28,17 @@ pub(super) enum Meaning {
     NotX86,
 }
 
-pub(super) fn meanings(passages: &[Passage<'_>]) -> BTreeSet<Meaning> {
-    let mut meanings = BTreeSet::new();
+/// Those of each name in the text.
+pub(super) fn meanings(passages: &[Passage<'_>]) -> Vec<&'static [Meaning]> {
+    let mut meanings = Vec::new();
     for Passage { words, is_whole_question, .. } in passages {
         let mut index = 0;
         while index < words.len() {
-            let is_cue = |word: &String| CUES.iter().chain(&PRODUCT_LINES).any(|cue| cue == word);
-            let is_cued = words[index.saturating_sub(2)..index].iter().any(is_cue)
-                || UNMISTAKABLE.iter().any(|start| words[index].starts_with(start));
-            match longest_name(&words[index..]).filter(|_| *is_whole_question || is_cued) {
+            match longest_name(&words[index..])
+                .filter(|_| *is_whole_question || is_cued(words, index))
+            {
                 Some((length, found)) => {
-                    meanings.extend(found.iter().cloned());
+                    meanings.push(found);
                     index += length;
                 }
                 None => index += 1,
@@ -44,6 +46,16 @@ pub(super) fn meanings(passages: &[Passage<'_>]) -> BTreeSet<Meaning> {
         }
     }
     meanings
+}
+
+fn is_cued(words: &[String], index: usize) -> bool {
+    let (before, from_name) = words.split_at(index);
+    let is_cue = |word: &String| CUES.iter().chain(&PRODUCT_LINES).any(|cue| cue == word);
+    before.iter().rev().take(2).any(is_cue)
+        || before.last().is_some_and(|word| PREPOSITIONS.contains(&word.as_str()))
+        || UNMISTAKABLE.iter().any(|start| from_name[0].starts_with(start))
+        // With a space, since "zen2" also ends the version of a kernel.
+        || matches!(from_name, [zen, number, ..] if zen == "zen" && number.len() == 1)
 }
 
 /// How many of `words` make the longest name that they start with, and what it means.

@@ -5,12 +5,11 @@ use std::sync::{Arc, Mutex};
 
 use offsetbench_report::cpu::{Paste, Pasted};
 
-use super::answer::{Answer, look_up};
+use super::answer::{Answer, look_up, with_other_cpus};
 use super::sightings::Sightings;
 use crate::catalog::{Catalog, Generation};
 use crate::cohort::Index;
 use crate::db::DbError;
-use crate::products::Products;
 
 pub(crate) enum Outcome {
     /// The text gives the whole signature, as the CPU reported it.
@@ -32,7 +31,9 @@ struct Kept {
 impl Desk {
     pub(crate) async fn answer(&self, catalog: &Catalog, paste: Paste) -> Result<Outcome, DbError> {
         if let Ok(pasted) = paste.identified {
-            return Ok(Outcome::Identified(pasted));
+            let signature = pasted.signature;
+            let several = catalog.read(move |_| with_other_cpus(signature, &paste.text)).await;
+            return Ok(several.map_or(Outcome::Identified(pasted), Outcome::Inferred));
         }
         self.read(catalog, move |_, kept| Outcome::Inferred(look_up(&paste, &kept.sightings))).await
     }
@@ -60,7 +61,6 @@ impl Desk {
 impl Kept {
     fn of(index: &Index, generation: Generation) -> Self {
         let steppings = index.ranked_steppings().into_iter().collect();
-        let sightings = Sightings { steppings, products: Products::of(index.brands().into_iter()) };
-        Self { generation, sightings }
+        Self { generation, sightings: Sightings { steppings } }
     }
 }

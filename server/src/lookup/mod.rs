@@ -10,10 +10,11 @@ mod nearest;
 mod numbers;
 mod parts;
 mod passages;
+mod readings;
 mod sightings;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use self::answer::Answer;
+pub(crate) use self::answer::{Answer, Caveat};
 pub(crate) use self::candidate::{Basis, Candidate};
 pub(crate) use self::desk::{Desk, Outcome};

@@ -1,5 +1,7 @@
 //! Signatures without labels: "A20F12", "19-21-0", "6/85/7", perf's "AuthenticAMD-25-21-0".
 
+use std::collections::BTreeSet;
+
 use offsetbench_report::cpu::{Signature, Vendor};
 
 use super::candidate::{Basis, Candidate};
@@ -50,10 +52,17 @@ fn steppings_of(models: &[Candidate], sightings: &Sightings) -> Vec<Candidate> {
     found
 }
 
-/// Three numbers straight after the vendor's string, as perf prints them, or after the speed, as
-/// OpenBSD does.
-pub(super) fn embedded(passages: &[Passage<'_>], sightings: &Sightings) -> Vec<Candidate> {
-    let mut found = Vec::new();
+/// Signatures among other words. Each must be a known CPU's, since any number might pass for one.
+pub(super) fn embedded(
+    text: &str,
+    passages: &[Passage<'_>],
+    sightings: &Sightings,
+) -> Vec<Candidate> {
+    let mut signatures = BTreeSet::from_iter(split(text).filter_map(raw_signature));
+    signatures.extend(from_initials(text));
+    let by_numbers = |signature| Candidate { signature, basis: Basis::Numbers };
+    let mut found = Vec::from_iter(signatures.into_iter().map(by_numbers));
+    // Three numbers after the vendor's string, as perf prints them, or after the speed, as OpenBSD does.
     for passage in passages {
         let text = passage.text.to_ascii_lowercase();
         let words: Vec<_> = split(&text).collect();
@@ -68,6 +77,33 @@ pub(super) fn embedded(passages: &[Passage<'_>], sightings: &Sightings) -> Vec<C
     found
 }
 
+/// Leaf 1's EAX under any label. Five or six decimal digits are more likely a port or a process.
+fn raw_signature(word: &str) -> Option<Signature> {
+    let digits = without_hex_marks(word);
+    if !matches!(digits.len(), 5 | 6 | 8 | 16) {
+        return None;
+    }
+    let is_hex = digits != word || word.starts_with("00") || word.parse::<u64>().is_err();
+    // Windows's ProcessorId has EDX in its upper half.
+    let hex = u64::from_str_radix(digits, 16).ok().filter(|_| is_hex).map(|number| number as u32);
+    let decimal = || word.parse().ok().filter(|_| word.len() == 8);
+    Signature::from_leaf_1(hex.or_else(decimal)?)
+}
+
+/// The fields of EAX under their initials: "F=0xF EF=0xA M=0x1 EM=0x2 S=0x0", in any order.
+fn from_initials(text: &str) -> Option<Signature> {
+    const SHIFTS: [(&str, u32); 5] = [("EF", 20), ("EM", 16), ("F", 8), ("M", 4), ("S", 0)];
+    let is_first = |line: &&str| line.contains("EF") && line.contains("EM");
+    let words = Vec::from_iter(split(text.lines().find(is_first)?).take(100));
+    let mut eax = 0;
+    for (initials, shift) in SHIFTS {
+        let [_, value] = words.array_windows().find(|[label, _]| *label == initials)?;
+        let value = value.parse().or(u8::from_str_radix(without_hex_marks(value), 16)).ok()?;
+        eax |= u32::from(value) << shift;
+    }
+    Signature::from_leaf_1(eax)
+}
+
 fn split(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty())
 }
@@ -77,7 +113,7 @@ fn vendor_of(word: &str) -> Option<Vendor> {
 }
 
 fn without_hex_marks(word: &str) -> &str {
-    word.trim_start_matches("0x").trim_end_matches('h')
+    word.trim_start_matches("0x").trim_start_matches("0X").trim_end_matches('h')
 }
 
 fn from_eax(word: &str) -> Vec<Candidate> {

@@ -3,15 +3,18 @@
 use offsetbench_report::cpu::{Signature, Vendor};
 
 use super::candidate::{Basis, Candidate};
-use super::passages::{Passage, looks_like_a_part};
+use super::passages::{Passage, is_instance_size, looks_like_a_part};
 use crate::products::words::{PRODUCT_LINES, digits};
-use crate::products::{Product, Products, Rule, products, rules};
+use crate::products::{Product, Rule, products, rule_for, rules};
 
 /// Graphics cards, boards and memory have numbers like a CPU's.
 const OTHER_HARDWARE: [&str; 14] = [
     "radeon", "rx", "geforce", "rtx", "gtx", "quadro", "nvidia", "gpu", "graphics", "arc", "ddr3",
     "ddr4", "ddr5", "ssd",
 ];
+/// What comes before one of these is about another CPU: "fine on a Xeon but not on my 5950X".
+const CONNECTIVES: [&str; 10] =
+    ["and", "but", "from", "is", "on", "or", "than", "to", "versus", "vs"];
 const UNITS: [&str; 6] = ["mt", "kb", "mb", "gb", "kib", "mib"];
 /// How many words before a part number may belong to it: "AMD Ryzen AI 9 HX PRO 370".
 const CONTEXT_WORDS: usize = 6;
@@ -35,21 +38,24 @@ struct Mention<'a> {
     vendor: Option<Vendor>,
     lines: Vec<&'a str>,
     anchor: Anchor,
+    is_in_short_text: bool,
 }
 
-/// The products of the surest kind of mention that names any.
-pub(super) fn by_part(passages: &[Passage<'_>], reported: &Products) -> Vec<Candidate> {
-    let tables = [products(), reported];
+/// What each name of a product fits. Once a CPU is found, a less sure kind of mention needs more
+/// to pass for a second one.
+pub(super) fn by_part(passages: &[Passage<'_>]) -> Vec<Vec<Candidate>> {
     let mentions: Vec<_> = passages.iter().flat_map(mentions).collect();
-    let mut found = whole_brands(passages, tables);
+    let mut found = Vec::new();
     for anchor in [Anchor::ProductLine, Anchor::Company, Anchor::Nothing] {
         let alike = mentions.iter().filter(|mention| mention.anchor == anchor).take(MOST_MENTIONS);
-        let before = found.len();
-        found.extend(alike.flat_map(|mention| mention.candidates(tables)));
-        if found.len() > before {
-            break;
+        let has_surer = !found.is_empty();
+        for mention in alike {
+            let mut candidates = mention.candidates();
+            candidates.retain(|candidate| !has_surer || mention.is_unmistakably(candidate));
+            found.extend(Some(candidates).filter(|candidates| !candidates.is_empty()));
         }
     }
+    found.extend(whole_brands(passages));
     found
 }
 
@@ -64,15 +70,20 @@ pub(super) fn by_words(passages: &[Passage<'_>]) -> Vec<Candidate> {
 }
 
 /// Some brands have no part number, such as "Intel(R) Pentium(R) 4 CPU 3.00GHz".
-fn whole_brands(passages: &[Passage<'_>], tables: [&Products; 2]) -> Vec<Candidate> {
+fn whole_brands(passages: &[Passage<'_>]) -> Vec<Vec<Candidate>> {
     let mut found = Vec::new();
     for passage in passages {
         let after_label = passage.text.split_once(':').map(|(_, value)| value);
         for text in [passage.text].into_iter().chain(after_label) {
-            found.extend(tables.iter().flat_map(|table| table.with_brand(text)).map(seen));
+            found.push(Vec::from_iter(products().with_brand(text).map(seen)));
         }
     }
+    found.retain(|candidates| !candidates.is_empty());
     found
+}
+
+fn by_rule(rule: &'static Rule) -> impl Iterator<Item = Candidate> {
+    rule.signatures.iter().map(|&signature| Candidate { signature, basis: Basis::Rule(rule.name) })
 }
 
 fn seen(product: &Product) -> Candidate {
@@ -89,14 +100,18 @@ fn mentions<'a>(passage: &'a Passage<'_>) -> Vec<Mention<'a>> {
     // A context ends at the part number before, as in "Ryzen 5 3600 or i5-10400".
     let mut context_start = 0;
     for (index, word) in words.iter().enumerate() {
+        if CONNECTIVES.contains(&word.as_str()) {
+            context_start = index + 1;
+        }
         let is_line = PRODUCT_LINES.contains(&word.as_str());
         if digits(word) == 0 || word.len() < 2 || is_line {
             continue;
         }
         let context = &words[context_start.max(index.saturating_sub(CONTEXT_WORDS))..index];
-        let mention = Mention::new(context, &words[index..]);
+        let mention = Mention::new(context, &words[index..], passage.is_whole_question);
         let is_plausible = match mention.anchor {
             Anchor::ProductLine | Anchor::Company => true,
+            Anchor::Nothing if mention.is_cloud_instance() => true,
             Anchor::Nothing if passage.is_whole_question => word.len() > 2 || !context.is_empty(),
             Anchor::Nothing => looks_like_a_part(word.as_bytes()),
         };
@@ -111,7 +126,7 @@ fn mentions<'a>(passage: &'a Passage<'_>) -> Vec<Mention<'a>> {
 }
 
 impl<'a> Mention<'a> {
-    fn new(context: &'a [String], rest: &'a [String]) -> Self {
+    fn new(context: &'a [String], rest: &'a [String], is_in_short_text: bool) -> Self {
         let words = || context.iter().map(String::as_str);
         let lines: Vec<_> = words().filter(|word| PRODUCT_LINES.contains(word)).collect();
         let company = |word| Vendor::from_slug(word).filter(|&vendor| vendor != Vendor::Other);
@@ -122,7 +137,33 @@ impl<'a> Mention<'a> {
         } else {
             Anchor::Nothing
         };
-        Self { context, rest, vendor: words().rev().find_map(company), lines, anchor }
+        Self {
+            context,
+            rest,
+            vendor: words().rev().find_map(company),
+            lines,
+            anchor,
+            is_in_short_text,
+        }
+    }
+
+    fn is_cloud_instance(&self) -> bool {
+        let mut neighbours = self.context.last().into_iter().chain(self.rest.get(1));
+        self.rest[0].starts_with(|c: char| c.is_ascii_alphabetic())
+            && neighbours.any(|word| is_instance_size(word.as_bytes()))
+    }
+
+    /// Wireless cards, chipsets and memory have plain numbers that some old CPU had too.
+    fn is_unmistakably(&self, candidate: &Candidate) -> bool {
+        let is_meant = self.anchor == Anchor::Company || self.is_in_short_text;
+        match candidate.basis {
+            Basis::Similar(_) => false,
+            _ if looks_like_a_part(self.rest[0].as_bytes()) || self.is_cloud_instance() => true,
+            Basis::Product(_) => {
+                is_meant && candidate.signature.is_zen() && digits(&self.rest[0]) > 2
+            }
+            _ => false,
+        }
     }
 
     fn is_other_hardware(&self) -> bool {
@@ -131,38 +172,19 @@ impl<'a> Mention<'a> {
         has_unit || self.context.iter().rev().take(2).any(is_other)
     }
 
-    /// The longest part number that starts here and is known wins: "5800x3d" before "5800x".
-    fn candidates(&self, tables: [&Products; 2]) -> Vec<Candidate> {
-        let parts = self.parts();
-        for part in &parts {
-            let mut found: Vec<_> = self.products(part, tables).into_iter().map(seen).collect();
-            // The i9-9900X was seen, but "9900X" may as well be the Ryzen.
-            let was_seen = |rule: &Rule| {
-                found.iter().any(|seen| {
-                    seen.signature.vendor == rule.signatures[0].vendor
-                        && self.is_in_line(rule, seen)
-                })
-            };
-            let rules: Vec<_> =
-                self.rules(part).into_iter().filter(|rule| !was_seen(rule)).collect();
-            for rule in rules {
-                let basis = Basis::Rule(rule.name);
-                found.extend(
-                    rule.signatures
-                        .iter()
-                        .map(|&signature| Candidate { signature, basis: basis.clone() }),
-                );
-            }
+    /// The longest part number that starts here and is known wins: "5800x3d" before "5800x". The
+    /// tables and the rules both have their say, since a dump may be of an engineering sample.
+    fn candidates(&self) -> Vec<Candidate> {
+        for part in self.parts() {
+            let products = self.products(&part);
+            let of_products = products.iter().filter_map(|product| rule_for(product));
+            let mut found = Vec::from_iter(products.iter().copied().map(seen));
+            found.extend(of_products.chain(self.rules(&part)).flat_map(by_rule));
             if !found.is_empty() {
                 return found;
             }
         }
-        self.completions(tables)
-    }
-
-    /// An old Athlon with the same number must not hide the rule for a Ryzen.
-    fn is_in_line(&self, rule: &Rule, seen: &Candidate) -> bool {
-        !self.lines.is_empty() || seen.signature.is_zen() == rule.signatures[0].is_zen()
+        self.completions()
     }
 
     /// The longest first.
@@ -193,8 +215,8 @@ impl<'a> Mention<'a> {
     }
 
     /// Of the products that the context does not contradict, those that share the most with it.
-    fn products<'t>(&self, part: &str, tables: [&'t Products; 2]) -> Vec<&'t Product> {
-        let mut found: Vec<_> = tables.iter().flat_map(|table| table.with_part(part)).collect();
+    fn products(&self, part: &str) -> Vec<&'static Product> {
+        let mut found: Vec<_> = products().with_part(part).collect();
         found.retain(|product| {
             self.agrees_with(product.signature, |word| product.words.iter().any(|own| own == word))
         });
@@ -226,12 +248,11 @@ impl<'a> Mention<'a> {
     }
 
     /// "5950" for the 5950X.
-    fn completions(&self, tables: [&Products; 2]) -> Vec<Candidate> {
+    fn completions(&self) -> Vec<Candidate> {
         let start = &self.rest[0];
         if digits(start) < 3 {
             return Vec::new();
         }
-        let parts = tables.iter().flat_map(|table| table.completions(start));
-        parts.flat_map(|part| self.products(part, tables)).map(similar).collect()
+        products().completions(start).flat_map(|part| self.products(part)).map(similar).collect()
     }
 }

@@ -69,10 +69,11 @@ impl Cues {
             |names: &[&str]| names.iter().any(|name| word.eq_ignore_ascii_case(name.as_bytes()));
         match word {
             [] | [_] => None,
+            _ if is_instance_size(word) => Some(&mut self.part_numbers),
             [b'0'..=b'9', ..] => looks_like_a_part(word).then_some(&mut self.part_numbers),
             [b'z', b'n', b'v', b'e', b'r', _] => Some(&mut self.product_lines),
             // Most uses of "core" are not a product's.
-            _ if is_among(&["amd", "intel", "core", "march", "mtune", "apple"]) => {
+            _ if is_among(&["amd", "intel", "core", "march", "mtune", "apple", "zen"]) => {
                 Some(&mut self.companies)
             }
             _ if is_among(&PRODUCT_LINES) => Some(&mut self.product_lines),
@@ -85,6 +86,22 @@ impl Cues {
 pub(super) fn looks_like_a_part(word: &[u8]) -> bool {
     let digits = word.iter().take_while(|byte| byte.is_ascii_digit()).count();
     matches!(digits, 4 | 5) && matches!(word.len() - digits, 1..=3)
+}
+
+/// What stands beside a cloud's type of instance: "m6a.4xlarge", "n2-standard-8", "Standard_D4s_v5".
+pub(super) fn is_instance_size(word: &[u8]) -> bool {
+    word.ends_with(b"large")
+        || matches!(
+            word,
+            b"standard"
+                | b"Standard"
+                | b"highmem"
+                | b"highcpu"
+                | b"metal"
+                | b"medium"
+                | b"small"
+                | b"micro"
+        )
 }
 
 /// The whole words near `cue` in its line.

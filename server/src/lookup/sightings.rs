@@ -2,13 +2,13 @@ use std::collections::BTreeSet;
 
 use offsetbench_report::cpu::Signature;
 
-use crate::products::{Products, known_steppings};
+use crate::products::known_steppings;
 
-/// What this site's own runs add to the tables.
+/// What this site's own runs add to the tables. Their brands are not among it: a hypervisor or an
+/// uploader can make those up, and they would steer other people's lookups.
 #[derive(Default)]
 pub(crate) struct Sightings {
     pub(crate) steppings: BTreeSet<Signature>,
-    pub(crate) products: Products,
 }
 
 impl Sightings {

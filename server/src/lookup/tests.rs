@@ -2,7 +2,7 @@
 
 use offsetbench_report::cpu::{Paste, PasteError};
 
-use super::answer::{Answer, look_up};
+use super::answer::{Answer, look_up, with_other_cpus};
 use super::candidate::Basis;
 use super::sightings::Sightings;
 use crate::products::{known_as, known_steppings, products, rows};
@@ -13,10 +13,13 @@ fn answer(text: &str) -> Answer {
 
 /// The slugs of the steppings and the families that fit.
 fn offered(text: &str) -> Vec<String> {
-    if let Ok(pasted) = Paste::read(text.as_bytes()).identified {
-        return vec![pasted.signature.to_string()];
-    }
-    let answer = answer(text);
+    let answer = match Paste::read(text.as_bytes()).identified {
+        Ok(pasted) => match with_other_cpus(pasted.signature, text) {
+            Some(answer) => answer,
+            None => return vec![pasted.signature.to_string()],
+        },
+        Err(_) => answer(text),
+    };
     let steppings = answer.steppings.iter().map(|candidate| candidate.signature.to_string());
     if answer.is_nearest { Vec::new() } else { steppings.chain(answer.families).collect() }
 }
@@ -85,6 +88,16 @@ fn a_slip_offers_the_nearest() {
 fn other_architectures_are_named_as_such() {
     for text in ["Apple M2 Pro", "graviton3", "Architecture: aarch64\nModel: 1"] {
         assert_eq!(answer(text).fault, Some(PasteError::NotX86), "{text}");
+    }
+}
+
+#[test]
+fn a_text_is_not_taken_for_one_cpu_while_it_says_anything_else() {
+    for text in ["Slow on EPYC Rome but not on Graviton", "5800X3D stepping 0", "Chagall or Zen 5"]
+    {
+        let answer = answer(text);
+        assert_eq!(answer.steppings.len(), 1, "{text}");
+        assert!(answer.only_stepping().is_none() && answer.only_family().is_none(), "{text}");
     }
 }
 

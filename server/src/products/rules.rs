@@ -5,7 +5,9 @@ use std::sync::LazyLock;
 use offsetbench_report::cpu::Signature;
 use regex_lite::Regex;
 
+use super::table::Product;
 use super::tsv::{rows, signature};
+use super::words::PRODUCT_LINES;
 
 pub(crate) struct Rule {
     /// The vendor, and then the product lines.
@@ -42,33 +44,37 @@ pub(crate) fn rules() -> &'static [Rule] {
     &RULES
 }
 
+/// The rule for this product's line and number. The rules do not reach back to CPUs too old to have
+/// a name here, whose numbers came again.
+pub(crate) fn rule_for(product: &Product) -> Option<&'static Rule> {
+    product.signature.names().codename?;
+    let part = product.part_numbers().into_iter().next()?;
+    let has_word = |line: &&str| product.words.iter().any(|word| word == line);
+    let lines = Vec::from_iter(PRODUCT_LINES.into_iter().filter(has_word));
+    rules().iter().find(|rule| {
+        !lines.is_empty()
+            && lines.iter().all(|line| rule.words.contains(line))
+            && rule.matches(&part)
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use std::collections::BTreeMap;
 
     use super::*;
-    use crate::products::table::{Product, products};
-    use crate::products::words::PRODUCT_LINES;
+    use crate::products::table::products;
 
     #[test]
     fn no_rule_contradicts_a_product_that_was_seen() {
         let mut seen = BTreeMap::<_, Vec<_>>::new();
-        // The rules do not reach back to CPUs too old to have a name here, whose numbers came again.
         let is_named = |product: &&Product| product.signature.names().codename.is_some();
         for product in products().all().iter().filter(is_named) {
             seen.entry(&product.words).or_default().push(product);
         }
         let (mut checked, mut contradicted) = (0, Vec::new());
-        for (words, products) in seen {
-            let Some(part) = products[0].part_numbers().into_iter().next() else { continue };
-            let lines: Vec<_> =
-                PRODUCT_LINES.iter().filter(|&line| words.contains(&line.to_string())).collect();
-            let is_for_it = |rule: &&Rule| {
-                !lines.is_empty()
-                    && lines.iter().all(|line| rule.words.contains(line))
-                    && rule.matches(&part)
-            };
-            let Some(rule) = rules().iter().find(is_for_it) else { continue };
+        for products in seen.into_values() {
+            let Some(rule) = rule_for(products[0]) else { continue };
             let same_model = |one: &Signature, other: Signature| {
                 Signature { stepping: other.stepping, ..*one } == other
             };

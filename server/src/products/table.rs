@@ -91,7 +91,7 @@ pub(crate) fn products() -> &'static Products {
 }
 
 impl Products {
-    pub(crate) fn of<'a>(brands: impl Iterator<Item = (&'a str, Signature)>) -> Self {
+    fn of<'a>(brands: impl Iterator<Item = (&'a str, Signature)>) -> Self {
         let mut products = Self::default();
         for (index, (brand, signature)) in brands.enumerate() {
             let product = Product::new(brand, signature);

@@ -6,20 +6,22 @@ use std::io::Read;
 use axum::body::HttpBody;
 use axum::extract::Request;
 use axum::http::{StatusCode, header};
-use flate2::bufread::MultiGzDecoder;
+use flate2::bufread::{GzDecoder, MultiGzDecoder};
 use http_body_util::BodyExt;
 use tokio::time::{Instant, timeout_at};
 
 use super::app::App;
 use super::client::Client;
 use super::error::Problem;
-use super::limits;
 use super::shares::BodyMemory;
+use crate::config::patience;
 
 pub(super) struct Received {
     bytes: Vec<u8>,
     gzip: bool,
     limit: usize,
+    /// Whether it went on past the limit.
+    pub(super) is_cut: bool,
     _memory: BodyMemory,
 }
 
@@ -33,6 +35,19 @@ fn too_large(limit: usize) -> Problem {
 
 impl Received {
     pub(super) async fn read(app: &App, request: Request, limit: usize) -> Result<Self, Problem> {
+        if request.body().size_hint().lower() > limit as u64 {
+            return Err(too_large(limit));
+        }
+        let received = Self::read_start(app, request, limit).await?;
+        if received.is_cut { Err(too_large(limit)) } else { Ok(received) }
+    }
+
+    /// Stops at the limit. For a form, which must give back what was typed.
+    pub(super) async fn read_start(
+        app: &App,
+        request: Request,
+        limit: usize,
+    ) -> Result<Self, Problem> {
         let encoding = request
             .headers()
             .get(header::CONTENT_ENCODING)
@@ -50,34 +65,34 @@ impl Received {
         };
         let mut memory = app.shares.body(Client::of(&request, app).network(app));
         let mut body = request.into_body();
-        if body.size_hint().lower() > limit as u64 {
-            return Err(too_large(limit));
-        }
         let too_slow = |_| {
-            let (whole, pause) = (limits::BODY_TIME.as_secs(), limits::HEADER_TIME.as_secs());
+            let (whole, pause) =
+                (patience::for_body().as_secs(), patience::for_headers().as_secs());
             Problem::in_field(
                 StatusCode::REQUEST_TIMEOUT,
                 "body",
                 format!("must arrive in {whole} s, with no pause of {pause} s"),
             )
         };
-        let deadline = Instant::now() + limits::BODY_TIME;
-        let mut bytes = Vec::new();
-        while let Some(frame) =
-            timeout_at(deadline.min(Instant::now() + limits::HEADER_TIME), body.frame())
-                .await
-                .map_err(too_slow)?
+        let deadline = Instant::now() + patience::for_body();
+        let (mut bytes, mut is_cut) = (Vec::new(), false);
+        while !is_cut
+            && let Some(frame) =
+                timeout_at(deadline.min(Instant::now() + patience::for_headers()), body.frame())
+                    .await
+                    .map_err(too_slow)?
         {
             let frame = frame.map_err(|_| Problem::bad_parameter("body", "was cut off"))?;
             let Some(data) = frame.data_ref() else { continue };
-            if bytes.len() + data.len() > limit {
-                return Err(too_large(limit));
-            }
+            is_cut = bytes.len() + data.len() > limit;
+            let data = &data[..data.len().min(limit - bytes.len())];
             // Charged as it arrives, so that a promise of a large body holds nothing.
             memory.add(data.len())?;
             bytes.extend_from_slice(data);
         }
-        Ok(Self { gzip: gzip || bytes.starts_with(&[0x1f, 0x8b]), bytes, limit, _memory: memory })
+        // `curl --data-binary @report.json.gz` names no encoding.
+        let gzip = gzip || GzDecoder::new(&bytes[..]).header().is_some();
+        Ok(Self { bytes, gzip, limit, is_cut, _memory: memory })
     }
 
     /// The limit holds after inflating too.

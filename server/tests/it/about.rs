@@ -84,6 +84,16 @@ fn each_download_shows_its_own_commit_and_checksum() {
     assert_eq!(shown[2], format!("{other_commit} with changes that were not committed"));
     assert_eq!(shown[3], hex::encode(Sha256::digest(&other)));
 
+    let commands = site.get("/about").select(".by-hand code");
+    let by_hand = |commands: &str| {
+        let mut shell = Command::new("sh");
+        run(shell.args(["-c", commands]).current_dir(site.folder.path()).env("no_proxy", "*"))
+    };
+    // The selector has squeezed the two spaces that `sha256sum` wants.
+    let commands = commands[0].replace(" offsetbench'", "  offsetbench'");
+    by_hand(&commands.replace("-gnu", "-static")).ends(false, "FAILED");
+    by_hand(&format!("{commands} && ./offsetbench --version")).ends(true, "offsetbench: OK");
+
     let version = run(Command::new(client()).arg("--version")).text;
     match run(Command::new("git").args(["rev-parse", "HEAD"])) {
         head if head.ok => {

@@ -1,3 +1,4 @@
+use offsetbench_report::limits::PASTE_BYTES;
 use serde_json::{Value, json};
 
 use crate::builder::{Run, VERMEER_B0};
@@ -31,7 +32,7 @@ fn what_people_type_or_paste_offers_their_cpu() {
     let site = Site::start();
     let lines = include_str!("../fixtures/lookups.tsv").lines();
     let rows: Vec<_> = lines.filter(|line| !line.starts_with('#')).skip(1).collect();
-    assert_eq!(rows.len(), 38);
+    assert_eq!(rows.len(), 49);
     for (input, expected) in rows.iter().map(|row| row.split_once('\t').unwrap()) {
         let text = input.replace("\\n", "\n");
         let on_page = addresses(site.post("/lookup", form(&text)));
@@ -52,17 +53,12 @@ fn what_people_type_or_paste_offers_their_cpu() {
 fn one_match_redirects_and_several_are_listed_with_their_standings() {
     let site = Site::start();
     site.upload(&Run::affected(VERMEER_B0), 1, 1);
-    site.upload(
-        &Run::clean(0x00a5_0f00).branded("AMD Ryzen 5 PRO 5650GE with Radeon Graphics"),
-        2,
-        1,
-    );
     for (name, page) in [
         ("19-21-0", "/cpus/amd-19-21-0"),
         ("19h/21h/2", "/cpus/amd-19-21-2"),
         ("25+33+0", "/cpus/amd-19-21-0"),
         ("AMD+Ryzen+7+5800X3D+8-Core+Processor", "/cpus/amd-19-21-2"),
-        ("5650ge", "/cpus/amd-19-50-0"),
+        ("5700g", "/cpus/amd-19-50-0"),
         ("vermeer+b2", "/cpus/amd-19-21-2"),
         ("Zen+3%2B", "/families/zen-3-plus"),
         ("Chagall", "/cpus/amd-19-08-2"),
@@ -107,6 +103,40 @@ fn one_network_cannot_teach_the_lookup_its_inventions() {
 }
 
 #[test]
+fn a_hypervisors_bare_brand_steers_nobody() {
+    let site = Site::start();
+    let bare = || addresses(site.get("/lookup?q=AMD+EPYC").is(200));
+    let before = bare();
+    for sender in 1..=3 {
+        site.upload(&Run::affected(0x00a0_0f11).branded("AMD EPYC"), sender, sender);
+    }
+    assert!(before.len() > 5 && bare() == before, "{before:?}");
+    let stated = addresses(site.post("/lookup", form("Model name: AMD EPYC\nCPU family: 26")));
+    assert!(!stated.is_empty() && stated.iter().all(|href| href.starts_with("/cpus/amd-1a")));
+}
+
+#[test]
+fn the_form_counts_a_pastes_own_bytes_and_keeps_the_start_of_one_that_is_too_large() {
+    let site = Site::start();
+    let paste = PASTE.replace('\r', "");
+    let padded =
+        |bytes: usize| (paste.clone() + &"#".repeat(bytes - paste.len())).replace('\n', "\r\n");
+    site.post("/lookup", form(&padded(PASTE_BYTES))).is(303);
+    for bytes in [PASTE_BYTES + 1, 2 * PASTE_BYTES] {
+        let page = site.post("/lookup", form(&padded(bytes))).is(413);
+        assert!(page.select(".warning")[0].starts_with("That is more than 2 MiB"));
+        assert!(page.select("textarea")[0].starts_with("> Vendor ID: AuthenticAMD"));
+    }
+}
+
+#[test]
+fn no_control_character_comes_back() {
+    let site = Site::start();
+    let page = site.post("/lookup", form("what\u{1b}c\u{7}is\u{9b}2J\0this\u{202e}")).is(404);
+    assert!(!page.text().contains(|c: char| c == '\u{202e}' || c.is_control() && c != '\n'));
+}
+
+#[test]
 fn a_paste_lands_on_its_stepping_and_is_not_logged() {
     let site = Site::start();
     assert_eq!(site.post("/lookup", form(PASTE)).is(303).header("location"), "/cpus/amd-1a-44-0");
@@ -137,7 +167,17 @@ fn a_wrong_delete_token_returns_to_the_form() {
     for (wrong, status, words) in [("x".repeat(40), 403, "neither"), ("x".into(), 400, "must be")] {
         let page = site.post(&action, format!("token={wrong}")).is(status);
         assert!(page.select(".warning")[0].contains(words));
-        assert_eq!(page.select(&format!("form[action='{action}'] input[name=token]")).len(), 1);
+        let field = format!("form[action='{action}'] input[name=token][value={wrong}]");
+        assert_eq!(page.select(&field).len(), 1);
     }
-    site.post(&action, format!("token={token}")).is(200).has("Deleted");
+    let command = format!(" offsetbench delete {}/runs/{} --token {token}\n", site.url, run.id());
+    let click = || site.post(&action, form(&command).replacen("q=", "token=", 1)).is(200);
+    click().has("Deleted").has("is gone");
+    click().has("Deleted").has("already gone");
+
+    let other = run.again();
+    let token = site.upload(&other, 1, 1);
+    site.post(&format!("/runs/{}/delete", other.id()), format!("token={token}"))
+        .is(200)
+        .has("Deleted");
 }

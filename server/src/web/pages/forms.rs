@@ -6,6 +6,7 @@ use axum::Extension;
 use axum::extract::{Path, Request, State};
 use axum::http::StatusCode;
 use axum::response::{Html, IntoResponse, Response};
+use offsetbench_report::printable;
 use uuid::Uuid;
 
 use super::message::{Message, sentence};
@@ -21,6 +22,7 @@ use crate::web::withdrawal::withdraw;
 #[template(path = "delete.html")]
 struct TryAgain<'a> {
     id: Uuid,
+    typed: &'a str,
     message: &'a str,
 }
 
@@ -30,25 +32,39 @@ pub(in crate::web) async fn delete(
     request: Request,
 ) -> Result<Response, Problem> {
     let id = parse_run_id(&id)?;
+    let typed =
+        Received::read_start(&app, request, limits::SMALL_BODY_BYTES).await?.form_field("token")?;
     let try_again = |status: StatusCode, message: &str| {
-        let page = Html(TryAgain { id, message }.to_string());
+        let page = Html(TryAgain { id, typed: &printable(&typed), message }.to_string());
         (status, Extension(OwnErrorPage), page).into_response()
     };
-    let token =
-        Received::read(&app, request, limits::SMALL_BODY_BYTES).await?.form_field("token")?;
-    let Some(token) = Credential::parse(token.trim()) else {
-        let message = format!("A token must be {}.", Credential::RULE);
-        return Ok(try_again(StatusCode::BAD_REQUEST, &message));
+    let deleted = |text| Html(Message { title: "Deleted", text, offers_lookup: false }.to_string());
+    let Some(token) = token_in(&typed) else {
+        let message =
+            "That must be the token, or the whole command that has it. Nothing was deleted.";
+        return Ok(try_again(StatusCode::BAD_REQUEST, message));
     };
-    match withdraw(&app, id, &token).await {
-        Ok(()) => {
-            let text = "The run is gone from the pages, the counts and the dump.";
-            let page = Message { title: "Deleted", text, offers_lookup: false };
-            Ok(Html(page.to_string()).into_response())
+    let Err(problem) = withdraw(&app, id, &token).await else {
+        return Ok(
+            deleted("The run is gone from the pages, the counts and the dump.").into_response()
+        );
+    };
+    match StatusCode::from_u16(problem.status) {
+        // A second click lands here.
+        Ok(StatusCode::GONE) => Ok(deleted("The run is already gone.").into_response()),
+        Ok(status @ StatusCode::FORBIDDEN) => {
+            Ok(try_again(status, &format!("{} Nothing was deleted.", sentence(&problem.detail))))
         }
-        Err(problem) if problem.status == StatusCode::FORBIDDEN => {
-            Ok(try_again(StatusCode::FORBIDDEN, &sentence(&problem.detail)))
+        Ok(status @ StatusCode::SERVICE_UNAVAILABLE) => {
+            Ok(try_again(status, "The site cannot delete it just now. Try again in a minute."))
         }
-        Err(problem) => Err(problem),
+        _ => Err(problem),
     }
+}
+
+/// The token alone, or in the command that the client printed.
+fn token_in(typed: &str) -> Option<Credential> {
+    let from_token = typed.split_once("--token").map_or(typed, |(_, rest)| rest);
+    let is_around = |c: char| c.is_whitespace() || "='\"`\\".contains(c);
+    Credential::parse(from_token.split(is_around).find(|word| !word.is_empty())?)
 }

@@ -10,10 +10,11 @@ use offsetbench_report::limits::PASTE_BYTES;
 
 use super::message::sentence;
 use super::offers::{Offer, offers};
-use crate::lookup::{Answer, Outcome};
+use crate::lookup::{Answer, Caveat, Outcome};
 use crate::web::app::{App, Shared};
 use crate::web::body::Received;
 use crate::web::error::{OwnErrorPage, Problem, quoted};
+use crate::web::limits::PASTE_FORM_BYTES;
 use crate::web::parameters::Parameters;
 
 /// Only this much comes back in the form, which must not multiply a large paste.
@@ -33,23 +34,38 @@ pub(in crate::web) async fn by_name(
     parameters: Parameters,
 ) -> Result<Response, Problem> {
     let text = parameters.values("q").next().unwrap_or_default().to_owned();
-    answer(&app, move || Ok(text)).await
+    answer(&app, text).await
 }
 
 pub(in crate::web) async fn by_paste(
     State(app): Shared,
     request: Request,
 ) -> Result<Response, Problem> {
-    let body = Received::read(&app, request, PASTE_BYTES).await?;
-    answer(&app, move || body.form_field("q")).await
+    let body = Received::read_start(&app, request, PASTE_FORM_BYTES).await?;
+    let is_cut = body.is_cut;
+    // The browser has added the carriage returns, so they do not count.
+    let read = move || body.form_field("q").map(|text| text.replace("\r\n", "\n"));
+    let text = app.compute(read).await?;
+    if is_cut || text.len() > PASTE_BYTES {
+        let message = format!(
+            "That is more than {} MiB. Its start is below; paste just the part that names the CPU.",
+            PASTE_BYTES >> 20
+        );
+        let lookup = Lookup { text: &repeated(&text), message: Some(message), offers: Vec::new() };
+        return Ok(page(StatusCode::PAYLOAD_TOO_LARGE, &lookup));
+    }
+    answer(&app, text).await
 }
 
-async fn answer(
-    app: &App,
-    read_text: impl FnOnce() -> Result<String, Problem> + Send + 'static,
-) -> Result<Response, Problem> {
-    let paste = app.compute(|| read_text().map(|text| Paste::read(text.as_bytes()))).await?;
-    let text = paste.text[..paste.text.floor_char_boundary(REPEATED_BYTES)].to_owned();
+/// As it comes back in the form. A page can be printed to a terminal, too.
+fn repeated(text: &str) -> String {
+    let start = &text[..text.floor_char_boundary(REPEATED_BYTES)];
+    start.replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), " ")
+}
+
+async fn answer(app: &App, text: String) -> Result<Response, Problem> {
+    let paste = app.compute(move || Paste::read(text.as_bytes())).await;
+    let text = repeated(&paste.text);
     if paste.text.trim().is_empty() {
         return Ok(page(StatusCode::OK, &Lookup::default()));
     }
@@ -60,9 +76,7 @@ async fn answer(
     if let Some(only) = answer.only_stepping().filter(|only| !only.basis.is_guess()) {
         return Ok(redirect(&format!("/cpus/{}", only.signature)));
     }
-    if let Answer { families, is_nearest: false, fault: None, .. } = &answer
-        && let [slug] = &families[..]
-    {
+    if let Some(slug) = answer.only_family() {
         return Ok(redirect(&format!("/families/{slug}")));
     }
     let (status, message) = explain(&answer, &text);
@@ -86,6 +100,14 @@ fn explain(answer: &Answer, text: &str) -> (StatusCode, String) {
             );
             (StatusCode::NOT_FOUND, message)
         }
+        None if answer.caveat == Some(Caveat::OtherArchitecture) => (
+            StatusCode::OK,
+            "that also names a CPU that is not x86, and so has no rep movsb".into(),
+        ),
+        None if answer.caveat == Some(Caveat::NumbersDisagree) => (
+            StatusCode::OK,
+            "this fits the name but not the numbers; the output of lscpu tells for certain".into(),
+        ),
         None if count == 1 => (
             StatusCode::OK,
             "it is probably this one; the output of lscpu tells for certain".into(),
