@@ -33,11 +33,14 @@ services:
       # So this trusts Caddy, or a proxy of your own on the host.
       OFFSETBENCH_TRUSTED_PROXY: ${OFFSETBENCH_TRUSTED_PROXY:-172.29.250.1}
       OFFSETBENCH_UPLOADS_PER_HOUR: ${OFFSETBENCH_UPLOADS_PER_HOUR:-60}
+      OFFSETBENCH_REFERENCE_RUNS: ${OFFSETBENCH_REFERENCE_RUNS:-true}
       OFFSETBENCH_OPERATOR:
       OFFSETBENCH_CONTACT:
       OFFSETBENCH_SOURCE_URL:
     volumes:
       - socket:/var/run/postgresql
+      # Apart from the database, so that restoring that volume leaves this one as it is.
+      - withdrawals:/var/lib/offsetbench
     ports:
       - 127.0.0.1:8080:8080
     read_only: true
@@ -76,5 +79,6 @@ networks:
 
 volumes:
   data:
+  withdrawals:
   socket:
   certificates:

@@ -4,16 +4,18 @@ use std::io::Write;
 use std::net::{IpAddr, SocketAddr};
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::builder::BoolishValueParser;
 use clap::{Args, Parser, Subcommand};
 use ipnet::IpNet;
 
-use crate::cluster::{Access, Cluster};
-use crate::config::{Config, Contact, Operator, OperatorName, PublicUrl, Storage, WebAddress};
+use crate::cluster::{Access, Database, default_data_dir};
+use crate::config::{Config, Contact, Operator, OperatorName, PublicUrl, WebAddress, patience};
 use crate::db::Db;
-use crate::takedown::Kind;
+use crate::import::Source;
+use crate::withdrawal::{Action, Keeper, Kind, RecordFolder};
 use crate::{admin, serve};
 
 const EXAMPLES: &str = "\
@@ -23,7 +25,9 @@ Examples:
       --public-url https://example.org --trusted-proxy 127.0.0.1
   offsetbench-server recent               the latest uploads, and which look odd
   offsetbench-server hide network RUN_ID --reason 'invented results'
-  offsetbench-server reapply server.log   after restoring a backup";
+  offsetbench-server import --source 'Example Lab' reports/*.json
+  offsetbench-server backup offsetbench.dump
+  offsetbench-server recover offsetbench.dump --replace";
 
 /// Collects offsetbench reports and compares them by CPU family.
 #[derive(Parser)]
@@ -56,11 +60,44 @@ enum Command {
         /// The run's id or address
         run: String,
     },
-    /// Delete and hide again what the server's log names, after restoring a backup
+    /// Store saved reports, and other sites' dumps
+    Import {
+        /// Where they came from, for their pages. One source has one vote
+        #[arg(
+            long,
+            value_name = "NAME",
+            env = "OFFSETBENCH_SOURCE",
+            default_value = "the operator's files"
+        )]
+        source: Source,
+        /// A report, or a dump named *.jsonl or *.gz; - is a plain dump on standard input
+        #[arg(value_name = "FILE", required = true)]
+        files: Vec<PathBuf>,
+    },
+    /// Write the database to a file
+    Backup {
+        /// - is standard output
+        file: PathBuf,
+    },
+    /// Put a backup in the database's place, and bring back what was withdrawn since
+    Recover {
+        /// - is standard input
+        backup: PathBuf,
+        /// On a new host: all the old ones' records of withdrawals, or their logs
+        #[arg(value_name = "RECORD|LOG")]
+        records: Vec<PathBuf>,
+        /// Go ahead although the database is in use
+        #[arg(long)]
+        replace: bool,
+    },
+    /// Bring withdrawals back from records or logs, and open a restored site
     Reapply {
-        /// The logs of every replica since the backup [default: standard input]
-        #[arg(value_name = "LOG")]
-        logs: Vec<PathBuf>,
+        /// All that there are, from every replica [default: standard input]
+        #[arg(value_name = "RECORD|LOG")]
+        records: Vec<PathBuf>,
+        /// There are none: open the site, though what was withdrawn since the backup may return
+        #[arg(long, conflicts_with = "records")]
+        lost: bool,
     },
     /// Derive every run's verdicts and names again; a server does so for stale ones by itself
     Reanalyze,
@@ -87,6 +124,10 @@ struct StorageFlags {
         conflicts_with = "database_url"
     )]
     data_dir: Option<PathBuf>,
+    /// Where deletions and hides are recorded, beyond the reach of a restore [default: withdrawals,
+    /// in the data folder]
+    #[arg(long, global = true, value_name = "DIR", env = "OFFSETBENCH_WITHDRAWALS")]
+    withdrawals: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -134,6 +175,12 @@ struct ServeFlags {
     /// Serve Prometheus metrics at /metrics on this address and port
     #[arg(long, global = true, value_name = "ADDRESS", env = "OFFSETBENCH_METRICS_LISTEN")]
     metrics_listen: Option<SocketAddr>,
+    /// Import the project's own runs, so that a new site is not empty
+    #[arg(long, global = true, env = "OFFSETBENCH_REFERENCE_RUNS", value_parser = BoolishValueParser::new())]
+    reference_runs: bool,
+    /// How long to wait for a request's headers; the other waits follow from it
+    #[arg(long, global = true, value_name = "SECONDS", env = "OFFSETBENCH_PATIENCE", default_value_t = patience::USUAL_SECONDS, value_parser = clap::value_parser!(u64).range(1..=600))]
+    patience: u64,
 }
 
 fn network(text: &str) -> Result<IpNet, &'static str> {
@@ -163,41 +210,62 @@ pub(crate) fn execute() -> ExitCode {
 
 fn run(Cli { command, storage, serve }: Cli) -> Result<()> {
     let command = command.unwrap_or(Command::Serve);
-    let serving = matches!(command, Command::Serve);
-    if serving {
-        serve::start_logging();
-    }
-    // Declared first, so that it stops last.
-    let cluster;
-    let options = match storage.into() {
-        // The address may hold a password, so the message leaves it out.
-        Storage::External { url } => url
-            .parse()
-            .ok()
-            .context("the database URL is not of the form postgres://USER@HOST/NAME")?,
-        Storage::Private { data_dir } => {
-            forget_libpq_variables();
-            cluster =
-                Cluster::open(data_dir, if serving { Access::Serve } else { Access::Attach })?;
-            cluster.connect_options()
+    patience::establish(Duration::from_secs(serve.patience));
+    let access = match command {
+        Command::Serve => {
+            serve::start_logging();
+            Access::Serve
         }
+        Command::Import { .. } | Command::Recover { .. } => Access::AttachOrCreate,
+        _ => Access::Attach,
     };
-    tokio::runtime::Runtime::new()?.block_on(async {
-        let db = Db::open(options).await?;
-        match command {
-            Command::Serve => serve::serve(db, serve.into()).await,
-            Command::Hide(what) => {
-                admin::moderate(&db, what.kind, &what.id, true, &what.reason).await
-            }
-            Command::Restore(what) => {
-                admin::moderate(&db, what.kind, &what.id, false, &what.reason).await
-            }
-            Command::Snapshots { run } => admin::snapshots_of(&db, &run).await,
-            Command::Recent { count } => admin::recent(&db, count).await,
-            Command::Reapply { logs } => admin::reapply(&db, &logs).await,
-            Command::Reanalyze => admin::reanalyze(&db).await,
+    // Declared before the runtime, so that a private cluster stops last.
+    let (database, folder) = storage.open(access)?;
+    let runtime = tokio::runtime::Runtime::new()?;
+    runtime.block_on(run_command(command, &database, &folder, serve.into()))
+}
+
+async fn run_command(
+    command: Command,
+    database: &Database,
+    folder: &RecordFolder,
+    config: Config,
+) -> Result<()> {
+    let migrated = || Db::open(database.options());
+    let with_withdrawals_back = async || {
+        let db = migrated().await?;
+        Keeper::open_existing(&db, folder).await?.merge().await?.ensure_done()?;
+        anyhow::Ok(db)
+    };
+    let moderate = async |action, Moderate { kind, id, reason }| {
+        let db = migrated().await?;
+        let keeper = Keeper::open(&db, folder, admin::warn).await?;
+        keeper.merge().await?.ensure_done()?;
+        admin::moderate(&db, &keeper, action, kind, &id, &reason).await
+    };
+    match command {
+        Command::Serve => serve::serve(migrated().await?, folder, config).await,
+        Command::Hide(what) => moderate(Action::Hide, what).await,
+        Command::Restore(what) => moderate(Action::Restore, what).await,
+        Command::Snapshots { run } => admin::snapshots_of(&migrated().await?, &run).await,
+        Command::Recent { count } => admin::recent(&with_withdrawals_back().await?, count).await,
+        Command::Reanalyze => admin::reanalyze(&with_withdrawals_back().await?).await,
+        Command::Import { source, files } => {
+            admin::import(&with_withdrawals_back().await?, source, &files).await
         }
-    })
+        Command::Backup { file } => admin::backup(database, &file).await,
+        Command::Recover { backup, records, replace } => {
+            let recovery = admin::Recovery { backup, withdrawals: records, may_replace: replace };
+            admin::recover(database, folder, &recovery).await
+        }
+        Command::Reapply { mut records, lost } => {
+            if records.is_empty() && !lost {
+                records.push("-".into());
+            }
+            let keeper = Keeper::open(&migrated().await?, folder, admin::warn).await?;
+            admin::reapply(&keeper, &records).await
+        }
+    }
 }
 
 /// `PGOPTIONS` and its kin are meant for some other database. sqlx reads them all the same, and has
@@ -213,14 +281,27 @@ fn forget_libpq_variables() {
     }
 }
 
-impl From<StorageFlags> for Storage {
-    fn from(StorageFlags { database_url, data_dir }: StorageFlags) -> Self {
+impl StorageFlags {
+    fn open(self, access: Access) -> Result<(Database, RecordFolder)> {
+        let Self { database_url, data_dir, withdrawals } = self;
         // The usual `DATABASE_URL` counts only when nothing more specific was given.
         let usual = || std::env::var("DATABASE_URL").ok().filter(|_| data_dir.is_none());
-        match database_url.or_else(usual).filter(|url| !url.is_empty()) {
-            Some(url) => Self::External { url },
-            None => Self::Private { data_dir },
-        }
+        let (database, usual_folder) = match database_url.or_else(usual) {
+            Some(url) if !url.is_empty() => {
+                // systemd sets this to the one folder that the unit lets the server write to.
+                let of_service = std::env::var_os("STATE_DIRECTORY").map(PathBuf::from);
+                let data_dir = of_service.map_or_else(default_data_dir, Ok);
+                let folder = data_dir.map(|data_dir| data_dir.join("withdrawals"));
+                (Database::external(url)?, RecordFolder::IfUsable(folder))
+            }
+            _ => {
+                forget_libpq_variables();
+                let data_dir = data_dir.map_or_else(default_data_dir, Ok)?;
+                let folder = RecordFolder::Required(data_dir.join("withdrawals"));
+                (Database::private(data_dir, access)?, folder)
+            }
+        };
+        Ok((database, withdrawals.map_or(usual_folder, RecordFolder::Required)))
     }
 }
 
@@ -239,6 +320,7 @@ impl From<ServeFlags> for Config {
                 source: flags.source_url,
             },
             metrics_listen: flags.metrics_listen,
+            reference_runs: flags.reference_runs,
         }
     }
 }

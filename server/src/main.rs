@@ -10,14 +10,15 @@ mod config;
 mod db;
 mod derive;
 mod document;
+mod import;
 mod lookup;
 mod packing;
 mod products;
 mod serve;
 mod snapshot;
-mod takedown;
 mod visitor;
 mod web;
+mod withdrawal;
 
 fn main() -> std::process::ExitCode {
     serve::return_large_blocks();

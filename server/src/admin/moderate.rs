@@ -6,22 +6,23 @@ use anyhow::{Context, Result};
 
 use super::snapshots::snapshots;
 use crate::db::Db;
-use crate::takedown::Kind;
+use crate::withdrawal::{Action, Keeper, Kind};
 
 pub(crate) async fn moderate(
     db: &Db,
+    keeper: &Keeper,
+    action: Action,
     kind: Kind,
     id_or_address: &str,
-    hidden: bool,
     reason: &str,
 ) -> Result<()> {
-    let id = bare_id(id_or_address);
-    let moderated = db.set_hidden(kind, &id, hidden, reason).await?;
-    let moderated = moderated.with_context(|| format!("no {kind} is known by {id}"))?;
-    let state = if hidden { "hidden" } else { "restored" };
-    writeln!(stdout(), "The {kind} {} is {state}.", moderated.id)?;
-    if hidden && !moderated.runs.is_empty() {
-        snapshots(db, &moderated.runs).await?;
+    let name = bare_id(id_or_address);
+    let moderated = keeper.moderate(action, kind, &name, reason).await?;
+    let (id, runs) = moderated.with_context(|| format!("no {kind} is known by {name}"))?;
+    let state = if action == Action::Hide { "hidden" } else { "restored" };
+    writeln!(stdout(), "The {kind} {id} is {state}.")?;
+    if action == Action::Hide && !runs.is_empty() {
+        snapshots(db, &runs).await?;
     }
     Ok(())
 }

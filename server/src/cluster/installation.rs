@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 
 /// The first with `xid8` and `gen_random_uuid`.
 const OLDEST: u32 = 13;
@@ -30,7 +30,7 @@ impl Installation {
             (None, Some((version, newest))) => bail!(
                 "the cluster in {} was made by PostgreSQL {version}, but {newest} is installed. It was left \
                  untouched. Install PostgreSQL {version} again and this server will use it. To move to \
-                 {newest}, then back up with pg_dump and restore into a new --data-dir, as in docs/operations.md",
+                 {newest}, then `backup`, and `recover` into a new --data-dir, as in docs/operations.md",
                 data_dir.display()
             ),
             (None, None) => bail!(
@@ -42,12 +42,31 @@ impl Installation {
 
     fn at(bin: PathBuf) -> Option<Self> {
         bin.join("initdb").exists().then_some(())?;
-        let output = Command::new(bin.join("postgres")).arg("--version").output().ok()?;
-        // "postgres (PostgreSQL) 15.18 (Debian ...)"
-        let version = String::from_utf8(output.stdout).ok()?.split(' ').nth(2)?.to_owned();
-        let major = version.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()?;
-        Some(Self { bin, major })
+        Some(Self { major: major_version(&bin.join("postgres"))?, bin })
     }
+}
+
+/// The oldest `pg_dump` or `pg_restore` that can talk to that version. A newer one may write what
+/// the older PostgreSQL cannot read.
+pub(super) fn find_tool(program: &str, major: u32) -> Result<PathBuf> {
+    let mut newer = Vec::new();
+    for tool in folders().into_iter().map(|folder| folder.join(program)) {
+        match major_version(&tool) {
+            Some(own) if own == major => return Ok(tool),
+            Some(own) if own > major => newer.push((own, tool)),
+            _ => {}
+        }
+    }
+    newer.into_iter().min().map(|(_, tool)| tool).with_context(|| {
+        format!("`{program}` of PostgreSQL {major} or later is not installed; the package is postgresql-client")
+    })
+}
+
+fn major_version(program: &Path) -> Option<u32> {
+    let output = Command::new(program).arg("--version").output().ok()?;
+    // "postgres (PostgreSQL) 15.18 (Debian ...)"
+    let version = str::from_utf8(&output.stdout).ok()?.split(' ').nth(2)?;
+    version.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
 }
 
 fn folders() -> Vec<PathBuf> {

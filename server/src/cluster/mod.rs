@@ -4,19 +4,23 @@
 //! DATA_DIR/server.lock     held by the one server
 //! DATA_DIR/postgres/       mode 0700; the Unix socket, and postgres.log
 //! DATA_DIR/postgres/data/  the cluster
+//! DATA_DIR/withdrawals/    the record of withdrawals, unless a flag puts it elsewhere
 //! ```
 
+mod database;
 mod installation;
 mod process;
 mod socket;
 
 use std::fs::{self, DirBuilder, File, TryLockError};
+use std::os::fd::AsRawFd;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use sqlx::postgres::PgConnectOptions;
 
+pub(crate) use self::database::Database;
 use self::installation::Installation;
 use self::process::{Postgres, Supervisor};
 use self::socket::{PORT, ROLE, through_descriptor};
@@ -27,6 +31,8 @@ pub(crate) enum Access {
     Serve,
     /// Use the running server's cluster, or start it for a moment.
     Attach,
+    /// The same, and make the cluster if there is none.
+    AttachOrCreate,
 }
 
 pub(crate) struct Cluster {
@@ -37,8 +43,7 @@ pub(crate) struct Cluster {
 }
 
 impl Cluster {
-    pub(crate) fn open(data_dir: Option<PathBuf>, access: Access) -> Result<Self> {
-        let data_dir = data_dir.map_or_else(default_data_dir, Ok)?;
+    pub(crate) fn open(data_dir: PathBuf, access: Access) -> Result<Self> {
         let (home, shown) = (data_dir.join("postgres"), data_dir.display());
         if access == Access::Attach && !home.join("data").exists() {
             bail!("{shown} holds no database; pass the server's --data-dir or --database-url");
@@ -60,7 +65,7 @@ impl Cluster {
                     Installation::find(version.as_deref().map(str::trim), &data_dir)?;
                 Some(Supervisor::start(Postgres::new(installation, home, folder.try_clone()?)?)?)
             }
-            Err(TryLockError::WouldBlock) if access == Access::Attach => None,
+            Err(TryLockError::WouldBlock) if access != Access::Serve => None,
             Err(TryLockError::WouldBlock) => {
                 bail!(
                     "another offsetbench-server is using {shown}; stop it, or choose another --data-dir"
@@ -81,9 +86,15 @@ impl Cluster {
             .database("postgres")
             .ssl_mode(sqlx::postgres::PgSslMode::Disable)
     }
+
+    /// In libpq's words. Another process has to name this one to use its descriptor.
+    fn address_for_tools(&self) -> String {
+        let host = format!("/proc/{}/fd/{}", std::process::id(), self.folder.as_raw_fd());
+        format!("host={host} port={PORT} user={ROLE} dbname=postgres")
+    }
 }
 
-fn default_data_dir() -> Result<PathBuf> {
+pub(crate) fn default_data_dir() -> Result<PathBuf> {
     if rustix::process::geteuid().is_root() {
         return Ok("/var/lib/offsetbench".into());
     }

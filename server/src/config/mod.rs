@@ -1,6 +1,7 @@
 //! What the operator has decided, apart from the flags and variables that said so.
 
 mod operator;
+pub(crate) mod patience;
 mod public_url;
 mod site;
 
@@ -29,15 +30,6 @@ pub(crate) struct Config {
     pub(crate) operator: Operator,
     /// `None` means that no metrics are served.
     pub(crate) metrics_listen: Option<SocketAddr>,
-}
-
-/// Where the data lives.
-pub(crate) enum Storage {
-    External {
-        url: String,
-    },
-    /// A cluster that the server runs itself. `None` means the default folder.
-    Private {
-        data_dir: Option<PathBuf>,
-    },
+    /// Whether to import the project's own runs.
+    pub(crate) reference_runs: bool,
 }

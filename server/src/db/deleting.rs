@@ -32,23 +32,24 @@ impl Db {
         );
         Ok(owned.fetch_all(&self.pool).await?)
     }
+}
 
-    /// Marks all these ids as deleted, and gives those that were stored.
-    pub(crate) async fn erase(&self, ids: &[Uuid]) -> Result<Vec<Uuid>> {
-        let mut tx = self.begin_alone().await?;
-        let gone = sqlx::query!(
-            "WITH marked AS (INSERT INTO deleted_runs SELECT unnest($1::uuid[]) ON CONFLICT DO NOTHING)
-             DELETE FROM runs WHERE id = ANY($1) RETURNING id, machine_id, figures_hash",
-            ids
-        );
-        let gone = gone.fetch_all(&mut *tx).await?;
-        let machines: Vec<_> = gone.iter().map(|run| run.machine_id).collect();
-        forget_empty_machines(&mut tx, &machines).await?;
-        let figures: Vec<_> = gone.iter().filter_map(|run| run.figures_hash.clone()).collect();
-        copies::reconsider(&mut tx, &figures).await?;
-        tx.commit().await?;
-        Ok(gone.iter().map(|run| run.id).collect())
+/// Marks all these ids as deleted, and gives those that were stored.
+pub(super) async fn erase(tx: &mut Tx, ids: &[Uuid]) -> Result<Vec<Uuid>> {
+    if ids.is_empty() {
+        return Ok(Vec::new());
     }
+    let gone = sqlx::query!(
+        "WITH marked AS (INSERT INTO deleted_runs SELECT unnest($1::uuid[]) ON CONFLICT DO NOTHING)
+         DELETE FROM runs WHERE id = ANY($1) RETURNING id, machine_id, figures_hash",
+        ids
+    );
+    let gone = gone.fetch_all(&mut **tx).await?;
+    let machines: Vec<_> = gone.iter().map(|run| run.machine_id).collect();
+    forget_empty_machines(tx, &machines).await?;
+    let figures: Vec<_> = gone.iter().filter_map(|run| run.figures_hash.clone()).collect();
+    copies::reconsider(tx, &figures).await?;
+    Ok(gone.iter().map(|run| run.id).collect())
 }
 
 /// A machine goes with its last run. A hidden one stays, without its network, until it is restored.

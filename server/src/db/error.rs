@@ -2,10 +2,11 @@
 
 use std::fmt::Display;
 use std::str::FromStr;
-use std::time::Duration;
 
-/// The limit of [`in_time`].
-const QUERY_TIME: Duration = Duration::from_secs(5);
+use crate::config::patience;
+
+/// The SQLSTATE of `require_withdrawals`.
+const CLOSED_STATE: &str = "OB001";
 /// How SQLSTATE begins for a lost connection, a read-only standby, a rollback, a lack of
 /// resources, and a shutdown.
 const PASSING_STATES: [&str; 5] = ["08", "25006", "40", "53", "57"];
@@ -14,6 +15,8 @@ const PASSING_STATES: [&str; 5] = ["08", "25006", "40", "53", "57"];
 pub(crate) enum DbError {
     #[error("the database is unavailable: {0}")]
     Unavailable(String),
+    #[error("the database was restored, and its withdrawals are not back yet")]
+    Closed,
     #[error("a query failed: {0}")]
     Failed(String),
 }
@@ -25,6 +28,9 @@ impl From<sqlx::Error> for DbError {
         use sqlx::Error::{Database, Io, PoolClosed, PoolTimedOut, Protocol, Tls};
         let passing = match &error {
             Io(_) | Tls(_) | Protocol(_) | PoolTimedOut | PoolClosed => true,
+            Database(error) if error.code().is_some_and(|code| code == CLOSED_STATE) => {
+                return Self::Closed;
+            }
             Database(error) => error
                 .code()
                 .is_some_and(|code| PASSING_STATES.iter().any(|state| code.starts_with(state))),
@@ -36,7 +42,7 @@ impl From<sqlx::Error> for DbError {
 
 /// For the queries that every page waits for, none of which may hang on a dead link.
 pub(super) async fn in_time<T>(query: impl Future<Output = sqlx::Result<T>>) -> Result<T> {
-    let answer = tokio::time::timeout(QUERY_TIME, query).await;
+    let answer = tokio::time::timeout(patience::for_query(), query).await;
     Ok(answer.map_err(|_| DbError::Unavailable("it does not answer".into()))??)
 }
 

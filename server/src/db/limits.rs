@@ -38,7 +38,7 @@ mod tests {
     #[tokio::test]
     async fn a_buckets_hour_starts_with_its_first_action_and_refusals_do_not_extend_it() {
         let folder = tempfile::tempdir().unwrap();
-        let cluster = Cluster::open(Some(folder.path().into()), Access::Serve).unwrap();
+        let cluster = Cluster::open(folder.path().into(), Access::Serve).unwrap();
         let db = Db::open(cluster.connect_options()).await.unwrap();
         let spend = async |bucket, second: i64| {
             let now = Timestamp::from_second(1_800_000_000 + second).unwrap();

@@ -1,68 +1,23 @@
 //! Hides and restores runs, machines, networks and snapshots.
 
+use std::io;
+
 use uuid::Uuid;
 
-use super::copies;
 use super::deleting::forget_empty_machines;
 use super::error::{Result, parse_stored};
 use super::locks::Tx;
 use super::pool::Db;
-use crate::takedown::{Action, Kind, Takedown};
-
-/// What was hidden or restored.
-pub(crate) struct Moderated {
-    /// Its own id, even if it was named by one of its runs.
-    pub(crate) id: String,
-    pub(crate) runs: Vec<Uuid>,
-}
+use super::withdrawing::Withdrawing;
+use crate::withdrawal::{Action, Kind, Moderation};
 
 impl Db {
-    /// `None` if `id` names nothing of that kind.
-    pub(crate) async fn set_hidden(
+    /// Hands each hide and restore that no server has logged yet to `log`. If that fails, or the
+    /// server dies halfway, they come again.
+    pub(crate) async fn pass_on_moderation(
         &self,
-        kind: Kind,
-        id: &str,
-        hidden: bool,
-        reason: &str,
-    ) -> Result<Option<Moderated>> {
-        let mut tx = self.begin_alone().await?;
-        let found = match kind {
-            Kind::Run => set_run_hidden(&mut tx, id, hidden).await?,
-            Kind::Machine => set_machine_hidden(&mut tx, id, hidden).await?,
-            Kind::Network => set_network_hidden(&mut tx, id, hidden).await?,
-            Kind::Snapshot => set_snapshot_hidden(&mut tx, id, hidden).await?,
-        };
-        let Some(found) = found else { return Ok(None) };
-        copies::listing_changed(&mut tx, &found.runs).await?;
-        let action = if hidden { Action::Hide } else { Action::Restore };
-        sqlx::query!(
-            "INSERT INTO moderation_log (at, action, kind, target, reason)
-             VALUES (clock_timestamp(), $1, $2, $3, $4)",
-            action as Action,
-            kind as Kind,
-            found.id,
-            reason
-        )
-        .execute(&mut *tx)
-        .await?;
-        tx.commit().await?;
-        Ok(Some(found))
-    }
-
-    /// Hides a network that may have no run in this database, so that its next upload is hidden.
-    pub(crate) async fn bar_network(&self, id: &str) -> Result<()> {
-        sqlx::query!(
-            "INSERT INTO hidden_networks SELECT $1 WHERE $1::bigint IS NOT NULL ON CONFLICT DO NOTHING",
-            parse_network(id)
-        )
-        .execute(&self.pool)
-        .await?;
-        Ok(())
-    }
-
-    /// Hands each hide and restore that no server has logged yet to `log`. If the server dies
-    /// halfway, they come again.
-    pub(crate) async fn pass_on_moderation(&self, log: impl Fn(&Takedown)) -> Result<()> {
+        log: impl Fn(Moderation) -> io::Result<()>,
+    ) -> Result<()> {
         let mut tx = self.pool.begin().await?;
         let unlogged = sqlx::query!(
             r#"UPDATE moderation_log SET logged = true WHERE NOT logged
@@ -70,47 +25,124 @@ impl Db {
                          to_json(at) #>> '{}' AS "at!""#
         );
         for row in unlogged.fetch_all(&mut *tx).await? {
-            let at = parse_stored(&row.at)?;
-            log(&Takedown { action: row.action, kind: row.kind, id: row.target, at });
+            let (action, kind, at) = (row.action, row.kind, parse_stored(&row.at)?);
+            if log(Moderation { action, kind, id: row.target, at, fingerprint: None }).is_err() {
+                return Ok(());
+            }
         }
         Ok(tx.commit().await?)
     }
 }
 
-async fn set_run_hidden(tx: &mut Tx, id: &str, hidden: bool) -> Result<Option<Moderated>> {
+impl Withdrawing {
+    /// What it takes to hide or restore the thing that `name` names, its own id first; empty if
+    /// there is no such thing. What was hidden once keeps its name, even if it is no longer stored.
+    pub(crate) async fn moderations_for(
+        &mut self,
+        action: Action,
+        kind: Kind,
+        name: &str,
+    ) -> Result<Vec<Moderation>> {
+        let subject = sqlx::query!(
+            r#"WITH machine AS (
+                 SELECT * FROM machines WHERE public_id = $3 OR id = (SELECT machine_id FROM runs WHERE id = $3)
+                 ORDER BY public_id = $3 LIMIT 1)
+               SELECT id AS "id!", fingerprint FROM (
+                 SELECT 1, id::text, NULL FROM runs WHERE $1 = 'run' AND id = $3
+                 UNION ALL SELECT 1, id, NULL FROM snapshots WHERE $1 = 'snapshot' AND id = $2
+                 UNION ALL SELECT 1, public_id::text, fingerprint_of(key_hash, slug, core_kind, platform)
+                   FROM machine WHERE $1 = 'machine'
+                 UNION ALL SELECT 1, lpad(to_hex(network), 16, '0'), NULL FROM machines
+                   WHERE $1 = 'network' AND network IN ((SELECT network FROM machine), $4)
+                 UNION ALL SELECT 2, target, fingerprint FROM moderation_log WHERE kind = $1 AND target = $2
+               ) AS found (rank, id, fingerprint)
+               ORDER BY rank, fingerprint NULLS LAST LIMIT 1"#,
+            kind as Kind,
+            name,
+            name.parse::<Uuid>().ok(),
+            parse_network(name)
+        );
+        let Some(subject) = subject.fetch_optional(&mut *self.tx).await? else {
+            return Ok(Vec::new());
+        };
+        // A clock that was set back must not let an earlier decision stand.
+        let context = sqlx::query!(
+            r#"SELECT to_json(greatest(clock_timestamp(), max(at) + interval '1 microsecond')) #>> '{}' AS "at!",
+                      array(SELECT DISTINCT target FROM moderation_log
+                            WHERE fingerprint = $1 AND target <> $2) AS "other_ids!"
+               FROM moderation_log"#,
+            subject.fingerprint,
+            subject.id
+        );
+        let context = context.fetch_one(&mut *self.tx).await?;
+        let at = parse_stored(&context.at)?;
+        let of = |id, fingerprint| Moderation { action, kind, id, at, fingerprint };
+        Ok(match action {
+            Action::Hide => vec![of(subject.id, subject.fingerprint)],
+            Action::Restore => {
+                [subject.id].into_iter().chain(context.other_ids).map(|id| of(id, None)).collect()
+            }
+        })
+    }
+}
+
+/// Gives the runs that it reaches.
+pub(super) async fn apply(tx: &mut Tx, moderation: &Moderation, reason: &str) -> Result<Vec<Uuid>> {
+    let Moderation { action, kind, id, at, fingerprint } = moderation;
+    sqlx::query!(
+        "INSERT INTO moderation_log (at, action, kind, target, reason, fingerprint)
+         VALUES ($1::text::timestamptz, $2, $3, $4, $5, coalesce($6,
+                 (SELECT fingerprint_of(key_hash, slug, core_kind, platform) FROM machines
+                  WHERE $2 = 'hide' AND $3 = 'machine' AND public_id = $7)))",
+        at.to_string(),
+        *action as Action,
+        *kind as Kind,
+        id,
+        reason,
+        fingerprint.as_deref(),
+        id.parse::<Uuid>().ok()
+    )
+    .execute(&mut **tx)
+    .await?;
+    let hidden = *action == Action::Hide;
+    match kind {
+        Kind::Run => set_run_hidden(tx, id, hidden).await,
+        Kind::Machine => set_machine_hidden(tx, id, hidden).await,
+        Kind::Network => set_network_hidden(tx, id, hidden).await,
+        Kind::Snapshot => set_snapshot_hidden(tx, id, hidden).await.map(|()| Vec::new()),
+    }
+}
+
+async fn set_run_hidden(tx: &mut Tx, id: &str, hidden: bool) -> Result<Vec<Uuid>> {
     let run = sqlx::query_scalar!(
         "UPDATE runs SET hidden = $2 WHERE id = $1 RETURNING id",
         id.parse::<Uuid>().ok(),
         hidden
     );
-    let run = run.fetch_optional(&mut **tx).await?;
-    Ok(run.map(|run| Moderated { id: run.to_string(), runs: vec![run] }))
+    Ok(run.fetch_all(&mut **tx).await?)
 }
 
-async fn set_machine_hidden(tx: &mut Tx, id: &str, hidden: bool) -> Result<Option<Moderated>> {
-    let machine = sqlx::query!(
-        r#"UPDATE machines m SET hidden = $2
-           WHERE id = coalesce((SELECT machine_id FROM runs WHERE id = $1),
-                               (SELECT id FROM machines WHERE public_id = $1))
-           RETURNING id, public_id, array(SELECT id FROM runs WHERE machine_id = m.id) AS "runs!""#,
-        id.parse::<Uuid>().ok(),
+/// One machine can have had several ids. It stays hidden while the hide of any of them stands.
+async fn set_machine_hidden(tx: &mut Tx, id: &str, hidden: bool) -> Result<Vec<Uuid>> {
+    let machines = sqlx::query!(
+        r#"WITH forgotten AS (
+             UPDATE moderation_log SET fingerprint = NULL WHERE NOT $2 AND kind = 'machine' AND target = $1)
+           UPDATE machines m SET hidden = $2 OR EXISTS (
+             SELECT FROM moderation_log
+             WHERE target <> $1 AND fingerprint = fingerprint_of(m.key_hash, m.slug, m.core_kind, m.platform))
+           WHERE public_id::text = $1 OR fingerprint_of(key_hash, slug, core_kind, platform) IN (
+             SELECT fingerprint FROM moderation_log WHERE kind = 'machine' AND target = $1)
+           RETURNING id, array(SELECT id FROM runs WHERE machine_id = m.id) AS "runs!""#,
+        id,
         hidden
     );
-    let Some(machine) = machine.fetch_optional(&mut **tx).await? else { return Ok(None) };
-    forget_empty_machines(tx, &[machine.id]).await?;
-    Ok(Some(Moderated { id: machine.public_id.to_string(), runs: machine.runs }))
+    let machines = machines.fetch_all(&mut **tx).await?;
+    forget_empty_machines(tx, &Vec::from_iter(machines.iter().map(|machine| machine.id))).await?;
+    Ok(machines.into_iter().flat_map(|machine| machine.runs).collect())
 }
 
-/// A hidden network can outlive its runs, so it also answers to its own hash.
-async fn set_network_hidden(tx: &mut Tx, id: &str, hidden: bool) -> Result<Option<Moderated>> {
-    let network = sqlx::query_scalar!(
-        "SELECT network FROM machines
-         WHERE public_id = $1 OR id = (SELECT machine_id FROM runs WHERE id = $1) OR network = $2
-         UNION SELECT network FROM hidden_networks WHERE network = $2",
-        id.parse::<Uuid>().ok(),
-        parse_network(id)
-    );
-    let Some(network) = network.fetch_optional(&mut **tx).await?.flatten() else { return Ok(None) };
+async fn set_network_hidden(tx: &mut Tx, id: &str, hidden: bool) -> Result<Vec<Uuid>> {
+    let Some(network) = parse_network(id) else { return Ok(Vec::new()) };
     let change = if hidden {
         sqlx::query!("INSERT INTO hidden_networks VALUES ($1) ON CONFLICT DO NOTHING", network)
     } else {
@@ -121,19 +153,21 @@ async fn set_network_hidden(tx: &mut Tx, id: &str, hidden: bool) -> Result<Optio
         "SELECT r.id FROM runs r JOIN machines m ON m.id = r.machine_id WHERE m.network = $1",
         network
     );
-    Ok(Some(Moderated { id: format!("{network:016x}"), runs: runs.fetch_all(&mut **tx).await? }))
+    Ok(runs.fetch_all(&mut **tx).await?)
 }
 
-async fn set_snapshot_hidden(tx: &mut Tx, id: &str, hidden: bool) -> Result<Option<Moderated>> {
+async fn set_snapshot_hidden(tx: &mut Tx, id: &str, hidden: bool) -> Result<()> {
     // A change to a run that does not exist makes the servers drop their cached pages.
-    let snapshot = sqlx::query_scalar!(
+    sqlx::query!(
         "WITH told AS (INSERT INTO changes (run_id) VALUES ($3))
-         UPDATE snapshots SET hidden = $2 WHERE id = $1 RETURNING id",
+         UPDATE snapshots SET hidden = $2 WHERE id = $1",
         id,
         hidden,
         Uuid::nil()
-    );
-    Ok(snapshot.fetch_optional(&mut **tx).await?.map(|id| Moderated { id, runs: Vec::new() }))
+    )
+    .execute(&mut **tx)
+    .await?;
+    Ok(())
 }
 
 fn parse_network(id: &str) -> Option<i64> {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, bail};
 use sqlx::migrate::MigrateError;
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
-use sqlx::{ConnectOptions, PgPool};
+use sqlx::{ConnectOptions, PgConnection, PgPool};
 
 use super::error::{DbError, Result, in_time};
 use crate::visitor::secrets::NetworkSecret;
@@ -24,17 +24,7 @@ pub(crate) struct Db {
 impl Db {
     /// Connects, and brings the schema up to date.
     pub(crate) async fn open(options: PgConnectOptions) -> anyhow::Result<Self> {
-        // PgBouncer refuses `extra_float_digits` at start-up, and no float is stored.
-        let options = options.disable_statement_logging().extra_float_digits(None);
-        let mut attempt = 1;
-        let mut connection = loop {
-            let connected = tokio::time::timeout(2 * CONNECT_TIME, options.connect()).await;
-            match connected.unwrap_or(Err(sqlx::Error::PoolTimedOut)).map_err(DbError::from) {
-                Err(DbError::Unavailable(_)) if attempt < FIRST_CONNECT_ATTEMPTS => attempt += 1,
-                connected => break connected.context("cannot connect")?,
-            }
-            tokio::time::sleep(Duration::from_secs(1)).await;
-        };
+        let mut connection = connect(options.clone()).await?;
         match sqlx::migrate!("../migrations").run(&mut connection).await {
             Err(MigrateError::VersionMissing(version)) => bail!(
                 "the database's schema (migration {version}) is newer than this server. It was left \
@@ -43,7 +33,12 @@ impl Db {
             migrated => migrated.context("cannot migrate the database")?,
         }
         let pool = PgPoolOptions::new().max_connections(CONNECTIONS).acquire_timeout(CONNECT_TIME);
-        Ok(Self { pool: pool.connect_lazy_with(options) })
+        Ok(Self { pool: pool.connect_lazy_with(adjusted(options)) })
+    }
+
+    /// Every later query finds the database unavailable.
+    pub(crate) async fn close(&self) {
+        self.pool.close().await;
     }
 
     /// Whether the tables behind the pages can be read.
@@ -51,7 +46,7 @@ impl Db {
         let query = sqlx::query!(
             "SELECT EXISTS (SELECT FROM listed_runs WHERE id = $1) AS runs,
                     EXISTS (SELECT FROM deleted_runs WHERE id = $1) AS deleted,
-                    EXISTS (SELECT FROM snapshots) AS snapshots",
+                    EXISTS (SELECT FROM snapshots) AS snapshots, require_withdrawals()",
             uuid::Uuid::nil()
         );
         in_time(query.fetch_one(&self.pool)).await?;
@@ -78,4 +73,33 @@ impl Db {
             .await?;
         Ok(())
     }
+}
+
+/// Of PostgreSQL itself. The schema is left as it is.
+pub(crate) async fn major_version(options: PgConnectOptions) -> anyhow::Result<u32> {
+    let version = connect(options).await?.server_version_num();
+    Ok(version.context("PostgreSQL does not tell its version")? / 10_000)
+}
+
+/// Whether no server has ever used this database.
+pub(crate) async fn is_blank(options: PgConnectOptions) -> anyhow::Result<bool> {
+    let is_blank = sqlx::query_scalar!(r#"SELECT to_regclass('runs') IS NULL AS "is_blank!""#);
+    Ok(is_blank.fetch_one(&mut connect(options).await?).await?)
+}
+
+async fn connect(options: PgConnectOptions) -> anyhow::Result<PgConnection> {
+    let (options, mut attempt) = (adjusted(options), 1);
+    loop {
+        let connected = tokio::time::timeout(2 * CONNECT_TIME, options.connect()).await;
+        match connected.unwrap_or(Err(sqlx::Error::PoolTimedOut)).map_err(DbError::from) {
+            Err(DbError::Unavailable(_)) if attempt < FIRST_CONNECT_ATTEMPTS => attempt += 1,
+            connected => return connected.context("cannot connect"),
+        }
+        tokio::time::sleep(Duration::from_secs(1)).await;
+    }
+}
+
+/// PgBouncer refuses `extra_float_digits` at start-up, and no float is stored.
+fn adjusted(options: PgConnectOptions) -> PgConnectOptions {
+    options.disable_statement_logging().extra_float_digits(None)
 }

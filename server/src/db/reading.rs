@@ -16,6 +16,8 @@ pub(crate) struct PublicRun {
     pub(crate) id: Uuid,
     pub(crate) machine: Uuid,
     pub(crate) uploaded_on: String,
+    /// Where the operator imported it from. `None` for an upload.
+    pub(crate) source: Option<String>,
     pub(crate) exclusion: Option<String>,
     /// JSON.
     pub(crate) summary: String,
@@ -41,7 +43,7 @@ impl Db {
         let run = sqlx::query_as!(
             PublicRun,
             r#"SELECT seq AS "seq!", id AS "id!", machine AS "machine!", exclusion, summary::text AS "summary!",
-                      to_char(uploaded_on, 'YYYY-MM-DD') AS "uploaded_on!", report AS "report!"
+                      to_char(uploaded_on, 'YYYY-MM-DD') AS "uploaded_on!", source, report AS "report!"
                FROM listed_runs WHERE id = $1"#,
             id
         );
@@ -70,7 +72,7 @@ impl Db {
         let runs = sqlx::query_as!(
             PublicRun,
             r#"SELECT seq AS "seq!", id AS "id!", machine AS "machine!", exclusion, summary::text AS "summary!",
-                      to_char(uploaded_on, 'YYYY-MM-DD') AS "uploaded_on!", report AS "report!"
+                      to_char(uploaded_on, 'YYYY-MM-DD') AS "uploaded_on!", source, report AS "report!"
                FROM (SELECT *, sum(octet_length(report)) OVER (ORDER BY seq) - octet_length(report) AS bytes_before
                      FROM (SELECT * FROM listed_runs WHERE seq > $1 ORDER BY seq LIMIT $2) AS next) AS sized
                WHERE bytes_before < $3 ORDER BY seq"#,

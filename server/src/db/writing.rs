@@ -1,32 +1,64 @@
 //! Stores runs.
 
 use jiff::civil::Date;
+use offsetbench_report::limits::REPORT_BYTES;
+use offsetbench_report::{Report, ReportError};
 use uuid::Uuid;
 
 use super::error::Result;
 use super::pool::Db;
-use crate::derive::{Derived, RULES};
+use crate::derive::{Derived, RULES, figures_hash};
+use crate::packing::pack_report;
 use crate::visitor::secrets::{CredentialHash, Network};
 
 pub(crate) struct NewRun {
     pub(crate) id: Uuid,
-    pub(crate) measured_on: Date,
+    measured_on: Date,
     /// Packed JSON.
     pub(crate) report: Vec<u8>,
-    pub(crate) figures_hash: Option<Vec<u8>>,
-    pub(crate) derived: Derived,
+    figures_hash: Option<Vec<u8>>,
+    derived: Derived,
+    pub(crate) sender: Sender,
+}
+
+pub(crate) struct Sender {
     pub(crate) key: CredentialHash,
     pub(crate) token: CredentialHash,
     pub(crate) network: Network,
     pub(crate) linkable: bool,
+    /// This and the next two are for an imported run.
+    pub(crate) source: Option<String>,
+    /// Its id at that source, which it keeps unless another machine here has it.
+    pub(crate) machine: Option<Uuid>,
+    pub(crate) uploaded_on: Option<Date>,
 }
 
 pub(crate) enum Stored {
     New,
-    /// The same key sent this id before, with this packed report.
-    Before(Vec<u8>),
-    ByAnotherKey,
+    /// This id is stored already, with this packed report.
+    Before {
+        report: Vec<u8>,
+        by_same_key: bool,
+    },
     Deleted,
+}
+
+impl NewRun {
+    pub(crate) fn of(report: &Report, sender: Sender) -> Result<Self, ReportError> {
+        let json = report.to_json();
+        // Absent fields are written as null, and what is stored must stay readable.
+        if json.len() > REPORT_BYTES {
+            return Err(ReportError::TooLarge);
+        }
+        Ok(Self {
+            id: report.id,
+            measured_on: report.measured_on,
+            report: pack_report(&json),
+            figures_hash: figures_hash(report),
+            derived: Derived::from(report),
+            sender,
+        })
+    }
 }
 
 impl Db {
@@ -37,33 +69,37 @@ impl Db {
                       r.report AS "report?", m.key_hash = $2 AS same_key
                FROM (SELECT) AS always LEFT JOIN runs r ON r.id = $1 LEFT JOIN machines m ON m.id = r.machine_id"#,
             run.id,
-            run.key.bytes()
+            run.sender.key.bytes()
         );
         let known = known.fetch_one(&mut *tx).await?;
         match known.report {
             _ if known.deleted => return Ok(Stored::Deleted),
-            Some(report) if known.same_key == Some(true) => return Ok(Stored::Before(report)),
-            Some(_) => return Ok(Stored::ByAnotherKey),
+            Some(report) => {
+                return Ok(Stored::Before { report, by_same_key: known.same_key == Some(true) });
+            }
             None => {}
         }
         let Derived { machine, summary, facets, digest, exclusion } = &run.derived;
         sqlx::query!(
             "WITH machine AS (
-               INSERT INTO machines AS m (key_hash, slug, core_kind, platform, network) VALUES ($1, $2, $3, $4, $5)
+               INSERT INTO machines AS m (key_hash, slug, core_kind, platform, network, public_id)
+               VALUES ($1, $2, $3, $4, $5, coalesce(
+                 (SELECT $18::uuid WHERE NOT EXISTS (SELECT FROM machines WHERE public_id = $18)), gen_random_uuid()))
                ON CONFLICT (key_hash, slug, core_kind, platform)
                DO UPDATE SET network = coalesce(m.network, excluded.network) RETURNING id)
              INSERT INTO runs (id, machine_id, token_hash, measured_on, figures_hash, is_copy,
-                               report, exclusion, summary, facets, digest, rules, linkable)
+                               report, exclusion, summary, facets, digest, rules, linkable, source, uploaded_on)
              SELECT $6, id, $7, $8::text::date, $9, EXISTS (SELECT FROM listed_runs WHERE figures_hash = $9),
-                    $10, $11, $12::text::json, $13::text::json, $14, $15, $16
+                    $10, $11, $12::text::json, $13::text::json, $14, $15, $16, $17,
+                    least($19::text::date, (now() AT TIME ZONE 'UTC')::date)
              FROM machine",
-            run.key.bytes(),
+            run.sender.key.bytes(),
             machine.slug,
             machine.core_kind,
             machine.platform,
-            run.network.0,
+            run.sender.network.0,
             run.id,
-            run.token.bytes(),
+            run.sender.token.bytes(),
             run.measured_on.to_string(),
             run.figures_hash,
             run.report,
@@ -72,7 +108,10 @@ impl Db {
             facets,
             digest,
             RULES,
-            run.linkable
+            run.sender.linkable,
+            run.sender.source,
+            run.sender.machine,
+            run.sender.uploaded_on.map(|date| date.to_string())
         )
         .execute(&mut *tx)
         .await?;

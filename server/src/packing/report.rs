@@ -5,6 +5,7 @@
 use std::io::Write;
 
 use anyhow::{Context, Result};
+use offsetbench_report::Report;
 use serde::{Deserialize, Serialize};
 
 use super::zstd_frame::{pack, unpack};
@@ -32,6 +33,12 @@ pub(crate) fn unpack_report(packed: &[u8]) -> Result<Vec<u8>> {
         Some((&GAP, lifted)) => put_back(&postcard::from_bytes(lifted)?),
         _ => Ok(bytes),
     }
+}
+
+/// Of two packed reports. As parsed, because a later version may write the same one in other bytes.
+pub(crate) fn is_same_report(packed: &[u8], other: &[u8]) -> bool {
+    let parse = |packed: &[u8]| Report::from_json(&unpack_report(packed).ok()?).ok();
+    packed == other || parse(packed) == parse(other)
 }
 
 fn lift(json: &[u8]) -> Lifted {

@@ -9,12 +9,13 @@ use axum::extract::{ConnectInfo, Request};
 use hyper::body::Incoming;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
-use hyper_util::server::graceful::GracefulShutdown;
 use hyper_util::service::TowerToHyperService;
 use tokio::net::TcpStream;
+use tokio::sync::watch;
 use tower::ServiceExt;
 
 use super::paced::Paced;
+use crate::config::patience;
 use crate::visitor::quota::Quota;
 use crate::web::{self, App, limits};
 
@@ -22,7 +23,8 @@ pub(super) struct Connections {
     app: Arc<App>,
     router: Router,
     open: Quota,
-    shutdown: GracefulShutdown,
+    /// Each connection listens to it for as long as it speaks HTTP.
+    shutdown: watch::Sender<()>,
 }
 
 impl Connections {
@@ -30,7 +32,7 @@ impl Connections {
         Self {
             router: web::router(app.clone()),
             open: Quota::per_network(limits::CONNECTIONS_PER_NETWORK),
-            shutdown: GracefulShutdown::new(),
+            shutdown: watch::Sender::new(()),
             app,
         }
     }
@@ -47,22 +49,35 @@ impl Connections {
             request.extensions_mut().insert(ConnectInfo(peer));
             web::tidy::request(request)
         });
-        let connection = http1::Builder::new()
-            .timer(TokioTimer::new())
-            .header_read_timeout(limits::HEADER_TIME)
-            .max_buf_size(limits::HEADER_BYTES)
-            .serve_connection(TokioIo::new(Paced::new(socket)), TowerToHyperService::new(service));
-        let connection = self.shutdown.watch(connection);
+        let mut shutdown = self.shutdown.subscribe();
         tokio::spawn(async move {
+            let mut socket = Paced::new(socket);
+            let mut connection = http1::Builder::new()
+                .timer(TokioTimer::new())
+                .header_read_timeout(patience::for_headers())
+                .max_buf_size(limits::HEADER_BYTES)
+                .serve_connection(TokioIo::new(&mut socket), TowerToHyperService::new(service));
+            let outcome = tokio::select! {
+                outcome = &mut connection => outcome,
+                _ = shutdown.changed() => {
+                    std::pin::Pin::new(&mut connection).graceful_shutdown();
+                    (&mut connection).await
+                }
+            };
+            drop((connection, shutdown));
             // A connection that fails is its peer's affair, and its error may name an address.
-            connection.await.ok();
+            let was_answered = outcome.err().is_none_or(|failure| failure.is_parse());
+            if was_answered {
+                socket.linger().await;
+            }
             drop(place);
         });
     }
 
     /// Lets the requests in flight finish.
     pub(super) async fn close(self) {
-        self.shutdown.shutdown().await;
+        self.shutdown.send_replace(());
+        self.shutdown.closed().await;
     }
 }
 

@@ -12,20 +12,24 @@ use tokio::time::{sleep, timeout};
 use tracing::{info, warn};
 
 use super::connection::Connections;
+use super::merging::Merging;
 use super::upkeep;
-use crate::config::Config;
+use crate::config::{Config, patience};
 use crate::db::Db;
-use crate::takedown::Takedown;
 use crate::web::{self, App, limits};
+use crate::withdrawal::{Keeper, RecordFolder, log_moderation};
 
-pub(crate) async fn serve(db: Db, config: Config) -> Result<()> {
+pub(crate) async fn serve(db: Db, folder: &RecordFolder, config: Config) -> Result<()> {
     let files = getrlimit(Resource::Nofile).maximum;
     setrlimit(Resource::Nofile, Rlimit { current: files, maximum: files }).ok();
     let (mut terminate, mut interrupt) =
         (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     let listener = bind(config.listen).await?;
     let address = listener.local_addr()?;
-    let app = App::start(db, config, address).await?;
+    let keeper = Keeper::open(&db, folder, |warning| warn!("{warning}")).await?;
+    let merging = Merging::start(db.clone(), keeper.clone(), config.reference_runs).await?;
+    let app = App::start(db, keeper, config, address).await?;
+    tokio::spawn(merging.go_on());
     upkeep::start(&app);
     serve_metrics(&app).await?;
     warn_if_anonymous(&app);
@@ -48,9 +52,9 @@ pub(crate) async fn serve(db: Db, config: Config) -> Result<()> {
     }
     drop(listener);
     info!("finishing the requests in flight");
-    timeout(limits::REQUEST_TIME, connections.close()).await.ok();
+    timeout(patience::for_body() + limits::ANSWER_TIME, connections.close()).await.ok();
     // A hide made in the last second must reach the log too.
-    timeout(Duration::from_secs(2), app.db.pass_on_moderation(Takedown::log)).await.ok();
+    timeout(Duration::from_secs(2), app.db.pass_on_moderation(log_moderation)).await.ok();
     Ok(())
 }
 

@@ -4,6 +4,7 @@ mod allocator;
 mod connection;
 mod listener;
 mod logging;
+mod merging;
 mod paced;
 mod upkeep;
 

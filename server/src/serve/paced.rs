@@ -1,6 +1,7 @@
 //! A socket that gives up on a peer who reads too slowly, or not at all.
 
 use std::io::{self, IoSlice};
+use std::net::Shutdown;
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
@@ -8,16 +9,19 @@ use std::time::Duration;
 use socket2::SockRef;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::TcpStream;
-use tokio::time::{Instant, Sleep, sleep_until};
+use tokio::time::{Instant, Sleep, sleep_until, timeout_at};
 
-use crate::web::limits::{SLOWEST_READ_RATE, WRITE_TIME};
+use crate::config::patience::{for_body, for_headers, for_reader};
+use crate::web::limits::SLOWEST_READ_RATE;
 
 /// The most that waits in the kernel, unsent. Its own limit is megabytes, which a reader would
 /// take minutes to drain before we saw any progress.
 const UNSENT_BYTES: u32 = 64 << 10;
+/// The most of a refused request that is read and thrown away.
+const DISCARDED_BYTES: usize = 64 << 20;
 
 /// How much longer the server will wait for a reader. Waiting uses it up, and each byte that is
-/// taken earns some back. So a reader is cut off when it falls [`WRITE_TIME`] behind the slowest
+/// taken earns some back. So a reader is cut off when it falls [`for_reader`] behind the slowest
 /// allowed rate, and time that the server itself takes is never held against it.
 struct Patience {
     left: Duration,
@@ -26,7 +30,7 @@ struct Patience {
 
 impl Patience {
     fn new() -> Self {
-        Self { left: WRITE_TIME, waiting_since: None }
+        Self { left: for_reader(), waiting_since: None }
     }
 
     /// For a write that has to wait: when to give up.
@@ -37,7 +41,7 @@ impl Patience {
     fn wrote(&mut self, bytes: usize, now: Instant) {
         let waited = self.waiting_since.take().map_or(Duration::ZERO, |since| now - since);
         let earned = Duration::from_secs_f64(bytes as f64 / SLOWEST_READ_RATE as f64);
-        self.left = (self.left.saturating_sub(waited) + earned).min(WRITE_TIME);
+        self.left = (self.left.saturating_sub(waited) + earned).min(for_reader());
     }
 }
 
@@ -51,6 +55,23 @@ impl Paced {
     pub(super) fn new(socket: TcpStream) -> Self {
         SockRef::from(&socket).set_tcp_notsent_lowat(UNSENT_BYTES).ok();
         Self { socket, patience: Patience::new(), alarm: None }
+    }
+
+    /// Throws away what the peer is still sending, until it closes. Closing on unread bytes resets
+    /// the connection, and a client that sends all before it reads would never see its refusal.
+    pub(super) async fn linger(self) {
+        SockRef::from(&self.socket).shutdown(Shutdown::Write).ok();
+        let (deadline, mut left) = (Instant::now() + for_body(), DISCARDED_BYTES);
+        while left > 0 {
+            let pause_ends = deadline.min(Instant::now() + for_headers() / 2);
+            let Ok(Ok(())) = timeout_at(pause_ends, self.socket.readable()).await else { return };
+            match self.socket.try_read(&mut [0; 16 << 10]) {
+                Ok(bytes @ 1..) => left = left.saturating_sub(bytes),
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
+                Ok(0) | Err(_) => return,
+            }
+            tokio::task::yield_now().await;
+        }
     }
 
     fn pace(
@@ -136,7 +157,7 @@ mod tests {
     #[test]
     fn a_reader_is_cut_off_once_it_is_too_far_behind_the_slowest_rate() {
         let served = |bytes| seconds_served(&mut Patience::new(), Instant::now(), bytes);
-        let limit = WRITE_TIME.as_secs() as u32;
+        let limit = for_reader().as_secs() as u32;
         assert_eq!(served(0), limit);
         assert_eq!(served(SLOWEST_READ_RATE / 2), 2 * limit - 1);
         assert_eq!(served(SLOWEST_READ_RATE), 3600);
@@ -146,9 +167,9 @@ mod tests {
     fn a_fast_start_buys_no_time_and_a_slow_server_costs_none() {
         let (mut patience, start) = (Patience::new(), Instant::now());
         patience.wrote(1 << 30, start);
-        let much_later = start + 100 * WRITE_TIME;
+        let much_later = start + 100 * for_reader();
         patience.wrote(1, much_later);
-        assert_eq!(patience.deadline(much_later), much_later + WRITE_TIME);
-        assert_eq!(patience.deadline(much_later + SECOND), much_later + WRITE_TIME);
+        assert_eq!(patience.deadline(much_later), much_later + for_reader());
+        assert_eq!(patience.deadline(much_later + SECOND), much_later + for_reader());
     }
 }

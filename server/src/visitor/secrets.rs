@@ -10,6 +10,7 @@ use uuid::Uuid;
 /// A machine's key or a run's delete token, as the client sent it.
 pub(crate) struct Credential(String);
 
+#[derive(Clone)]
 pub(crate) struct CredentialHash([u8; 32]);
 
 impl CredentialHash {
@@ -58,7 +59,27 @@ impl NetworkSecret {
             IpAddr::V4(address) => address.octets()[..3].to_vec(),
             IpAddr::V6(address) => address.octets()[..6].to_vec(),
         };
-        let hash = keyed_hash(&self.0, &[purpose.as_bytes(), b"\0", &prefix]);
+        self.network_named(purpose, &prefix)
+    }
+
+    /// All runs that are imported from one source have one vote.
+    pub(crate) fn voter_for_source(&self, source: &str) -> Network {
+        self.network_named("source", source.to_lowercase().as_bytes())
+    }
+
+    /// Stands for the key of an imported machine. No credential has this hash.
+    pub(crate) fn key_of_imported(&self, source: &str, machine: Uuid) -> CredentialHash {
+        let source = source.to_lowercase();
+        CredentialHash(keyed_hash(&self.0, &[b"import\0", machine.as_bytes(), source.as_bytes()]))
+    }
+
+    /// Tells sites apart, and is the same in every backup of one.
+    pub(crate) fn site_id(&self) -> String {
+        hex::encode(&keyed_hash(&self.0, &[b"site"])[..8])
+    }
+
+    fn network_named(&self, purpose: &str, name: &[u8]) -> Network {
+        let hash = keyed_hash(&self.0, &[purpose.as_bytes(), b"\0", name]);
         Network(i64::from_le_bytes(*hash.first_chunk().expect("a hash has 32 bytes")))
     }
 }

@@ -19,10 +19,11 @@ use super::rendered::Rendered;
 use super::shares::Shares;
 use crate::catalog::Catalog;
 use crate::config::{Config, PublicUrl, Site};
-use crate::db::Db;
+use crate::db::{Db, DbError};
 use crate::lookup::Desk;
 use crate::visitor::cores::{self, Cores};
 use crate::visitor::secrets::NetworkSecret;
+use crate::withdrawal::Keeper;
 
 pub(crate) struct App {
     pub(crate) config: Config,
@@ -34,6 +35,7 @@ pub(crate) struct App {
     pub(crate) proxies: Proxies,
     pub(crate) secret: NetworkSecret,
     pub(crate) metrics: Metrics,
+    pub(super) keeper: Keeper,
     pub(super) installer: Installer,
     pub(super) shares: Shares,
     pub(super) lookups: Desk,
@@ -46,6 +48,7 @@ pub(super) type Shared = State<Arc<App>>;
 impl App {
     pub(crate) async fn start(
         db: Db,
+        keeper: Keeper,
         config: Config,
         listening_on: SocketAddr,
     ) -> Result<Arc<Self>> {
@@ -54,7 +57,11 @@ impl App {
         Site { url: public_url.clone(), operator: config.operator.clone() }.establish();
         let cores = Arc::new(Cores::of_this_machine());
         let catalog = Catalog::new(db.clone(), cores.clone());
-        catalog.sync().await.context("cannot load the runs")?;
+        match catalog.sync().await {
+            // Requests get 503 until that passes.
+            Ok(_) | Err(DbError::Closed | DbError::Unavailable(_)) => {}
+            Err(error) => return Err(error).context("cannot load the runs"),
+        }
         Ok(Arc::new(Self {
             installer: Installer::new(config.client_dir.clone(), &public_url, config.allow_http)?,
             secret: db.network_secret().await?,
@@ -67,6 +74,7 @@ impl App {
             config,
             public_url,
             db,
+            keeper,
             catalog,
             cores,
         }))

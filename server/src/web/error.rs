@@ -11,6 +11,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::db::{Absent, DbError};
+use crate::withdrawal::WithdrawalError;
 
 const RETRY_SECONDS: u64 = 5;
 
@@ -100,7 +101,20 @@ impl From<DbError> for Problem {
     fn from(error: DbError) -> Self {
         match error {
             DbError::Unavailable(_) => Self::unavailable("the database is unavailable"),
+            DbError::Closed => Self::unavailable("the site is being restored from a backup"),
             DbError::Failed(_) => Self::internal(error),
+        }
+    }
+}
+
+impl From<WithdrawalError> for Problem {
+    fn from(error: WithdrawalError) -> Self {
+        match error {
+            WithdrawalError::Db(error) => error.into(),
+            WithdrawalError::Record { .. } => {
+                tracing::error!(%error, "a deletion was refused");
+                Self::unavailable("the server cannot record the deletion, so it is not done yet")
+            }
         }
     }
 }

@@ -1,26 +1,28 @@
-//! What a request may cost. A report's own limits are in `offsetbench_report::limits`.
+//! What a request may cost. A report's own limits are in `offsetbench_report::limits`, and how long
+//! a visitor may take is in `config::patience`.
 
 use std::time::Duration;
 
+use offsetbench_report::cpu::PASTE_LINES;
+use offsetbench_report::limits::PASTE_BYTES;
+
+/// The request line and the headers together.
 pub(crate) const HEADER_BYTES: usize = 32 << 10;
-/// Also how long an idle connection stays open.
-pub(crate) const HEADER_TIME: Duration = Duration::from_secs(10);
-/// For a whole body; and it may not pause for longer than [`HEADER_TIME`].
-pub(crate) const BODY_TIME: Duration = Duration::from_secs(30);
 /// After its body, if it has one.
 pub(crate) const ANSWER_TIME: Duration = Duration::from_secs(10);
-pub(crate) const REQUEST_TIME: Duration = BODY_TIME.saturating_add(ANSWER_TIME);
 /// A form, or the JSON that asks for a snapshot.
 pub(crate) const SMALL_BODY_BYTES: usize = 4 << 10;
+/// The largest paste, as a browser sends it: any byte may become three, and each line gains a
+/// carriage return.
+pub(crate) const PASTE_FORM_BYTES: usize = "q=".len() + 3 * (PASTE_BYTES + PASTE_LINES);
 /// In memory at one moment.
 pub(crate) const BODY_BYTES_IN_ALL: usize = 48 << 20;
-pub(crate) const BODY_BYTES_PER_NETWORK: usize = 6 << 20;
+pub(crate) const BODY_BYTES_PER_NETWORK: usize = 7 << 20;
 /// Of answers that wait for their readers.
 pub(crate) const ANSWER_BYTES_IN_ALL: usize = 96 << 20;
 pub(crate) const ANSWER_BYTES_PER_NETWORK: usize = 16 << 20;
-/// Bytes a second. A reader that falls [`WRITE_TIME`] behind this rate is cut off.
+/// Bytes a second. A reader that falls too far behind this rate is cut off.
 pub(crate) const SLOWEST_READ_RATE: usize = 16 << 10;
-pub(crate) const WRITE_TIME: Duration = Duration::from_secs(20);
 /// A trusted proxy has no such limit.
 pub(crate) const CONNECTIONS_PER_NETWORK: usize = 256;
 /// Under way at one moment, which also bounds a network behind a trusted proxy.

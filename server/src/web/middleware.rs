@@ -1,7 +1,7 @@
 //! What every request passes through: a time limit, one form of errors, headers, metrics and a log
 //! line.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use axum::body::Body;
 use axum::extract::{MatchedPath, Request, State};
@@ -17,6 +17,7 @@ use super::error::{OwnErrorPage, Problem};
 use super::metrics::Answered;
 use super::rendered::{HTML, TEXT};
 use super::{limits, pages};
+use crate::config::patience;
 use crate::visitor::cores;
 
 static HEADERS: [(HeaderName, HeaderValue); 6] = [
@@ -64,13 +65,30 @@ pub(super) async fn around(State(app): Shared, request: Request, next: Next) -> 
 }
 
 async fn within_limits(app: &App, request: Request, next: Next) -> Result<Response, Problem> {
+    check_head_size(&request)?;
     let has_body = request.method() == Method::POST;
-    let allowed = if has_body { limits::REQUEST_TIME } else { limits::ANSWER_TIME };
+    let allowed =
+        limits::ANSWER_TIME + if has_body { patience::for_body() } else { Duration::ZERO };
     let network = Client::of(&request, app).network(app);
     let _under_way = app.shares.request(network)?;
     let response = timeout(allowed, cores::on_behalf_of(network, next.run(request))).await;
     let response = response.map_err(|_| Problem::unavailable("the answer took too long"))?;
     app.shares.answer(network, response).await
+}
+
+/// hyper stops reading near the limit, but lets a larger head through if it arrives in one piece.
+fn check_head_size(request: &Request) -> Result<(), Problem> {
+    let target = request.uri().path_and_query().map_or(0, |target| target.as_str().len());
+    let request_line = request.method().as_str().len() + target + "  HTTP/1.1\r\n".len();
+    let header = |(name, value): (&HeaderName, &HeaderValue)| {
+        name.as_str().len() + value.len() + ": \r\n".len()
+    };
+    let headers: usize = request.headers().iter().map(header).sum();
+    if request_line + headers + "\r\n".len() <= limits::HEADER_BYTES {
+        return Ok(());
+    }
+    let detail = format!("the headers are larger than the limit of {} bytes", limits::HEADER_BYTES);
+    Err(Problem::new(StatusCode::REQUEST_HEADER_FIELDS_TOO_LARGE, detail))
 }
 
 fn known_prefix(path: &str) -> &'static str {

@@ -8,7 +8,6 @@ use uuid::Uuid;
 use super::app::App;
 use super::error::Problem;
 use crate::db::Absent;
-use crate::takedown::Takedown;
 use crate::visitor::secrets::Credential;
 
 /// With the key that uploaded the run, or its token.
@@ -37,16 +36,12 @@ pub(super) async fn withdraw_all(app: &Arc<App>, key: &Credential) -> Result<Vec
     if owned.is_empty() { Ok(owned) } else { erase(app, owned).await }
 }
 
-/// In a task of its own. A visitor who leaves at the wrong moment could otherwise get a deletion
-/// committed without its line in the log, and a restore would undo it.
+/// In a task of its own, so that a visitor who leaves cannot stop it halfway.
 async fn erase(app: &Arc<App>, ids: Vec<Uuid>) -> Result<Vec<Uuid>, Problem> {
     let app = app.clone();
     let task = tokio::spawn(async move {
-        let erased = app.db.erase(&ids).await?;
+        let erased = app.keeper.delete(ids).await?;
         app.catalog.note_write();
-        for &id in &erased {
-            Takedown::deletion(id).log();
-        }
         Ok(erased)
     });
     task.await.map_err(Problem::internal)?

@@ -48,6 +48,30 @@ fn oversized_deep_or_absurd_input_gets_a_4xx() {
 }
 
 #[test]
+fn the_limit_on_headers_is_exact() {
+    let site = Site::start();
+    let status_with = |bytes: usize| {
+        let padding = "y".repeat(bytes - "GET /healthz HTTP/1.1\r\nx: \r\n\r\n".len());
+        raw(&site, &format!("GET /healthz HTTP/1.1\r\nx: {padding}\r\n\r\n"))[9..12].to_owned()
+    };
+    assert_eq!([32_768, 32_769, 40_000, 900_000].map(status_with), ["200", "431", "431", "431"]);
+}
+
+#[test]
+fn a_client_that_sends_all_before_it_reads_gets_its_refusal() {
+    let site = Site::start();
+    for (path, bytes, status) in [
+        ("/api/v1/runs", REPORT_BYTES + 1, 413),
+        ("/api/v1/runs", 5 * REPORT_BYTES, 413),
+        ("/api/v1/nowhere", REPORT_BYTES, 404),
+    ] {
+        let head = format!("POST {path} HTTP/1.1\r\nhost: x\r\ncontent-length: {bytes}\r\n\r\n");
+        let answer = raw(&site, &(head + &" ".repeat(bytes)));
+        assert!(answer.starts_with(&format!("HTTP/1.1 {status}")), "{answer}");
+    }
+}
+
+#[test]
 fn extreme_but_valid_reports_still_render() {
     let site = Site::start();
     let zigzag: Vec<u32> =
@@ -73,7 +97,7 @@ fn extreme_but_valid_reports_still_render() {
 
 #[test]
 fn a_client_that_stalls_is_cut_off() {
-    let site = Site::start();
+    let site = Site::start_with(&["--patience", "1"]);
     std::thread::scope(|scope| {
         scope.spawn(|| assert_eq!(raw(&site, "GET / HTTP/1.1\r\nhost"), ""));
         assert!(

@@ -24,6 +24,7 @@ struct Deployment {
     caddy: Child,
     folder: TempDir,
     port: u16,
+    http_port: u16,
 }
 
 impl Deployment {
@@ -50,7 +51,7 @@ impl Deployment {
             .stderr(File::create(folder.path().join("caddy.log")).unwrap())
             .spawn()
             .unwrap();
-        let mut deployment = Self { site, caddy, folder, port };
+        let mut deployment = Self { site, caddy, folder, port, http_port };
         eventually("Caddy serves HTTPS", || {
             assert!(deployment.caddy.try_wait().unwrap().is_none(), "{}", deployment.caddy_log());
             deployment.visit("curl -fsS $SITE/readyz").ok.then_some(())
@@ -154,6 +155,12 @@ fn failures_leave_no_visitors_address_in_caddys_log() {
     let mut not_tls = TcpStream::connect(("127.0.0.1", deployment.port)).unwrap();
     not_tls.write_all(b"this is no handshake\r\n\r\n").unwrap();
     let own_address = not_tls.local_addr().unwrap().to_string();
+    for (scheme, port) in [("https", deployment.port), ("http", deployment.http_port)] {
+        let challenge = format!("{scheme}://localhost:{port}/.well-known/acme-challenge/x");
+        deployment
+            .visit(&format!("curl -sS {} {challenge}", from(VISITORS[0], port)))
+            .ends(true, "");
+    }
 
     deployment.site.signal(Signal::TERM);
     deployment.site.process.wait().unwrap();

@@ -2,18 +2,13 @@ use std::fs;
 use std::io::{Read, Write};
 use std::net::TcpStream;
 
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::{Signal, kill_process};
 
 use crate::builder::{Run, VERMEER_B0};
 use crate::database::Database;
 use crate::harness::{Site, eventually, key};
 use crate::relay::Relay;
 use crate::session::Session;
-
-fn postmaster(site: &Site) -> i32 {
-    let lock = fs::read_to_string(site.socket_folder().join("data/postmaster.pid")).unwrap();
-    lock.lines().next().unwrap().parse().unwrap()
-}
 
 #[test]
 fn an_accepted_upload_survives_kill_9_of_the_server_or_of_postgresql() {
@@ -26,21 +21,20 @@ fn an_accepted_upload_survives_kill_9_of_the_server_or_of_postgresql() {
         [(1, true, false), (2, true, true), (3, false, true)]
     {
         site.upload(&Run::affected(VERMEER_B0), machines, 1);
-        let database = postmaster(&site);
+        let database = site.postmaster();
         if kill_database {
-            kill_process(Pid::from_raw(database).unwrap(), Signal::KILL).unwrap();
+            kill_process(database, Signal::KILL).unwrap();
         }
         if kill_server {
-            site.process.kill().unwrap();
-            site.process.wait().unwrap();
-            site = Site::start_in(site.folder.clone(), &[]);
+            site.kill();
+            site.restart();
         }
         let has_ended = || {
-            fs::read_to_string(format!("/proc/{database}/stat"))
+            fs::read_to_string(format!("/proc/{}/stat", database.as_raw_pid()))
                 .map_or(true, |stat| stat.contains(") Z "))
         };
         eventually("the old PostgreSQL has gone", || has_ended().then_some(()));
-        eventually("it is ready", || (site.get("/readyz").status == 200).then_some(()));
+        site.is_ready();
         assert_eq!(site.standing("cpu"), format!("affected provisional {machines}/{machines}"));
     }
     site.upload(&Run::affected(VERMEER_B0), 4, 1);
@@ -85,18 +79,18 @@ fn with_the_database_cut_off_requests_get_503_until_it_is_back() {
     assert_eq!([site.get("/healthz").status, site.get("/method").status], [200; 2]);
 
     relay.mend();
-    eventually("it is ready", || (site.get("/readyz").status == 200).then_some(()));
+    site.is_ready();
     site.upload(&run, 1, 1);
     site.get("/cpus").is(200).has("Vermeer");
 }
 
 #[test]
 fn the_server_is_not_ready_while_its_pages_cannot_be_made() {
-    let site = Site::start();
+    let site = Site::start_with(&["--patience", "2"]);
     for table in ["changes", "runs"] {
         let lock = Session::holding(&site, &format!("LOCK TABLE {table}"));
         site.get("/readyz").is(503);
         drop(lock);
-        site.get("/readyz").is(200);
+        site.is_ready();
     }
 }

@@ -44,6 +44,9 @@ pub(crate) struct Ran {
     pub(crate) text: String,
 }
 
+/// A process that ends with this value.
+pub(crate) struct Killed(pub(crate) Child);
+
 impl Site {
     pub(crate) fn start() -> Self {
         Self::start_with(&[])
@@ -81,6 +84,7 @@ impl Site {
         let mut command = Command::new(SERVER);
         command.args(arguments).env_clear().env("PATH", std::env::var_os("PATH").unwrap());
         command.env("OFFSETBENCH_LISTEN", "127.0.0.1:0").env("OFFSETBENCH_UPLOADS_PER_HOUR", "0");
+        command.env("OFFSETBENCH_WITHDRAWALS", folder.path().join("withdrawals"));
         // So that a test can speak for many networks.
         command.env("OFFSETBENCH_TRUSTED_PROXY", "127.0.0.1");
         if named_storage(arguments).is_none() {
@@ -225,7 +229,44 @@ impl Site {
     }
 
     pub(crate) fn admin(&self, arguments: &[&str]) -> Ran {
-        run(Command::new(SERVER).args(arguments).args(&self.storage))
+        run(&mut self.admin_command(arguments))
+    }
+
+    /// On this site's data, as on the host of this server.
+    pub(crate) fn admin_command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(SERVER);
+        command.args(arguments).args(&self.storage).current_dir(self.folder.path());
+        command.env("OFFSETBENCH_WITHDRAWALS", self.withdrawals());
+        command
+    }
+
+    /// The folder with this server's record.
+    pub(crate) fn withdrawals(&self) -> PathBuf {
+        self.folder.path().join("withdrawals")
+    }
+
+    pub(crate) fn kill(&mut self) {
+        self.process.kill().unwrap();
+        self.process.wait().unwrap();
+    }
+
+    /// After its process has ended: another, on the same data and a new port.
+    pub(crate) fn restart(&mut self) {
+        let [flag, value] = &self.storage;
+        let mut again = Self::start_in(self.folder.clone(), &[flag.as_str(), value]);
+        again.database = self.database.take();
+        *self = again;
+    }
+
+    #[track_caller]
+    pub(crate) fn is_ready(&self) {
+        eventually("it is ready", || (self.get("/readyz").status == 200).then_some(()));
+    }
+
+    /// The id of its private cluster's first process.
+    pub(crate) fn postmaster(&self) -> Pid {
+        let lock = fs::read_to_string(self.socket_folder().join("data/postmaster.pid")).unwrap();
+        Pid::from_raw(lock.lines().next().unwrap().parse().unwrap()).unwrap()
     }
 
     pub(crate) fn sql(&self, statement: &str) -> String {
@@ -239,6 +280,13 @@ impl Drop for Site {
             self.signal(Signal::TERM);
             self.process.wait().unwrap();
         }
+    }
+}
+
+impl Drop for Killed {
+    fn drop(&mut self) {
+        self.0.kill().unwrap();
+        self.0.wait().unwrap();
     }
 }
 
@@ -291,6 +339,12 @@ impl Reply {
 }
 
 impl Ran {
+    /// Whatever its exit code.
+    #[track_caller]
+    pub(crate) fn has(&self, words: &str) {
+        self.ends(self.ok, words);
+    }
+
     #[track_caller]
     pub(crate) fn ends(&self, ok: bool, words: &str) {
         assert!(

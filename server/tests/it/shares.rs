@@ -86,31 +86,50 @@ fn a_network_behind_a_trusted_proxy_has_256_requests_under_way() {
     from("10.0.2.8").is(200);
 }
 
-#[test]
-fn readers_who_stall_hold_only_their_own_share_and_are_cut_off() {
-    let (site, run) = (Site::start(), bulky_run());
+/// The addresses of large answers, each with how many of them one network may leave unread.
+fn large_answers(site: &Site) -> [(String, usize); 2] {
+    let run = bulky_run();
     for run in [&run, &run.again(), &run.again()] {
         site.upload(run, 1, 1);
     }
     let report = format!("/api/v1/runs/{}/report", run.id());
     let fitting_answers = (16 << 20) / site.get(&report).is(200).body.len();
+    [(DUMP.into(), 2), (report, fitting_answers)]
+}
 
-    let mut stalled = Vec::new();
-    for (path, share) in [(DUMP, 2), (&report, fitting_answers)] {
-        for _ in 0..share {
-            let (status, socket) = ask_and_stall(&site, 1, path);
-            assert_eq!(status, 200, "{path}");
-            stalled.push(socket);
-        }
-        assert_eq!(ask_and_stall(&site, 1, path).0, 429, "{path}");
-        assert_eq!(ask_and_stall(&site, 2, path).0, 200, "{path}");
+fn stall_on(site: &Site, path: &str, count: usize) -> Vec<TcpStream> {
+    let stall = |_| {
+        let (status, socket) = ask_and_stall(site, 1, path);
+        assert_eq!(status, 200, "{path}");
+        socket
+    };
+    (0..count).map(stall).collect()
+}
+
+#[test]
+fn readers_who_stall_hold_only_their_own_share() {
+    let (site, mut stalled) = (Site::start(), Vec::new());
+    for (path, share) in large_answers(&site) {
+        stalled.extend(stall_on(&site, &path, share));
+        assert_eq!(ask_and_stall(&site, 1, &path).0, 429, "{path}");
+        assert_eq!(ask_and_stall(&site, 2, &path).0, 200, "{path}");
     }
     assert_eq!(site.dump().len(), 3);
+}
 
-    for socket in &stalled {
+#[test]
+fn readers_who_stall_are_cut_off_and_their_share_comes_back() {
+    let patient = Site::start();
+    let answers = large_answers(&patient);
+    let site = Site::start_with(&["--database-url", &patient.database_url, "--patience", "2"]);
+    eventually("its cache has the report", || {
+        (ask_and_stall(&site, 2, &answers[1].0).0 == 200).then_some(())
+    });
+    let stalled = answers.each_ref().map(|(path, share)| stall_on(&site, path, *share));
+    for socket in stalled.iter().flatten() {
         eventually("the connection is reset", || socket.take_error().unwrap());
     }
-    for path in [DUMP, &report] {
-        eventually("the share is back", || (ask_and_stall(&site, 1, path).0 == 200).then_some(()));
+    for (path, _) in answers {
+        eventually("the share is back", || (ask_and_stall(&site, 1, &path).0 == 200).then_some(()));
     }
 }

@@ -2,12 +2,12 @@
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
-use std::process::{Child, Command};
+use std::process::Command;
 use std::sync::Arc;
 
 use crate::builder::{Run, VERMEER_B0};
 use crate::database::Database;
-use crate::harness::{SERVER, Site, key, run};
+use crate::harness::{Killed, SERVER, Site, key, run};
 use crate::relay::Relay;
 
 fn serve_fails(data_dir: &std::path::Path, words: &str) {
@@ -37,46 +37,6 @@ fn a_data_folder_may_be_too_long_for_a_socket_path() {
     let folder = Arc::new(tempfile::tempdir().unwrap());
     let long = folder.path().join("a long name ".repeat(12));
     Site::start_in(folder, &["--data-dir", long.to_str().unwrap()]).get("/readyz").is(200);
-}
-
-#[test]
-fn the_documented_backup_restores_every_link_key_and_count() {
-    let (old, report) = (Site::private(), Run::affected(VERMEER_B0));
-    let (deleted, token) = (report.again(), old.upload(&report, 1, 1));
-    old.delete(deleted.id(), &old.upload(&deleted, 2, 2)).is(204);
-    let paths = [
-        format!("/api/v1/runs/{}/report", report.id()),
-        old.freeze("/cpus") + ".csv",
-        "/api/v1/cpus".into(),
-    ];
-
-    let external = Database::new();
-    let manual = include_str!("../../../docs/operations.md");
-    let recipe = manual
-        .lines()
-        .filter(|line| line.starts_with("pg_dump ") || line.starts_with("pg_restore "));
-    let mut shell = Command::new("sh");
-    shell.arg("-ec").arg(recipe.collect::<Vec<_>>().join("\n")).current_dir(old.folder.path());
-    run(shell.env("OLD", &old.database_url).env("NEW", &external.url)).ends(true, "");
-
-    // Into a database that no server has touched, and over one that a server has set up.
-    let private = Site::private();
-    run(shell.env("NEW", &private.database_url)).ends(true, "");
-    let folder = private.folder.clone();
-    drop(private);
-    for new in [Site::start_with(&["--database-url", &external.url]), Site::start_in(folder, &[])] {
-        for path in &paths {
-            // A download names the site that it came from.
-            let restored = new.get(path).is(200).text().replace(&new.url, &old.url);
-            assert!(restored == old.get(path).text(), "{path} differs");
-        }
-        assert_eq!(new.dump(), old.dump());
-        new.get(&format!("/runs/{}", deleted.id())).is(410);
-        new.send(&report.bytes(), 1, 1).is(200);
-        new.upload(&report.again(), 3, 1);
-        assert_eq!(new.get("/api/v1/cpus/amd-19-21-0").json()["bare_metal"]["networks"], 1);
-        new.delete(report.id(), &token).is(204);
-    }
 }
 
 /// Never regenerate the fixture: every later version must migrate it and keep its links.
@@ -143,13 +103,4 @@ fn the_site_works_through_pgbouncer() {
     let token = site.upload(&report, 1, 1);
     assert_eq!(site.standing("cpu"), "affected provisional 1/1");
     site.delete(report.id(), &token).is(204);
-}
-
-struct Killed(Child);
-
-impl Drop for Killed {
-    fn drop(&mut self) {
-        self.0.kill().unwrap();
-        self.0.wait().unwrap();
-    }
 }

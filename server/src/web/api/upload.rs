@@ -4,18 +4,17 @@ use axum::Json;
 use axum::extract::{Request, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use offsetbench_report::Report;
 use offsetbench_report::limits::REPORT_BYTES;
-use offsetbench_report::{Report, ReportError};
 use semver::Version;
 use serde::Serialize;
 use tokio::time::timeout;
 use utoipa::ToSchema;
 use uuid::Uuid;
 
-use crate::db::{Absent, NewRun, Stored};
-use crate::derive::{Derived, figures_hash};
+use crate::db::{Absent, NewRun, Sender, Stored};
 use crate::document::what_it_added;
-use crate::packing::{pack_report, unpack_report};
+use crate::packing::is_same_report;
 use crate::visitor::secrets::{Credential, Network};
 use crate::web::app::{App, Shared};
 use crate::web::body::Received;
@@ -109,24 +108,17 @@ fn prepare(
     linkable: bool,
 ) -> Result<(NewRun, Credential), Problem> {
     let report = Report::from_json(&body.inflated()?)?;
-    let json = report.to_json();
-    // Absent fields are written as null, and what is stored must stay readable.
-    if json.len() > REPORT_BYTES {
-        return Err(ReportError::TooLarge.into());
-    }
     let token = key.delete_token(report.id);
-    let run = NewRun {
-        id: report.id,
-        measured_on: report.measured_on,
-        report: pack_report(&json),
-        figures_hash: figures_hash(&report),
-        derived: Derived::from(&report),
+    let sender = Sender {
         key: key.hash(),
         token: token.hash(),
         network,
         linkable,
+        source: None,
+        machine: None,
+        uploaded_on: None,
     };
-    Ok((run, token))
+    Ok((NewRun::of(&report, sender)?, token))
 }
 
 async fn store(app: &App, run: NewRun) -> Result<StatusCode, Problem> {
@@ -135,24 +127,18 @@ async fn store(app: &App, run: NewRun) -> Result<StatusCode, Problem> {
     };
     let earlier = match app.db.store(&run).await? {
         Stored::New => return Ok(StatusCode::CREATED),
-        Stored::Before(earlier) => earlier,
-        Stored::ByAnotherKey => return Err(conflict()),
+        Stored::Before { report, by_same_key: true } => report,
+        Stored::Before { by_same_key: false, .. } => return Err(conflict()),
         Stored::Deleted => return Err(Problem::absent("run", Absent::Deleted)),
     };
-    let NewRun { id, report, linkable, .. } = run;
+    let NewRun { id, report, sender, .. } = run;
     if !app.compute(move || is_same_report(&earlier, &report)).await {
         return Err(conflict());
     }
-    if linkable {
+    if sender.linkable {
         app.db.mark_linkable(id).await?;
     }
     Ok(StatusCode::OK)
-}
-
-/// As parsed, because a later version may write the same report in other bytes.
-fn is_same_report(packed: &[u8], other: &[u8]) -> bool {
-    let parse = |packed: &[u8]| Report::from_json(&unpack_report(packed).ok()?).ok();
-    packed == other || parse(packed) == parse(other)
 }
 
 /// The server and the client that it hands out have one version.

@@ -1,23 +1,12 @@
-//! A restore from a backup does not bring back what was deleted or hidden since.
+//! `reapply` with a server's log, for when its record is lost.
 
 use std::fs;
-use std::process::Command;
 
+use super::{documented, dump_by_hand, moderate, restore_by_hand, small_run, status};
 use crate::builder::{Run, VERMEER_B0};
 use crate::database::Database;
-use crate::harness::{SERVER, Site, eventually, key, run};
+use crate::harness::{Site, eventually, key, run};
 use crate::uploads::gzip;
-
-/// Runs the line of the manual that starts with `command`.
-fn as_documented(command: &str, site: &Site, old: &str, new: &str) -> String {
-    let manual = include_str!("../../../docs/operations.md");
-    let line = manual.lines().find(|line| line.starts_with(command)).unwrap();
-    let mut shell = Command::new("sh");
-    shell.args(["-ec", &line.replacen("offsetbench-server", SERVER, 1)]);
-    let ran = run(shell.current_dir(site.folder.path()).env("OLD", old).env("NEW", new));
-    ran.ends(true, "");
-    ran.text
-}
 
 #[test]
 fn deletions_and_hides_are_applied_again_from_the_log() {
@@ -29,11 +18,8 @@ fn deletions_and_hides_are_applied_again_from_the_log() {
     }
     let [deleted, all_deleted, hidden, of_machine, of_network, pardoned, kept] = &runs;
     let snapshot = site.freeze("/cpus");
-    let moderate = |action, kind, id| site.admin(&[action, kind, id, "--reason", "private words"]);
-    moderate("hide", "run", pardoned.id()).ends(true, "hidden");
-    let empty = Database::new();
-    let (old, new) = (site.database_url.clone(), empty.url.clone());
-    as_documented("pg_dump ", &site, &old, &new);
+    moderate(&site, "hide", "run", pardoned.id());
+    dump_by_hand(&site);
 
     site.delete(deleted.id(), &key(1)).is(204);
     let bearer = format!("Bearer {}", key(2));
@@ -49,7 +35,7 @@ fn deletions_and_hides_are_applied_again_from_the_log() {
         ("hide", "snapshot", &snapshot),
         ("restore", "run", pardoned.id()),
     ] {
-        moderate(action, kind, id).ends(true, kind);
+        moderate(&site, action, kind, id);
     }
     let log = eventually("all are logged", || {
         Some(site.log()).filter(|log| log.matches("takedown").count() == 10)
@@ -59,12 +45,20 @@ fn deletions_and_hides_are_applied_again_from_the_log() {
     // Newest first and behind a prefix, as `journalctl --reverse` would give it.
     let journal: String = log.lines().rev().map(|line| format!("host a[7]: {line}\n")).collect();
     fs::write(site.folder.path().join("server.log"), journal).unwrap();
-    as_documented("pg_restore ", &site, &old, &new);
-    let reapply = || as_documented("offsetbench-server reapply ", &site, &old, &new);
+    let new = Database::new();
+    restore_by_hand(site.folder.path(), &new.url).ends(true, "");
+    let restored = Site::start_with(&["--database-url", &new.url]);
+    assert_eq!([kept, deleted].map(|run| status(&restored, run)), [503; 2]);
+    let reapply = || {
+        let mut shell = documented("offsetbench-server reapply ", site.folder.path());
+        shell.env("OFFSETBENCH_WITHDRAWALS", restored.withdrawals());
+        let ran = run(shell.env("OFFSETBENCH_DATABASE_URL", &new.url));
+        ran.ends(true, "The site is open");
+        ran.text
+    };
     assert!(reapply().contains("Deletions: 3 in the log, 2 applied. Hides and restores: 6"));
     assert!(reapply().contains("Deletions: 3 in the log, 0 applied"));
 
-    let restored = Site::start_with(&["--database-url", &new]);
     for (status, runs) in [
         (410, &[deleted, all_deleted, &later][..]),
         (404, &[hidden, of_machine, of_network]),
@@ -97,4 +91,28 @@ fn a_log_that_cannot_be_read_is_never_taken_for_an_empty_one() {
     let damaged = reapply(format!("{cut_off}\n{log}").as_bytes());
     damaged.ends(false, &format!("given.log, line {}", cut_off.lines().count()));
     damaged.ends(false, "Deletions: 1 in the log");
+}
+
+#[test]
+fn a_log_of_the_last_release_hides_a_machine_whose_run_it_deletes_and_a_run_that_comes_later() {
+    let (site, deleted, later) = (Site::start(), small_run(), small_run());
+    site.upload(&deleted, 1, 1);
+    let machine = site.sql("SELECT public_id FROM machines");
+    let line = |action, kind, id: &str| {
+        format!(
+            r#"{{"timestamp":"2026-12-27T10:00:01.000001Z","level":"INFO","message":"takedown","action":"{action}","kind":"{kind}","id":"{id}","at":"2026-12-27T10:00:00.123456789Z"}}"#
+        )
+    };
+    let log = [
+        line("delete", "run", deleted.id()),
+        line("hide", "machine", &machine),
+        line("hide", "run", later.id()),
+    ];
+    fs::write(site.folder.path().join("old.log"), log.join("\n")).unwrap();
+    site.admin(&["reapply", "old.log"]).ends(true, "2 in the log, 2 applied");
+    site.admin(&["reapply", "old.log"]).ends(true, "2 in the log, 0 applied");
+
+    assert_eq!(status(&site, &deleted), 410);
+    assert_eq!(site.send(&small_run().bytes(), 1, 1).is(201).json()["hidden"], true);
+    assert_eq!(site.send(&later.bytes(), 2, 2).is(201).json()["hidden"], true);
 }

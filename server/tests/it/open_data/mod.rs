@@ -1,5 +1,7 @@
 //! What `/data` offers, and its recipe for counting.
 
+mod importing;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::process::Command;
 

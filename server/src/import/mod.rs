@@ -1,0 +1,9 @@
+//! Stores runs that the operator brings, through the checks of an upload.
+
+mod files;
+mod importer;
+mod reference;
+
+pub(crate) use self::files::reports_in;
+pub(crate) use self::importer::{Imported, Importer, Source};
+pub(crate) use self::reference::import_reference_runs;
