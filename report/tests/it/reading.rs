@@ -1,3 +1,4 @@
+use offsetbench_report::analysis::Analysis;
 use offsetbench_report::{Report, ReportError, Summary, limits, printable, render};
 use proptest::prelude::*;
 use serde_json::json;
@@ -134,7 +135,7 @@ fn exercise(bytes: &[u8]) {
         Err(error) => assert_eq!(printable(&error.to_string()), error.to_string()),
         Ok(report) => {
             assert_eq!(Report::from_json(&report.to_json()).unwrap(), report);
-            render::advice(&report, &Summary::of(&report).verdicts);
+            render::advice_for(&Analysis::of(&report));
             assert!(
                 render::fingerprint(&report).iter().all(|(_, value)| printable(value) == *value)
             );
