@@ -51,9 +51,7 @@ impl Offer<'_> {
             }
         }
         let receipt = publish(self.report, self.server, self.state).map_err(|why| match why {
-            NotPublished::Ever(failure) => {
-                anyhow!("{failure}\nThis report cannot be published there again. Measure anew.")
-            }
+            NotPublished::Ever(explanation) => anyhow!(explanation),
             NotPublished::ThisTime(error) => {
                 anyhow!("{error:#}{}", advise("\nThe report is still on disk. To try again:"))
             }

@@ -65,7 +65,7 @@ impl Db {
         let row = sqlx::query!(
             r#"SELECT version, path, figures, to_char(taken_on, 'YYYY-MM-DD') AS "taken_on!", hidden,
                       runs[1:$2] AS first_runs, cardinality(runs) AS run_count
-               FROM snapshots WHERE id = $1"#,
+               FROM snapshots WHERE id = $1 AND require_withdrawals()"#,
             id,
             RUNS_ON_THE_PAGE
         );
@@ -86,7 +86,7 @@ impl Db {
     pub(crate) async fn snapshot_runs(&self, id: &str) -> Result<Result<SnapshotRuns, Absent>> {
         let row = sqlx::query!(
             r#"SELECT path, to_char(taken_on, 'YYYY-MM-DD') AS "taken_on!", hidden, runs
-               FROM snapshots WHERE id = $1"#,
+               FROM snapshots WHERE id = $1 AND require_withdrawals()"#,
             id
         );
         Ok(match row.fetch_optional(&self.pool).await? {

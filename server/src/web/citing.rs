@@ -101,7 +101,7 @@ pub(super) async fn freeze(
     };
     let Some(new) = app.compute(encode).await else { return Ok(Citation::Changed(subject)) };
     let is_new = app.db.store_snapshot(&new).await?;
-    if !is_new && app.db.snapshot(&new.id).await?.is_err() {
+    if app.db.snapshot(&new.id).await?.is_err() {
         let detail = "the operator has hidden the snapshot of exactly these figures";
         return Err(Problem::new(StatusCode::CONFLICT, detail));
     }

@@ -99,18 +99,6 @@ impl Index {
         shown.map(|(position, _)| steppings[position]).collect()
     }
 
-    /// The brands that were seen on them.
-    pub(crate) fn brands(&self) -> Vec<(&str, Signature)> {
-        let mut brands = std::collections::BTreeSet::new();
-        for signature in self.ranked_steppings() {
-            let platforms = self.members(Cohort::whole(Scope::Stepping(signature)));
-            let runs = platforms.flat_map(|(_, own)| crate::cohort::runs::sampled(&own.runs));
-            let named = runs.map(|run| run.brand()).filter(|brand| brand.is_a_value());
-            brands.extend(named.map(|brand| (self.text(brand), signature)));
-        }
-        brands.into_iter().collect()
-    }
-
     /// The slugs of their families, in the same order.
     pub(crate) fn ranked_families(&self) -> Vec<String> {
         let mut slugs: Vec<String> = Vec::new();
