@@ -1,14 +1,16 @@
-//! How true and how cheap `offsetbench check` is. `scripts/bench-client` builds the copier and runs
-//! this. The shares hold on any CPU; the gains need one with the window.
+//! How harmless, true and cheap `offsetbench check` is, under each sampler. `scripts/bench-client`
+//! builds the programs and runs this. Perf needs root, and the gains a CPU with the window.
 
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::time::Instant;
 use std::{env, fs};
 
 use offsetbench_report::statistics::median_of;
 use serde_json::Value;
 
-const PAIRS: usize = 25;
+const PAIRS: usize = 11;
+const CHECK: &str = r#""$CLIENT" check --sampler $SAMPLER"#;
 const FILE_BYTES: usize = 64 << 20;
 
 const JAVA: &str = r#"
@@ -57,6 +59,35 @@ while sys.stdin.buffer.readinto(buffer): pass\"'",
     ),
 ];
 
+/// These need the programs of the folder `INPUTS`.
+const INPUTS: [Case; 4] = [
+    ("varying_offsets", "./varying_offsets 0 600000"),
+    ("neighbour_vecs", "./neighbour_vecs 4096"),
+    ("one_large_read", "./one_large_read data 8"),
+    (
+        "frame_copy",
+        "env GLIBC_TUNABLES=glibc.cpu.x86_non_temporal_threshold=0x4041 ./frame_copy 1048576 64 1000",
+    ),
+];
+
+/// Each succeeds only if no call was cut, changed or put off.
+const WHOLE: [Case; 8] = [
+    (
+        "calls",
+        "sh -c './calls write writev send sendmsg sendfile recv recvmsg zeros | grep -c whole | grep -x 8'",
+    ),
+    ("whole_calls", "./whole_calls . 0.4"),
+    ("ignored_signal_write", "./ignored_signal_write"),
+    (
+        "unbuffered_child",
+        "sh -c 'python3 -u unbuffered_child.py | (sleep 0.6; wc -c) | grep -x 1000001'",
+    ),
+    ("uring_wait both", "./uring_wait both"),
+    ("uring_wait split", "./uring_wait split"),
+    ("uring_wait timeout", "sh -c './uring_wait timeout >waited; grep \"after 3.. ms\" waited'"),
+    ("idle_threads", "./idle_threads 2000 2"),
+];
+
 const CLEAN: [Case; 7] = [
     ("cat", "sh -c 'for _ in $(seq 60); do cat data; done >/dev/null'"),
     ("cp", "sh -c 'for _ in $(seq 12); do cp data copy; rm copy; done'"),
@@ -75,6 +106,7 @@ struct Bench {
     client: PathBuf,
     /// The copier, and scratch files.
     work: PathBuf,
+    sampler: &'static str,
 }
 
 fn main() {
@@ -82,8 +114,12 @@ fn main() {
     else {
         return eprintln!("run scripts/bench-client");
     };
-    let bench = Bench { client: fs::canonicalize(client).unwrap(), work: work.into() };
-    let parts: [(_, fn(&Bench)); 6] = [
+    let client = fs::canonicalize(client).unwrap();
+    let parts: [(_, fn(&Bench)); 10] = [
+        ("check-whole", whole),
+        ("check-inputs", inputs),
+        ("check-moves", moves),
+        ("check-host", host),
         ("check-share", share),
         ("check-copies", |bench| gain(bench, &COPIES)),
         ("check-reads", reads),
@@ -94,8 +130,14 @@ fn main() {
     let chosen: Vec<_> = env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     for (name, part) in parts {
         if chosen.is_empty() || chosen.iter().any(|word| word == name || word == "check") {
-            println!("\n{name}");
-            part(&bench);
+            for sampler in ["perf", "ptrace"] {
+                let bench = Bench { client: client.clone(), work: work.clone().into(), sampler };
+                println!("\n{name}, {sampler}");
+                match bench.check("--window 1..31", "true") {
+                    Some(_) => part(&bench),
+                    None => println!("  skipped: this sampler is not allowed here"),
+                }
+            }
         }
     }
 }
@@ -106,14 +148,14 @@ impl Bench {
         let mut shell = Command::new("bash");
         shell.args(["-c", line]).current_dir(&self.work).stderr(Stdio::null());
         shell.env("PYTHON", env::var_os("BENCH_PYTHON").unwrap_or("python3".into()));
+        shell.env("SAMPLER", self.sampler);
         let output = shell.env("CLIENT", &self.client).output().unwrap();
         output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned())
     }
 
     /// The findings, and the command's output.
     fn check(&self, flags: &str, command: &str) -> Option<(Value, String)> {
-        let output =
-            self.shell(&format!("\"$CLIENT\" check --output found {flags} -- {command}"))?;
+        let output = self.shell(&format!("{CHECK} --output found {flags} -- {command}"))?;
         let found = serde_json::from_slice(&fs::read(self.work.join("found")).unwrap()).unwrap();
         Some((found, output))
     }
@@ -134,21 +176,123 @@ fn percent_in_window(found: &Value, figure: &str) -> f64 {
     found["in_window"][figure].as_f64().unwrap() * 100.0
 }
 
-/// Against a program that times its own copies, for 2 s of CPU time.
+fn whole(bench: &Bench) {
+    for (name, command) in WHOLE {
+        let program = name.split(' ').next().unwrap();
+        if bench.shell(&format!("ls {program} || ls {program}.py")).is_none() {
+            println!("  {name:22} skipped: it is not here");
+            continue;
+        }
+        match bench.check("--window 1..31", command) {
+            Some((found, output)) => println!(
+                "  {name:22} whole; {:.0}% slow, not judged {}; {}",
+                percent_in_window(&found, "share"),
+                found["unjudged"],
+                output.trim().replace('\n', "; ")
+            ),
+            None => println!("  {name:22} CUT OR CHANGED"),
+        }
+    }
+}
+
+/// Against a program that times its own copies, for 2 s of CPU time. It times whole calls, of which
+/// perf counts only the copy.
 fn share(bench: &Bench) {
-    // A read of 2 MiB takes about as long as the gap between samples, which is the hardest case.
-    let reads = [("pread", 32 << 10, 1), ("pread", 2 << 20, 1), ("pread", 32 << 10, 8)];
-    let cases = [("movsb", 32 << 10, 1), ("movsb", 32 << 10, 8)].into_iter().chain(reads);
-    // On a Zen 4 the first distance is slow, and the second is not.
-    for ((how, bytes, threads), distance) in cases.flat_map(|case| [(case, 8), (case, 16)]) {
-        print!("  {how:5} of {bytes:7} bytes at {distance:2}, {threads} threads, true -> found:");
-        for percent in [0, 10, 50, 90] {
-            let copier = format!("./copier {how} {distance} {percent} 2 {bytes} {threads}");
+    // On a Zen 3, the last one makes a system call every 5 microseconds.
+    let cases = [
+        ("movsb", 32 << 10, 1),
+        ("movsb", 32 << 10, 8),
+        ("pread", 32 << 10, 1),
+        ("pread", 2 << 20, 1),
+        ("movsb-and-call", 12 << 10, 1),
+    ];
+    for (how, bytes, threads) in cases {
+        print!("  {how:14} of {bytes:7} bytes, {threads} threads, true -> found (+ not judged):");
+        for percent in [10, 50, 90] {
+            let copier = format!("./copier {how} 8 {percent} 2 {bytes} {threads}");
             let (found, output) = bench.check("--window 1..31", &copier).unwrap();
-            let truth = number_in(&output, 0) * 100.0;
-            print!("  {truth:4.1} -> {:4.1}", percent_in_window(&found, "share"));
+            let (truth, share) =
+                (number_in(&output, 0) * 100.0, percent_in_window(&found, "share"));
+            let unjudged =
+                found["unjudged"].as_object().unwrap().values().filter_map(Value::as_f64);
+            print!(
+                "  {truth:4.1} -> {share:4.1} (+{:.1})",
+                unjudged.fold(0.0, |sum, it| sum + it * 100.0)
+            );
         }
         println!();
+    }
+}
+
+fn inputs(bench: &Bench) {
+    bench.write_data();
+    gain(bench, &INPUTS);
+}
+
+/// Follows the advice to move a buffer: what is left, and the time saved as predicted and as timed.
+fn moves(bench: &Bench) {
+    let tunable = "env GLIBC_TUNABLES=glibc.cpu.x86_non_temporal_threshold=0x4041";
+    let cases = [
+        ("./copier memcpy DISTANCE 100 0.5".to_owned(), 16),
+        ("./copier pread DISTANCE 100 0.5".to_owned(), 16),
+        ("./copier pwrite DISTANCE 100 0.5".to_owned(), 16),
+        ("./frame_copy 65536 DISTANCE 20000".to_owned(), 16),
+        (format!("{tunable} ./frame_copy 1048576 DISTANCE 1000"), 64),
+    ];
+    for (command, distance) in cases {
+        let at = |distance: i64| command.replace("DISTANCE", &distance.to_string());
+        let found = bench.check("", &at(distance)).map(|(found, _)| found).unwrap_or_default();
+        let Some(bytes) = found["sites"][0]["move_by"].as_i64() else {
+            println!("  {command}: no move is advised here");
+            continue;
+        };
+        let moved = at(distance + bytes.abs());
+        // The copier runs for a fixed time and prints its rate. The others do a fixed amount of work.
+        let rate = |command: &str| {
+            let started = Instant::now();
+            let output = bench.shell(command).unwrap();
+            if output.is_empty() {
+                1.0 / started.elapsed().as_secs_f64()
+            } else {
+                number_in(&output, 1)
+            }
+        };
+        let gain = median_of((0..3).map(|_| rate(&moved) / rate(&at(distance)))).unwrap();
+        println!(
+            "  {command}: moved by {bytes}, {:.1}% is left; predicted {} ({} to {}), timed {}",
+            percent_in_window(&bench.check("", &moved).unwrap().0, "share"),
+            saved(&found["speedup"]),
+            saved(&found["speedup_range"][0]),
+            saved(&found["speedup_range"][1]),
+            saved(&gain.into()),
+        );
+    }
+}
+
+/// Of the run time.
+fn saved(speedup: &Value) -> String {
+    format!("{:.0}%", 100.0 - 100.0 / speedup.as_f64().unwrap_or(1.0))
+}
+
+/// What `--all` takes of a host that copies on one CPU and starts processes without end on the other.
+fn host(bench: &Bench) {
+    if bench.sampler != "perf" {
+        return println!("  skipped: only perf can");
+    }
+    for seconds in [3, 30] {
+        let figures = bench.shell(&format!(
+            "./copier memcpy 16 50 100 & copier=$!; while :; do ./copier memcpy 16 100 0.002; done >/dev/null &
+             trap 'kill $copier $!' EXIT
+             /usr/bin/time -f '%U %S %M' -o used {CHECK} --all --seconds {seconds} --output found; cat used"
+        ));
+        let (figures, found) = (figures.unwrap(), fs::read(bench.work.join("found")).unwrap());
+        let found: Value = serde_json::from_slice(&found).unwrap();
+        let own = number_in(&figures, 0) + number_in(&figures, 1);
+        println!(
+            "  {seconds:2} s: {own:.2} s of CPU time, {:.2}% of the host's; {:.0} MiB",
+            100.0 * own / found["cpu_seconds"].as_f64().unwrap(),
+            number_in(&figures, 2) / 1024.0
+        );
     }
 }
 
@@ -168,16 +312,17 @@ fn gain(bench: &Bench, cases: &[Case]) {
             println!("  {name:20} skipped: it does not run here");
             continue;
         };
-        let saved = |speedup: &Value| {
-            let speedup = speedup.as_f64().unwrap_or(1.0);
-            format!("{:3.0}% ({speedup:.2}x)", 100.0 - 100.0 / speedup)
-        };
-        let (share, predicted) = (percent_in_window(&found, "share"), saved(&found["speedup"]));
-        print!("  {name:20} {share:3.0}% in the window; predicted {predicted}; verified");
-        for trial in found["trials"].as_array().into_iter().flatten() {
-            let variables = trial["environment"].as_object().unwrap();
-            let names: Vec<_> = variables.keys().map(String::as_str).collect();
-            print!(" {} by {}", saved(&trial["gain"]["median"]), names.join(" and "));
+        print!("  {name:20} {:3.0}% slow", percent_in_window(&found, "share"));
+        let list = |key| found[key].as_array().unwrap().iter();
+        for (cure, trial) in list("cures").zip(list("trials")) {
+            let names: Vec<_> = cure["environment"].as_object().unwrap().keys().cloned().collect();
+            let [low, likely, high] =
+                ["low", "likely", "high"].map(|end| saved(&cure["speedup"][end]));
+            let verified = saved(&trial["gain"]["median"]);
+            print!(
+                "; {}: predicted {likely} ({low} to {high}), verified {verified}",
+                names.join(" and ")
+            );
         }
         println!();
     }
@@ -199,16 +344,12 @@ fn clean(bench: &Bench) {
     }
 }
 
-/// The runs are short, so the pace of sampling has little time to fall. At 100% every sample takes a
+/// The runs are of 1 s, so the pace of sampling has little time to fall. At 100% every sample takes a
 /// stack, and at 50% the pace stays high for longest.
 fn slowdown(bench: &Bench) {
-    for (how, share, threads, sleepers) in [
-        ("movsb", 100, 1, 0),
-        ("movsb", 100, 1, 200),
-        ("movsb", 50, 1, 0),
-        ("pread", 100, 1, 0),
-        ("movsb", 100, 8, 200),
-    ] {
+    for (how, share, threads, sleepers) in
+        [("movsb", 100, 1, 200), ("movsb", 50, 1, 0), ("pread", 100, 1, 0)]
+    {
         let copier = format!("./copier {how} 16 {share} 1 32768 {threads} {sleepers}");
         let pair = |_| {
             let plain = bench.shell(&copier).unwrap();
@@ -234,7 +375,7 @@ fn cost(bench: &Bench) {
     ];
     for (name, command) in cases {
         let timed = |file| format!("/usr/bin/time -f '%e %M' -o {file}");
-        let line = format!("{} \"$CLIENT\" check {} {command}", timed("outer"), timed("inner"));
+        let line = format!("{} {CHECK} {} {command}", timed("outer"), timed("inner"));
         let figures = bench.shell(&format!("{line} >/dev/null; cat outer inner")).unwrap();
         let added = number_in(&figures, 0) - number_in(&figures, 2);
         println!("  {name:22} {added:.2} s more, {:.0} MiB", number_in(&figures, 1) / 1024.0);

@@ -1,202 +1,170 @@
-//! Environments that take a program's copies out of the window.
+//! Environments that make a program's slow copies fast.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::time::Duration;
 
-use offsetbench_report::analysis::Tunable;
+use offsetbench_report::analysis::Remedy;
+use serde::{Deserialize, Serialize};
 
-use super::site::{Path, Site};
-use super::stack::Glibc;
+use super::pricing::Spread;
+use super::site::{NamedPlace, Path};
+use super::stack::{CLibrary, GlibcBuild};
 
-const TUNABLES: &str = "GLIBC_TUNABLES";
-const PRELOAD: &str = "LD_PRELOAD";
-/// Large blocks then come from the heap, and no longer all start 16 bytes into a page.
-const NO_MMAP: &str = "glibc.malloc.mmap_max=0";
 const LIBRARY_FOLDERS: [&str; 4] =
-    ["/usr/lib/x86_64-linux-gnu", "/usr/lib64", "/usr/lib", "/usr/local/lib"];
+    ["usr/lib/x86_64-linux-gnu", "usr/lib64", "usr/lib", "usr/local/lib"];
 
 /// Variables to set, with their whole values.
-pub(crate) type Environment = BTreeMap<&'static str, String>;
+pub(crate) type Environment = BTreeMap<Variable, String>;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Remedy {
-    NoRepMovsb,
-    /// Raising the non-temporal threshold alone would hand those sizes to `rep movsb`.
-    NoRepMovsbOrNonTemporal,
-    Jemalloc,
-    NoMmap,
+/// A closed set, so that a file which `show` prints cannot put a command into the line to paste.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum Variable {
+    #[serde(rename = "GLIBC_TUNABLES")]
+    Tunables,
+    #[serde(rename = "LD_PRELOAD")]
+    Preload,
 }
 
-#[derive(Clone, Debug)]
-pub(crate) struct Cure {
-    pub(crate) environment: Environment,
-    pub(crate) remedies: Vec<Remedy>,
-    /// Predicted from the samples.
-    pub(crate) speedup: f64,
-}
+impl Variable {
+    pub(super) const ALL: [Self; 2] = [Self::Tunables, Self::Preload];
 
-impl Cure {
-    /// A cure for a smaller share of the CPU time is not worth what it costs elsewhere.
-    pub(crate) const WORTH_TRYING: f64 = 0.01;
-
-    pub(crate) fn changes_allocator(&self) -> bool {
-        self.remedies.iter().any(|remedy| matches!(remedy, Remedy::Jemalloc | Remedy::NoMmap))
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Tunables => "GLIBC_TUNABLES",
+            Self::Preload => "LD_PRELOAD",
+        }
     }
 
-    fn with(mut self, remedy: Remedy, variable: &'static str, value: &str, now: &Setting) -> Self {
-        let current = match variable {
-            TUNABLES => &now.tunables,
-            _ => &now.preload,
-        };
+    fn of(remedy: Remedy) -> Self {
+        if remedy.variable() == Self::Preload.name() { Self::Preload } else { Self::Tunables }
+    }
+}
+
+/// A cure to try.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Proposal {
+    pub(crate) environment: Environment,
+    /// Of the whole run, under this very cure.
+    pub(crate) speedup: Spread,
+    /// What each of its settings does and costs.
+    pub(crate) costs: Vec<String>,
+    pub(crate) changes_allocator: bool,
+}
+
+impl Proposal {
+    fn with(mut self, remedy: Remedy, now: &Surroundings) -> Self {
         // Both variables are lists. Of two values for one tunable, glibc takes the later.
-        let list = self.environment.entry(variable).or_insert_with(|| current.clone());
+        let variable = Variable::of(remedy);
+        let list = self.environment.entry(variable).or_insert_with(|| now.value(variable).into());
         if !list.is_empty() {
             list.push(':');
         }
-        list.push_str(value);
-        self.remedies.push(remedy);
+        list.push_str(remedy.value());
+        self.costs.push(remedy.cost().into());
+        self.changes_allocator |= matches!(remedy, Remedy::Jemalloc | Remedy::NoMmap);
         self
+    }
+}
+
+/// Why no setting is offered for the heaviest site.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum NoCure {
+    Musl,
+    /// Its C library is unknown, or is a glibc without tunables.
+    NoTunables,
+    /// The copy is the program's own, or another library's.
+    NotMemcpy,
+    /// No allocator can move a buffer that is copied at many distances.
+    Unsteady,
+    AlreadySet,
+}
+
+impl NoCure {
+    pub(super) fn of(place: &NamedPlace) -> Self {
+        match place.library {
+            Some(CLibrary::Musl) => Self::Musl,
+            _ if glibc(place).is_none_or(|build| build.tunable.is_none()) => Self::NoTunables,
+            _ if is_kernels(place) && place.move_by.is_none() => Self::Unsteady,
+            _ if is_kernels(place) || place.is_memcpy => Self::AlreadySet,
+            _ => Self::NotMemcpy,
+        }
     }
 }
 
 /// What the program runs under now, and what is at hand.
 #[derive(Default)]
-pub(super) struct Setting {
-    tunables: String,
-    preload: String,
-    jemalloc: Option<PathBuf>,
+pub(super) struct Surroundings {
+    pub(super) environment: Environment,
+    pub(super) has_jemalloc: bool,
 }
 
-impl Setting {
-    pub(super) fn new(variable: impl Fn(&str) -> Option<String>) -> Self {
-        let paths = LIBRARY_FOLDERS.map(|folder| PathBuf::from(folder).join("libjemalloc.so.2"));
+impl Surroundings {
+    /// `root` is the root folder that the program sees.
+    pub(super) fn new(root: &std::path::Path, value: impl Fn(&str) -> Option<String>) -> Self {
+        let has_jemalloc = |folder| root.join(folder).join(Remedy::Jemalloc.value()).is_file();
+        let set = |variable: Variable| Some((variable, value(variable.name())?));
         Self {
-            tunables: variable(TUNABLES).unwrap_or_default(),
-            preload: variable(PRELOAD).unwrap_or_default(),
-            jemalloc: paths.into_iter().find(|path| path.is_file()),
+            environment: Variable::ALL.into_iter().filter_map(set).collect(),
+            has_jemalloc: LIBRARY_FOLDERS.into_iter().any(has_jemalloc),
         }
     }
 
-    pub(super) fn has_jemalloc(&self) -> bool {
-        self.jemalloc.is_some()
-    }
-
-    fn uses_jemalloc(&self) -> bool {
-        self.preload.contains("jemalloc")
+    fn value(&self, variable: Variable) -> &str {
+        self.environment.get(&variable).map_or("", String::as_str)
     }
 }
 
-/// The cures that fit these sites, the most promising first. `speedup` turns a saved share of the
-/// CPU time into a gain of the whole run.
-pub(super) fn cures(sites: &[Site], now: &Setting, speedup: impl Fn(f64) -> f64) -> Vec<Cure> {
-    let copies = Group::of(sites, |site| site.by_glibc);
-    let transfers = Group::of(sites, |site| matches!(site.path, Path::Read | Path::Write));
-    let mut base = Cure { environment: BTreeMap::new(), remedies: Vec::new(), speedup: 1.0 };
-    let mut saving = 0.0;
-    let mut cures = Vec::new();
-
-    if let Some(copies) = copies
-        && let Some((remedy, tunable)) = tunable_for(&copies, sites)
-        && !now.tunables.ends_with(tunable.setting())
-    {
-        saving = copies.saving;
-        base = Cure {
-            speedup: speedup(saving),
-            ..base.with(remedy, TUNABLES, tunable.setting(), now)
-        };
-        cures.push(base.clone());
-    }
-    if let Some(transfers) = transfers.filter(|_| !now.uses_jemalloc()) {
-        base.speedup = speedup(saving + transfers.saving);
-        if transfers.glibc != Glibc::WithoutTunables && !now.tunables.contains(NO_MMAP) {
-            cures.insert(0, base.clone().with(Remedy::NoMmap, TUNABLES, NO_MMAP, now));
-        }
-        if let Some(library) = &now.jemalloc {
-            cures.insert(0, base.with(Remedy::Jemalloc, PRELOAD, &library.to_string_lossy(), now));
-        }
-    }
-    cures
-}
-
-/// Sites in programs with a shared glibc that one remedy would help.
-struct Group {
-    /// Of the heaviest site.
-    glibc: Glibc,
-    saving: f64,
-}
-
-impl Group {
-    fn of(sites: &[Site], belongs: impl Fn(&Site) -> bool) -> Option<Self> {
-        let members = || sites.iter().filter(|site| site.glibc.is_some() && belongs(site));
-        let share: f64 = members().map(|site| site.share).sum();
-        let glibc = members().next()?.glibc.filter(|_| share >= Cure::WORTH_TRYING)?;
-        Some(Self { glibc, saving: members().map(|site| site.saving).sum() })
-    }
-}
-
-fn tunable_for(copies: &Group, sites: &[Site]) -> Option<(Remedy, Tunable)> {
-    if Group::of(sites, |site| site.by_glibc && site.path == Path::NonTemporal).is_some() {
-        return Some((Remedy::NoRepMovsbOrNonTemporal, Tunable::BOTH_OFF));
-    }
-    let name = match copies.glibc {
-        Glibc::WithThresholds => "glibc.cpu.x86_rep_movsb_threshold",
-        Glibc::WithCpuHwcaps => "glibc.cpu.hwcaps",
-        Glibc::WithTuneHwcaps => "glibc.tune.hwcaps",
-        Glibc::WithoutTunables => return None,
+/// The cures that fit these places, the most promising first. One for less time than `least` is not
+/// worth what it costs elsewhere. `speedup` turns seconds saved into a gain of the whole run.
+pub(super) fn proposals(
+    places: &[NamedPlace],
+    now: &Surroundings,
+    least: Duration,
+    speedup: impl Fn(Spread) -> Spread,
+) -> Vec<Proposal> {
+    let helped = |belongs: &dyn Fn(&NamedPlace) -> bool| {
+        let members: Vec<_> =
+            places.iter().filter(|it| glibc(it).is_some() && belongs(it)).collect();
+        let build = glibc(members.iter().max_by_key(|place| place.slow.cpu())?)?;
+        (members.iter().map(|place| place.slow.cpu()).sum::<Duration>() >= least)
+            .then_some((build, members))
     };
-    let tunable = Tunable::ALL.iter().find(|tunable| tunable.setting().starts_with(name))?;
-    Some((Remedy::NoRepMovsb, *tunable))
+    let (mut base, mut saved, mut proposals) = (Proposal::default(), Spread::default(), Vec::new());
+
+    let is_large = |place: &NamedPlace| place.is_memcpy && place.path == Path::NonTemporal;
+    let large_too = helped(&is_large).is_some();
+    if let Some((build, members)) =
+        helped(&|place| place.is_memcpy && (large_too || !is_large(place)))
+        && let Some(tunable) = if large_too { build.tunable_for_large_too } else { build.tunable }
+        && !tunable.is_in(now.value(Variable::Tunables))
+    {
+        saved = members.iter().map(|it| it.slow.savings.by_vector_loop).fold(saved, Spread::plus);
+        base = Proposal { speedup: speedup(saved), ..base.with(Remedy::Tunable(tunable), now) };
+        proposals.push(base.clone());
+    }
+
+    if let Some((build, members)) = helped(&|place| is_kernels(place) && place.move_by.is_some())
+        && !now.value(Variable::Preload).contains("jemalloc")
+    {
+        saved = members.iter().map(|it| it.slow.savings.by_moving).fold(saved, Spread::plus);
+        base.speedup = speedup(saved);
+        if build.tunable.is_some()
+            && !now.value(Variable::Tunables).contains(Remedy::NoMmap.value())
+        {
+            proposals.insert(0, base.clone().with(Remedy::NoMmap, now));
+        }
+        if now.has_jemalloc && !build.is_static {
+            proposals.insert(0, base.with(Remedy::Jemalloc, now));
+        }
+    }
+    proposals
 }
 
-#[cfg(test)]
-mod tests {
-    use offsetbench_report::Distance;
+pub(super) fn glibc(place: &NamedPlace) -> Option<GlibcBuild> {
+    if let Some(CLibrary::Glibc(build)) = place.library { Some(build) } else { None }
+}
 
-    use super::*;
-
-    fn site(path: Path, glibc: Option<Glibc>, by_glibc: bool) -> Site {
-        let distance = Distance::wrapping(16);
-        Site { path, share: 0.4, distance, stack: Vec::new(), saving: 0.25, glibc, by_glibc }
-    }
-
-    fn lines(sites: &[Site], now: &Setting) -> Vec<String> {
-        let line = |cure: Cure| {
-            let variables = cure.environment.iter().map(|(name, value)| format!("{name}={value} "));
-            format!("{}saves {}", variables.collect::<String>(), cure.speedup)
-        };
-        cures(sites, now, |saving| saving).into_iter().map(line).collect()
-    }
-
-    #[test]
-    fn each_glibc_gets_the_tunable_that_it_knows() {
-        let line = |glibc| lines(&[site(Path::RepMovs, Some(glibc), true)], &Setting::default());
-        assert_eq!(
-            line(Glibc::WithTuneHwcaps),
-            ["GLIBC_TUNABLES=glibc.tune.hwcaps=-ERMS saves 0.25"]
-        );
-        assert_eq!(
-            line(Glibc::WithCpuHwcaps),
-            ["GLIBC_TUNABLES=glibc.cpu.hwcaps=-ERMS saves 0.25"]
-        );
-        assert_eq!(line(Glibc::WithoutTunables), [""; 0]);
-    }
-
-    #[test]
-    fn copies_and_reads_are_cured_together_and_settings_are_kept() {
-        let glibc = Some(Glibc::WithCpuHwcaps);
-        let sites = [site(Path::RepMovs, glibc, true), site(Path::Read, glibc, false)];
-        let now = Setting {
-            tunables: "mine=1".into(),
-            preload: "mine.so".into(),
-            jemalloc: Some("/je.so".into()),
-        };
-        assert_eq!(
-            lines(&sites, &now),
-            [
-                "GLIBC_TUNABLES=mine=1:glibc.cpu.hwcaps=-ERMS LD_PRELOAD=mine.so:/je.so saves 0.5",
-                "GLIBC_TUNABLES=mine=1:glibc.cpu.hwcaps=-ERMS:glibc.malloc.mmap_max=0 saves 0.5",
-                "GLIBC_TUNABLES=mine=1:glibc.cpu.hwcaps=-ERMS saves 0.25",
-            ]
-        );
-    }
+fn is_kernels(place: &NamedPlace) -> bool {
+    matches!(place.path, Path::Read | Path::Write)
 }

@@ -1,132 +1,223 @@
-//! What the samples add up to. This is also the JSON of `--output`.
+//! What the samples add up to. This is also the JSON of `--output`, whose fields only grow.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::time::Duration;
 
 use offsetbench_report::Window;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::cure::{self, Cure, Environment, Setting};
-use super::pricing::Prices;
-use super::profile::{Place, Profile, Sums};
-use super::site::{Path, Site};
-use super::stack::{Frame, Location};
-use super::tally::{Estimate, Unjudged};
+use super::checker::Sampler;
+use super::cure::{self, Environment, NoCure, Proposal, Surroundings};
+use super::gauge::Basis;
+use super::pricing::{self, SlowPlace, Spread, Stopwatch};
+use super::profile::{Label, ProcessSums, Profile};
+use super::sample::{ProcessKey, Unjudged};
+use super::site::{self, NamedPlace, Site};
+use super::stack::Names;
+use super::subject::Checked;
+use super::tally::{Estimate, Tally};
 use super::trial::Trial;
-use super::window::{Basis, Gauge};
-use crate::measure::calibration::Copier;
 
-/// With fewer samples than this, even the upper bound says next to nothing.
-const FEWEST_SAMPLES: u64 = 20;
 /// The births and deaths of threads alone can leave this much unaccounted for.
 const LEAST_UNJUDGED: f64 = 0.005;
+/// A cure for a smaller share of the CPU time is not worth what it costs elsewhere.
+const WORTH_CURING: f64 = 0.01;
+/// A smaller gain is within the noise of any timing.
+const WORTH_HAVING: f64 = 1.02;
+/// No prediction saves more of the run than this. The rest is what no sample shows, such as its start.
+const MOST_SAVED: f64 = 0.97;
 
-#[derive(Clone, Debug, Serialize)]
-pub(crate) struct Findings {
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct CheckFindings {
     pub(crate) cpu_seconds: f64,
     pub(crate) samples: u64,
+    /// The share of the slow copies, in windows and beside them.
     pub(crate) in_window: Estimate,
-    /// Of the whole run, if no copy were in the window. Absent without a sample.
+    /// Of the whole run, if every slow copy were moved. Absent without a sample, and for a host.
     pub(crate) speedup: Option<f64>,
+    /// The lowest and the highest that it may be.
+    pub(crate) speedup_range: Option<(f64, f64)>,
     /// The environment that helps most.
     pub(crate) cure: Option<Environment>,
     pub(crate) verified_speedup: Option<f64>,
     /// The heaviest first.
     pub(crate) sites: Vec<Site>,
+    /// The most promising first.
+    #[serde(default)]
+    pub(crate) cures: Vec<Proposal>,
+    pub(crate) no_cure: Option<NoCure>,
     /// Of `--verify`, one for each cure.
     pub(crate) trials: Vec<Trial>,
     pub(crate) windows: Vec<Window>,
+    #[serde(default)]
+    pub(crate) shoulders: Vec<Window>,
     pub(crate) windows_are: Basis,
+    /// Absent only in files from before it was recorded, as `checked` is.
+    too_short: Option<bool>,
     /// Shares of the CPU time.
     pub(crate) unjudged: BTreeMap<Unjudged, f64>,
     /// The part of the run in which no thread wanted a CPU.
     pub(crate) waiting: Option<f64>,
-    /// Blocking transfers that a sample cut short.
+    /// Calls that tracing may have cut short, and that could not be carried on.
     pub(crate) short_transfers: u64,
     /// Programs that ran without the privilege that their file grants.
     pub(crate) lost_privilege: BTreeSet<String>,
-    /// The most promising first.
+    #[serde(default)]
+    pub(crate) sampler: Sampler,
+    pub(crate) checked: Option<Checked>,
+    /// For a host: those with slow copies, the costliest first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) processes: Option<Vec<ProcessFindings>>,
     #[serde(skip)]
-    pub(crate) cures: Vec<Cure>,
+    pub(crate) lacks_jemalloc: bool,
     #[serde(skip)]
-    pub(crate) has_jemalloc: bool,
+    pub(crate) tracer_stays: bool,
 }
 
-impl Findings {
-    pub(super) fn of(profile: Profile, gauge: &Gauge, setting: &Setting) -> Self {
-        let Profile { tally, places, unwinder, .. } = profile;
-        let places = gauge.keep_slow(places);
-        let prices = Prices::measure(&gauge.calibration, &places);
-        let names =
-            unwinder.names(places.iter().flat_map(|(place, _)| place.stack.iter().copied()));
-        let sites = merged(places.iter().map(|(place, sums): &(Place, Sums)| Site {
-            path: place.copier.into(),
-            share: tally.share_of(sums.cpu),
-            distance: place.distance,
-            stack: frames(place, &names),
-            saving: tally.share_of(prices.saving(place, sums)),
-            glibc: place.glibc,
-            by_glibc: is_memcpy(place),
-        }));
+/// Its shares are of its own CPU time.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct ProcessFindings {
+    pub(crate) pid: i32,
+    pub(crate) name: String,
+    pub(crate) unit: Option<String>,
+    pub(crate) cpu_seconds: f64,
+    pub(crate) in_window: Estimate,
+    pub(crate) sites: Vec<Site>,
+}
 
-        // No cure shortens the time in which the program waits.
-        let busy = 1.0 - tally.waiting().unwrap_or(0.0);
-        let speedup = |saving: f64| 1.0 / (1.0 - saving * busy);
-        let cures = cure::cures(&sites, setting, speedup);
+impl ProcessFindings {
+    pub(crate) fn slow_seconds(&self) -> f64 {
+        self.cpu_seconds * self.in_window.share
+    }
+}
+
+impl CheckFindings {
+    /// A host has no `surroundings`, and gets its processes in place of gains and cures.
+    pub(super) fn of(
+        profile: Profile,
+        surroundings: Option<&Surroundings>,
+        stopwatch: &mut Stopwatch<'_>,
+        name: impl FnOnce(&[SlowPlace]) -> Names,
+    ) -> Self {
+        let Profile { zones, tally, places, processes, .. } = profile;
+        let mut places = pricing::slow_places(places, &zones, tally.weighed(), stopwatch);
+        if surroundings.is_some() {
+            pricing::price(&mut places, &zones, stopwatch);
+        }
+        let names = name(&places);
+        let places = site::name(places, &names, &zones);
         let unjudged = tally.unjudged.iter().map(|(&reason, &cpu)| (reason, tally.share_of(cpu)));
-        Self {
+        let mut findings = Self {
             cpu_seconds: tally.cpu.as_secs_f64(),
             samples: tally.samples,
-            in_window: tally.estimate(places.iter().map(|(_, sums)| sums.cpu).sum()),
-            speedup: (tally.samples > 0)
-                .then(|| speedup(sites.iter().map(|site| site.saving).sum())),
-            cure: cures.first().map(|cure| cure.environment.clone()),
+            in_window: tally.estimate(places.iter().map(|place| place.slow.cpu()).sum()),
+            speedup: None,
+            speedup_range: None,
+            cure: None,
             verified_speedup: None,
-            sites,
+            sites: site::sites(places.iter(), |cpu| tally.share_of(cpu)),
+            cures: Vec::new(),
+            no_cure: None,
             trials: Vec::new(),
-            windows: gauge.windows.clone(),
-            windows_are: gauge.basis,
+            windows: zones.windows,
+            shoulders: zones.shoulders,
+            windows_are: zones.basis,
+            too_short: Some(tally.is_too_short()),
             unjudged: unjudged.filter(|&(_, share)| share >= LEAST_UNJUDGED).collect(),
-            waiting: tally.waiting(),
+            waiting: surroundings.and(tally.waiting()),
             short_transfers: tally.short_transfers,
-            lost_privilege: tally.lost_privilege,
-            cures,
-            has_jemalloc: setting.has_jemalloc(),
+            lost_privilege: tally.lost_privilege.clone(),
+            sampler: Sampler::default(),
+            checked: None,
+            processes: None,
+            lacks_jemalloc: false,
+            tracer_stays: tally.tracer_stays,
+        };
+        match surroundings {
+            Some(surroundings) => findings.add_cures(&places, &tally, surroundings),
+            None => findings.processes = Some(by_process(&places, &processes)),
         }
+        findings
     }
 
-    pub(crate) fn has_too_few_samples(&self) -> bool {
-        self.samples < FEWEST_SAMPLES
+    pub(crate) fn is_too_short(&self) -> bool {
+        self.too_short.unwrap_or(Tally::are_too_few(self.samples as f64))
+    }
+
+    pub(crate) fn unjudged_share(&self) -> f64 {
+        // An empty sum of floats is minus zero.
+        self.unjudged.values().fold(0.0, |sum, share| sum + share)
+    }
+
+    /// Whether the slow copies cost this machine enough to speak of a gain.
+    pub(crate) fn has_gain(&self) -> bool {
+        self.speedup.is_some_and(|speedup| speedup >= WORTH_HAVING)
+    }
+
+    /// A window that was given stands for another CPU, where a cure may help though it does not here.
+    pub(crate) fn is_worth_curing(&self) -> bool {
+        let helps = self.has_gain() || self.windows_are == Basis::Given;
+        helps && self.in_window.share >= WORTH_CURING && !self.is_too_short()
+    }
+
+    fn add_cures(&mut self, places: &[NamedPlace], tally: &Tally, surroundings: &Surroundings) {
+        if tally.samples == 0 {
+            return;
+        }
+        let in_window = self.in_window;
+        let speedup = |saved| speedup(saved, in_window, tally);
+        let saved = places.iter().map(|place| place.slow.savings.by_moving);
+        let whole = speedup(saved.fold(Spread::default(), Spread::plus));
+        (self.speedup, self.speedup_range) = (Some(whole.likely), Some((whole.low, whole.high)));
+        if !self.is_worth_curing() {
+            return;
+        }
+        let least = tally.weighed().mul_f64(WORTH_CURING);
+        self.cures = cure::proposals(places, surroundings, least, speedup);
+        self.cure = self.cures.first().map(|cure| cure.environment.clone());
+        let heaviest = places.iter().max_by_key(|place| place.slow.cpu());
+        self.no_cure = heaviest.filter(|_| self.cures.is_empty()).map(NoCure::of);
+        let is_shared = |place: &NamedPlace| cure::glibc(place).is_some_and(|it| !it.is_static);
+        self.lacks_jemalloc = !surroundings.has_jemalloc
+            && self.cures.iter().any(|cure| cure.changes_allocator)
+            && places.iter().any(is_shared);
     }
 }
 
-/// glibc's other uses of `rep movs` are the compiler's, and move wider elements.
-fn is_memcpy(place: &Place) -> bool {
-    place.in_glibc && matches!(place.copier, Copier::RepMovsb | Copier::NonTemporal)
+/// From the seconds saved. The ends also take in the doubt about the share itself.
+fn speedup(saved: Spread, in_window: Estimate, tally: &Tally) -> Spread {
+    let Estimate { share, low, high } = in_window;
+    let scaled = |seconds: f64, end: f64| if share > 0.0 { seconds * end / share } else { 0.0 };
+    let saved = Spread { low: scaled(saved.low, low), high: scaled(saved.high, high), ..saved };
+    // No cure shortens the time in which the program waits.
+    let busy = 1.0 - tally.waiting().unwrap_or(0.0);
+    let part_of_run = |seconds| tally.share_of(Duration::from_secs_f64(seconds)) * busy;
+    saved.map(|seconds| 1.0 / (1.0 - part_of_run(seconds).min(MOST_SAVED)))
 }
 
-fn frames(place: &Place, names: &HashMap<Location, Vec<Frame>>) -> Vec<Frame> {
-    let named = place.stack.iter().filter_map(|location| names.get(location));
-    let mut frames: Vec<Frame> = named.flatten().cloned().collect();
-    // The variant that glibc chose for this CPU has a name only in its debug symbols.
-    if let Some(innermost) = frames.first_mut().filter(|_| is_memcpy(place)) {
-        innermost.function = Some("memmove".into());
+fn by_process(
+    places: &[NamedPlace],
+    processes: &HashMap<ProcessKey, ProcessSums>,
+) -> Vec<ProcessFindings> {
+    let mut by_process: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for place in places {
+        by_process.entry(place.slow.place.process).or_default().push(place);
     }
-    frames
-}
-
-/// Places that differ only in their addresses are one site. The heaviest comes first.
-fn merged(sites: impl Iterator<Item = Site>) -> Vec<Site> {
-    let mut by_name: BTreeMap<(Path, _, Vec<Frame>), Site> = BTreeMap::new();
-    for site in sites {
-        let (share, saving) = (site.share, site.saving);
-        let entry = by_name.entry((site.path, site.distance, site.stack.clone()));
-        let entry = entry.and_modify(|known| {
-            known.share += share;
-            known.saving += saving;
-        });
-        entry.or_insert(site);
-    }
-    let mut sites: Vec<Site> = by_name.into_values().collect();
-    sites.sort_by(|a, b| b.share.total_cmp(&a.share));
-    sites
+    let findings = |(process, places): (Option<ProcessKey>, Vec<&NamedPlace>)| {
+        let sums = processes.get(&process?)?;
+        let Label { pid, name, unit } = sums.label.clone()?;
+        let share_of = |cpu: Duration| cpu.div_duration_f64(sums.cpu);
+        let share = share_of(places.iter().map(|place| place.slow.cpu()).sum());
+        Some(ProcessFindings {
+            pid,
+            name,
+            unit,
+            cpu_seconds: sums.cpu.as_secs_f64(),
+            in_window: Estimate::from_samples(share, sums.samples as f64),
+            sites: site::sites(places.into_iter(), share_of),
+        })
+    };
+    let mut all: Vec<_> = by_process.into_iter().filter_map(findings).collect();
+    all.sort_by(|a, b| b.slow_seconds().total_cmp(&a.slow_seconds()));
+    all
 }

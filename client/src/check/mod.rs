@@ -1,31 +1,47 @@
-//! `offsetbench check`: samples a program, and finds the CPU time that it spends copying in the
-//! slow window. Nothing here prints.
+//! `offsetbench check`: samples a program or a host, and finds the CPU time that goes to slow
+//! copies. Nothing here prints.
 //!
-//! `trace` stops running threads for a moment. `activity` tells what each was doing, `stack` where,
-//! and `profile` sums that up. `findings` then prices the sites and chooses the cures.
+//! `perf` and `trace` are the samplers. With `activity` and `stack`, each turns what it sees into a
+//! plain `Sample`. The rest are functions of samples: `profile` sums them, `pricing` asks what the
+//! copies cost on this machine, and `findings` names the sites and chooses the cures.
 
 mod activity;
+mod checker;
 mod cure;
 mod findings;
+mod gate;
+mod gauge;
+mod job;
+mod perf;
 mod pricing;
 mod procfs;
 mod profile;
 mod program;
+mod refusal;
+mod sample;
 mod site;
 mod stack;
+mod subject;
 mod tally;
+#[cfg(test)]
+mod tests;
 mod trace;
 mod trial;
 mod verify;
-mod window;
 
-pub(crate) use self::cure::{Cure, Environment, Remedy};
-pub(crate) use self::findings::Findings;
-pub(crate) use self::program::{Program, sample_process};
+pub(crate) use self::checker::{Checker, Sampler};
+pub(crate) use self::cure::{Environment, NoCure, Proposal, Variable};
+pub(crate) use self::findings::{CheckFindings, ProcessFindings};
+pub(crate) use self::gate::Gate;
+pub(crate) use self::gauge::{Basis, Gauge};
+pub(crate) use self::job::{ShellJob, die_by};
+pub(crate) use self::pricing::Spread;
+pub(crate) use self::program::{Program, line_under};
+pub(crate) use self::refusal::Refusal;
+pub(crate) use self::sample::Unjudged;
 pub(crate) use self::site::{Path, Site};
-pub(crate) use self::stack::Frame;
-pub(crate) use self::tally::{Estimate, Unjudged};
-pub(crate) use self::trace::{Refusal, die_by};
+pub(crate) use self::stack::{Frame, Runtime};
+pub(crate) use self::subject::{Checked, Subject};
+pub(crate) use self::tally::Estimate;
 pub(crate) use self::trial::Gain;
 pub(crate) use self::verify::{ROUNDS, Unverified, runs_to_verify, verify};
-pub(crate) use self::window::{Basis, Gauge};

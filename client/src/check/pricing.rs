@@ -1,63 +1,193 @@
-//! What the time in the window costs: how much of it a cure would save.
+//! Which of the copies that were seen are slow on this machine, and what each cure would save.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use offsetbench_report::Distance;
+use offsetbench_report::analysis::{CLEAN_UP_TO, Zone};
+use serde::{Deserialize, Serialize};
 
-use super::profile::{Place, Sums};
-use crate::measure::calibration::{Calibration, Copier, CopyKind};
+use super::gauge::{Basis, Zones};
+use super::profile::{Copies, Place};
+use crate::measure::calibration::{Comparison, CopyKind, CopyMethod};
 
-/// After this, a kind of copy is priced like the heaviest one of the same copier.
-const BUDGET: Duration = Duration::from_millis(400);
-/// A kind with less of the time in the window than this is priced that way too.
-const WORTH_MEASURING: f64 = 0.03;
+/// In a window, any slowdown counts that timing can tell from none.
+const MEASURABLE: f64 = 1.1;
+/// A distance that the sweep found clear is timed only if it has this share of the CPU time.
+const WORTH_JUDGING: f64 = 0.01;
+/// A kind with less of the slow time than this is priced like the heaviest one of its method.
+const WORTH_PRICING: f64 = 0.03;
 
-pub(super) struct Prices {
-    gains: BTreeMap<CopyKind, f64>,
+/// Times one kind of copy at a distance against another way to make it, if it still can.
+pub(super) type Stopwatch<'a> = dyn FnMut(CopyKind, Distance, Comparison) -> Option<f64> + 'a;
+
+/// A prediction, and how far off it may be.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Spread {
+    pub(crate) low: f64,
+    pub(crate) likely: f64,
+    pub(crate) high: f64,
 }
 
-impl Prices {
-    /// `places` come heaviest first.
-    pub(super) fn measure(calibration: &Calibration, places: &[(Place, Sums)]) -> Self {
-        let mut kinds: BTreeMap<CopyKind, (Duration, Distance)> = BTreeMap::new();
-        for (place, sums) in places {
-            for (kind, cpu) in parts(place, sums) {
-                let (total, _) = kinds.entry(kind).or_insert((Duration::ZERO, place.distance));
-                *total += cpu;
+impl Spread {
+    pub(super) fn map(self, change: impl Fn(f64) -> f64) -> Self {
+        Self { low: change(self.low), likely: change(self.likely), high: change(self.high) }
+    }
+
+    pub(super) fn plus(self, other: Self) -> Self {
+        let (low, high) = (self.low + other.low, self.high + other.high);
+        Self { low, likely: self.likely + other.likely, high }
+    }
+}
+
+/// What each kind of cure would save: seconds of a place's, or parts of a copy's time.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Savings {
+    pub(super) by_moving: Spread,
+    pub(super) by_vector_loop: Spread,
+}
+
+pub(super) struct SlowPlace {
+    pub(super) place: Place,
+    pub(super) copies: Copies,
+    /// The slow ones among its distances.
+    pub(super) slow: BTreeMap<Distance, Duration>,
+    pub(super) savings: Savings,
+}
+
+impl SlowPlace {
+    pub(super) fn cpu(&self) -> Duration {
+        self.slow.values().sum()
+    }
+
+    fn kind(&self) -> CopyKind {
+        self.copies.kind(self.place.method)
+    }
+}
+
+/// The places with slow copies. `cpu` is all the CPU time.
+pub(super) fn slow_places(
+    places: impl IntoIterator<Item = (Place, Copies)>,
+    zones: &Zones,
+    cpu: Duration,
+    stopwatch: &mut Stopwatch<'_>,
+) -> Vec<SlowPlace> {
+    let suspect = |(place, copies): (Place, Copies)| SlowPlace {
+        place,
+        slow: copies.by_distance.clone(),
+        copies,
+        savings: Savings::default(),
+    };
+    let mut places: Vec<_> = places.into_iter().map(suspect).collect();
+    let mut verdicts = SlowCopies { zones, timed: BTreeMap::new() };
+    if zones.basis != Basis::Given {
+        let cases = heaviest_first(&places, |place, distance| (place.kind().in_cache(), distance));
+        for ((kind, distance), time) in cases {
+            let is_heavy = !zones.windows.is_empty() && time >= cpu.mul_f64(WORTH_JUDGING);
+            if is_heavy || kind.method.is_non_temporal() || zones.of(distance) != Zone::Clear {
+                verdicts.time(kind, distance, stopwatch);
             }
         }
-        let all: Duration = places.iter().map(|(_, sums)| sums.cpu).sum();
-        let mut kinds = Vec::from_iter(kinds);
-        kinds.sort_by_key(|&(_, (cpu, _))| std::cmp::Reverse(cpu));
+    }
+    for place in &mut places {
+        let kind = place.kind().in_cache();
+        place.slow.retain(|&distance, _| verdicts.is_slow(kind, distance));
+    }
+    places.retain(|place| !place.slow.is_empty());
+    places
+}
 
-        let started = Instant::now();
-        let mut gains = BTreeMap::new();
-        let mut of_heaviest: BTreeMap<Copier, f64> = BTreeMap::new();
-        for (kind, (cpu, distance)) in kinds {
-            let matters = cpu > all.mul_f64(WORTH_MEASURING) && started.elapsed() < BUDGET;
-            let gain = match of_heaviest.get(&kind.copier) {
-                Some(&gain) if !matters => gain,
-                // With no memory or no file to measure on, no gain is promised.
-                _ => calibration.gain(kind, distance).unwrap_or(1.0),
-            };
-            of_heaviest.entry(kind.copier).or_insert(gain);
-            gains.insert(kind, gain);
+struct SlowCopies<'a> {
+    zones: &'a Zones,
+    timed: BTreeMap<(CopyKind, Distance), bool>,
+}
+
+impl SlowCopies<'_> {
+    fn time(&mut self, kind: CopyKind, distance: Distance, stopwatch: &mut Stopwatch<'_>) {
+        let is_in_window =
+            !kind.method.is_non_temporal() && self.zones.of(distance) == Zone::Window;
+        if let Some(slowdown) = stopwatch(kind, distance, Comparison::Slowdown) {
+            let limit = if is_in_window { MEASURABLE } else { CLEAN_UP_TO };
+            self.timed.insert((kind, distance), slowdown > limit);
         }
-        Self { gains }
     }
 
-    pub(super) fn saving(&self, place: &Place, sums: &Sums) -> Duration {
-        let saved = |(kind, cpu): (CopyKind, Duration)| {
-            cpu.mul_f64(1.0 - 1.0 / self.gains.get(&kind).copied().unwrap_or(1.0))
-        };
-        parts(place, sums).map(saved).sum()
+    fn is_slow(&self, kind: CopyKind, distance: Distance) -> bool {
+        if let Some(&is_slow) = self.timed.get(&(kind, distance)) {
+            return is_slow;
+        }
+        // The sweep says nothing of that loop's window, which is wide and fades out slowly.
+        let others = self.timed.iter().filter(|((other, _), _)| other.method == kind.method);
+        let nearest = others.min_by_key(|((_, other), _)| other.index().abs_diff(distance.index()));
+        match nearest.filter(|_| kind.method.is_non_temporal()) {
+            Some((_, &is_slow)) => is_slow,
+            None => self.zones.of(distance) != Zone::Clear,
+        }
     }
 }
 
-/// A place's time, apart for fresh and for touched pages.
-fn parts(place: &Place, sums: &Sums) -> impl Iterator<Item = (CopyKind, Duration)> {
-    let kind = |fresh| CopyKind::new(place.copier, sums.mean_bytes(), sums.largest_file, fresh);
-    let both = [(kind(true), sums.cpu_fresh), (kind(false), sums.cpu - sums.cpu_fresh)];
-    both.into_iter().filter(|(_, cpu)| !cpu.is_zero())
+/// Fills in each place's savings. A shoulder costs less than a window, so each has its own price.
+pub(super) fn price(places: &mut [SlowPlace], zones: &Zones, stopwatch: &mut Stopwatch<'_>) {
+    let all: Duration = places.iter().map(SlowPlace::cpu).sum();
+    let class = |kind, distance| (kind, zones.of(distance) == Zone::Window);
+    let distances = heaviest_first(places, |place, distance| (place.kind(), distance));
+    let mut prices = BTreeMap::new();
+    let mut of_heaviest: BTreeMap<CopyMethod, Savings> = BTreeMap::new();
+    for (key, time) in heaviest_first(places, |place, distance| class(place.kind(), distance)) {
+        let (kind, _) = key;
+        let fallback = of_heaviest.get(&kind.method).copied();
+        let matters = fallback.is_none() || time > all.mul_f64(WORTH_PRICING);
+        let commonest = distances.iter().find(|&&((kind, at), _)| class(kind, at) == key);
+        let measured =
+            commonest.filter(|_| matters).and_then(|&((_, at), _)| measure(kind, at, stopwatch));
+        // With nothing to go by, no gain is promised.
+        let savings = measured.or(fallback).unwrap_or_default();
+        of_heaviest.entry(kind.method).or_insert(savings);
+        prices.insert(key, savings);
+    }
+    for place in places {
+        let kind = place.kind();
+        for (&distance, time) in &place.slow {
+            let (price, sum) = (prices[&class(kind, distance)], &mut place.savings);
+            let seconds = |part: f64| part * time.as_secs_f64();
+            sum.by_moving = sum.by_moving.plus(price.by_moving.map(seconds));
+            sum.by_vector_loop = sum.by_vector_loop.plus(price.by_vector_loop.map(seconds));
+        }
+    }
+}
+
+fn measure(kind: CopyKind, distance: Distance, stopwatch: &mut Stopwatch<'_>) -> Option<Savings> {
+    let by_moving = spread(kind, |kind| stopwatch(kind, distance, Comparison::GainByMoving))?;
+    let by_vector_loop = match kind.method.has_vector_loop() {
+        true => spread(kind, |kind| stopwatch(kind, distance, Comparison::GainByVectorLoop)),
+        false => None,
+    };
+    Some(Savings { by_moving, by_vector_loop: by_vector_loop.unwrap_or(by_moving) })
+}
+
+/// A sample does not show whether the data was in the caches, and a fast copy depends on just that.
+fn spread(kind: CopyKind, mut gain: impl FnMut(CopyKind) -> Option<f64>) -> Option<Spread> {
+    let mut saved = |kind| gain(kind).map(|gain| 1.0 - 1.0 / gain.max(1.0));
+    let likely = saved(kind)?;
+    let ends = [kind.in_cache(), kind.at_coldest()].into_iter().filter(|&end| end != kind);
+    let (low, high) = ends
+        .filter_map(saved)
+        .fold((likely, likely), |(low, high), end| (low.min(end), high.max(end)));
+    Some(Spread { low, likely, high })
+}
+
+fn heaviest_first<K: Ord>(
+    places: &[SlowPlace],
+    key: impl Fn(&SlowPlace, Distance) -> K,
+) -> Vec<(K, Duration)> {
+    let mut sums: BTreeMap<K, Duration> = BTreeMap::new();
+    for place in places {
+        for (&distance, &time) in &place.slow {
+            *sums.entry(key(place, distance)).or_default() += time;
+        }
+    }
+    let mut sums = Vec::from_iter(sums);
+    sums.sort_by_key(|&(_, time)| Reverse(time));
+    sums
 }

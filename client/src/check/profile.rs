@@ -1,120 +1,176 @@
-//! Judges each sample as it comes, and sums those in the window by where they were taken.
+//! Sums samples by where they were taken. Its size is bounded, however long the sampling lasts.
 
-use std::collections::HashMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::Duration;
 
-use offsetbench_report::{Distance, Window};
+use libc::pid_t;
+use offsetbench_report::Distance;
+use offsetbench_report::analysis::Zone;
 
-use super::activity::{self, Activity, Copying, Freshness, Stopped};
-use super::procfs::PAGE;
-use super::stack::{CodeMap, Glibc, Location, Unwinder};
-use super::tally::{Tally, Weight};
-use crate::measure::calibration::Copier;
+use super::gauge::Zones;
+use super::sample::{Activity, Copying, ProcessKey, Sample, Weight};
+use super::stack::Caller;
+use super::tally::Tally;
+use crate::measure::calibration::{CopyKind, CopyMethod};
 
-/// Past this many places, a new one is kept without its stack.
-const MOST_PLACES: usize = 8192;
+/// Past either of these, the lighter places lose their stacks and become one.
+const MOST_PLACES: usize = 4096;
+const MOST_DISTANCES: usize = 1 << 17;
 
+#[derive(Default)]
 pub(super) struct Profile {
-    windows: Vec<Window>,
+    pub(super) zones: Zones,
     pub(super) tally: Tally,
-    pub(super) places: HashMap<Place, Sums>,
-    /// The sum over all places.
-    cpu_in_places: Duration,
-    pub(super) unwinder: Unwinder,
+    pub(super) places: HashMap<Place, Copies>,
+    pub(super) processes: HashMap<ProcessKey, ProcessSums>,
+    /// How many distances all places hold together.
+    distances: usize,
+    cpu_of_suspects: Duration,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Place {
-    pub(super) copier: Copier,
-    pub(super) distance: Distance,
-    /// The process's shared glibc, if it has one.
-    pub(super) glibc: Option<Glibc>,
-    /// Whether the innermost frame is in that glibc.
-    pub(super) in_glibc: bool,
-    pub(super) stack: Vec<Location>,
+    pub(super) method: CopyMethod,
+    pub(super) process: Option<ProcessKey>,
+    pub(super) caller: Caller,
 }
 
-#[derive(Clone, Copy, Default)]
-pub(super) struct Sums {
+/// The copies of one place, slow or not.
+#[derive(Clone, Default)]
+pub(super) struct Copies {
+    pub(super) by_distance: BTreeMap<Distance, Duration>,
     pub(super) cpu: Duration,
+    pub(super) ticks: f64,
     /// The part of `cpu` that went to copies into fresh pages.
-    pub(super) cpu_fresh: Duration,
-    pub(super) largest_file: u64,
+    cpu_fresh: Duration,
+    largest_file: u64,
     /// Each copy's size times its seconds, for the mean.
     byte_seconds: f64,
+    /// The lowest and the highest in the program's memory.
+    addresses: Option<(u64, u64)>,
 }
 
-impl Sums {
-    pub(super) fn mean_bytes(&self) -> u64 {
-        (self.byte_seconds / self.cpu.as_secs_f64()) as u64
-    }
+#[derive(Default)]
+pub(super) struct ProcessSums {
+    /// Known once it has been found copying.
+    pub(super) label: Option<Label>,
+    pub(super) cpu: Duration,
+    pub(super) samples: u64,
+    has_ended: bool,
+}
+
+#[derive(Clone)]
+pub(super) struct Label {
+    pub(super) pid: pid_t,
+    pub(super) name: String,
+    pub(super) unit: Option<String>,
 }
 
 impl Profile {
-    pub(super) fn new(windows: Vec<Window>) -> Self {
-        Self {
-            windows,
-            tally: Tally::default(),
-            places: HashMap::new(),
-            cpu_in_places: Duration::ZERO,
-            unwinder: Unwinder::default(),
+    pub(super) fn new(zones: Zones) -> Self {
+        Self { zones, ..Self::default() }
+    }
+
+    pub(super) fn add(&mut self, Sample { process, mut weight, activity, caller }: Sample) {
+        if let Some(process) = process {
+            let sums = self.processes.entry(process).or_default();
+            sums.cpu += weight.cpu;
+            sums.samples += 1;
         }
+        let copying = match activity {
+            Activity::Unjudged(reason) => return self.tally.add_unjudged(reason, weight),
+            Activity::Other => return self.tally.add_sample(weight),
+            Activity::Copying(copying) => copying,
+        };
+        if self.is_suspect(&copying) {
+            // The displaced time was probably spent like this. That is a fair guess, but too weak
+            // to clear a program, so beside any other sample it counts as unjudged.
+            weight = weight.with_displaced();
+            self.cpu_of_suspects += weight.cpu;
+        }
+        self.tally.add_sample(weight);
+        if weight.cpu.is_zero() {
+            return;
+        }
+        let copies =
+            self.places.entry(Place { method: copying.method, process, caller }).or_default();
+        self.distances += usize::from(!copies.by_distance.contains_key(&copying.distance));
+        copies.merge(&Copies::of(&copying, weight));
+        if self.places.len() > MOST_PLACES || self.distances > MOST_DISTANCES {
+            self.keep_heaviest_places();
+        }
+    }
+
+    /// The non-temporal loop has a window of its own, which is measured only if a program uses it.
+    pub(super) fn is_suspect(&self, copying: &Copying) -> bool {
+        copying.method.is_non_temporal() || self.zones.of(copying.distance) != Zone::Clear
     }
 
     /// Of the CPU time, in copies that may be slow.
     pub(super) fn share_so_far(&self) -> f64 {
-        self.tally.share_of(self.cpu_in_places)
+        self.tally.share_of(self.cpu_of_suspects)
     }
 
-    /// The thread waits for this, so whatever only a copy in the window needs is looked up last.
-    pub(super) fn record(
-        &mut self,
-        stopped: &Stopped<'_>,
-        code: &mut CodeMap,
-        weight: Weight,
-        faults_in_call: impl FnOnce() -> u64,
-    ) {
-        let copying = match activity::of(stopped) {
-            Activity::Unjudged(reason) => return self.tally.add_unjudged(reason, weight),
-            Activity::Copying(copying) if self.may_be_slow(&copying) => copying,
-            Activity::Copying(_) | Activity::Other => return self.tally.add_sample(weight),
-        };
-        // The displaced time was probably spent like this. That is a fair guess, but too weak to
-        // clear a program, so beside any other sample it counts as unjudged.
-        let weight = weight.with_displaced();
-        self.tally.add_sample(weight);
-        let fresh = match copying.freshness {
-            Freshness::Known(fresh) => fresh,
-            Freshness::ByPageAt(address) => stopped.memory.is_untouched(address),
-            // Only the faults after the interrupt are counted. Huge pages take far fewer still.
-            Freshness::ByFaults => faults_in_call() > copying.bytes / PAGE / 8,
-        };
-        let place = self.place_of(&copying, stopped, code);
-        self.cpu_in_places += weight.cpu;
-        let sums = self.places.entry(place).or_default();
-        sums.cpu += weight.cpu;
-        if fresh {
-            sums.cpu_fresh += weight.cpu;
+    pub(super) fn label(&mut self, process: ProcessKey, label: impl FnOnce() -> Label) {
+        self.processes.entry(process).or_default().label.get_or_insert_with(label);
+    }
+
+    pub(super) fn note_end_of(&mut self, process: ProcessKey) {
+        match self.processes.get_mut(&process) {
+            Some(sums) if sums.label.is_some() => sums.has_ended = true,
+            _ => drop(self.processes.remove(&process)),
         }
-        sums.largest_file = sums.largest_file.max(copying.file_bytes);
-        sums.byte_seconds += copying.bytes as f64 * weight.cpu.as_secs_f64();
     }
 
-    /// The non-temporal loop has a window of its own. Few programs reach that loop, so it is
-    /// measured afterwards, at the distances that were seen.
-    fn may_be_slow(&self, copying: &Copying) -> bool {
-        copying.copier == Copier::NonTemporal
-            || self.windows.iter().any(|window| window.contains(copying.distance))
-    }
-
-    fn place_of(&mut self, copying: &Copying, stopped: &Stopped<'_>, code: &mut CodeMap) -> Place {
-        let stack = self.unwinder.stack(stopped, copying.address, code);
-        let in_glibc = stack.first().is_some_and(|&innermost| self.unwinder.is_in_glibc(innermost));
-        let Copying { copier, distance, .. } = *copying;
-        let mut place = Place { copier, distance, glibc: code.glibc(), in_glibc, stack };
-        if self.places.len() >= MOST_PLACES && !self.places.contains_key(&place) {
-            place.stack = Vec::new();
+    fn keep_heaviest_places(&mut self) {
+        let mut places = Vec::from_iter(self.places.drain());
+        places.sort_by_key(|(_, copies)| Reverse(copies.cpu));
+        let mut distances = 0;
+        for (index, (place, copies)) in places.into_iter().enumerate() {
+            distances += copies.by_distance.len();
+            let place = match index < MOST_PLACES / 2 && distances < MOST_DISTANCES / 2 {
+                true => place,
+                false => Place { method: place.method, process: None, caller: Caller::default() },
+            };
+            self.places.entry(place).or_default().merge(&copies);
         }
-        place
+        self.distances = self.places.values().map(|copies| copies.by_distance.len()).sum();
+        let copying: HashSet<_> = self.places.keys().filter_map(|place| place.process).collect();
+        self.processes.retain(|process, sums| !sums.has_ended || copying.contains(process));
+    }
+}
+
+impl Copies {
+    fn of(copying: &Copying, Weight { cpu, ticks, .. }: Weight) -> Self {
+        Self {
+            by_distance: BTreeMap::from([(copying.distance, cpu)]),
+            cpu,
+            ticks,
+            cpu_fresh: if copying.fresh { cpu } else { Duration::ZERO },
+            largest_file: copying.file_bytes,
+            byte_seconds: copying.bytes as f64 * cpu.as_secs_f64(),
+            addresses: Some((copying.address, copying.address)),
+        }
+    }
+
+    pub(super) fn merge(&mut self, other: &Self) {
+        for (&distance, &cpu) in &other.by_distance {
+            *self.by_distance.entry(distance).or_default() += cpu;
+        }
+        self.cpu += other.cpu;
+        self.ticks += other.ticks;
+        self.cpu_fresh += other.cpu_fresh;
+        self.largest_file = self.largest_file.max(other.largest_file);
+        self.byte_seconds += other.byte_seconds;
+        let both = self.addresses.into_iter().chain(other.addresses);
+        self.addresses = both.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+    }
+
+    /// What most of these copies are like.
+    pub(super) fn kind(&self, method: CopyMethod) -> CopyKind {
+        let bytes = (self.byte_seconds / self.cpu.as_secs_f64()) as u64;
+        let reach = self.addresses.map_or(0, |(lowest, highest)| highest - lowest);
+        CopyKind::new(method, bytes, self.largest_file, reach, self.cpu_fresh * 2 > self.cpu)
     }
 }

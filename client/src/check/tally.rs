@@ -3,50 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+
+use super::sample::{Unjudged, Weight};
 
 /// Names of programs that lost a privilege. The report needs only examples.
 const MOST_NAMES: usize = 8;
 /// Of the normal distribution, for an interval of 95%.
 const DEVIATIONS: f64 = 1.96;
-
-/// What one sample stands for.
-#[derive(Clone, Copy)]
-pub(super) struct Weight {
-    pub(super) cpu: Duration,
-    /// How many ticks found the thread in the same system call; at least 1.
-    pub(super) ticks: f64,
-    /// Further time, whose own samples were drawn to system calls.
-    pub(super) displaced: Duration,
-}
-
-impl Weight {
-    pub(super) fn with_displaced(self) -> Self {
-        Self { cpu: self.cpu + self.displaced, displaced: Duration::ZERO, ..self }
-    }
-}
-
-/// Why some CPU time may have been in the window without our knowing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Unjudged {
-    Sockets,
-    IoUring,
-    /// Transfers that are not whole pages.
-    Pipes,
-    /// `sendfile`, `splice`, `copy_file_range` and the like.
-    OtherCalls,
-    #[serde(rename = "32_bit")]
-    ThirtyTwoBit,
-    /// Programs whose memory may not be read.
-    Unreadable,
-    /// Such as io_uring's workers.
-    UntraceableThreads,
-    /// Threads that ran only in bursts which no tick met.
-    BetweenSamples,
-    /// Code so close before a system call that its samples land on the call.
-    FrequentCalls,
-}
+/// With fewer ticks than this, even the upper bound says next to nothing.
+const FEWEST_TICKS: f64 = 20.0;
 
 #[derive(Default)]
 pub(super) struct Tally {
@@ -54,27 +20,43 @@ pub(super) struct Tally {
     /// All that the program used, by the kernel's count.
     pub(super) cpu: Duration,
     pub(super) unjudged: BTreeMap<Unjudged, Duration>,
+    /// Calls that may have been cut, and could not be carried on.
     pub(super) short_transfers: u64,
+    /// Whether the tracer must stay after the report, until a call that it carries on returns.
+    pub(super) tracer_stays: bool,
     pub(super) lost_privilege: BTreeSet<String>,
     /// The CPU time that shares are fractions of.
     weighed: Duration,
     squared_weights: f64,
+    /// One sample of a long call stands for every tick that came during it.
+    ticks: f64,
     /// The time that the ticks cover, and the part in which some thread wanted a CPU.
     watched: Duration,
     busy: Duration,
 }
 
 /// A share of the CPU time, with its 95% interval.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Estimate {
     pub(crate) share: f64,
     pub(crate) low: f64,
     pub(crate) high: f64,
 }
 
+impl Estimate {
+    /// Wilson's interval.
+    pub(super) fn from_samples(share: f64, samples: f64) -> Self {
+        let doubt = DEVIATIONS.powi(2) / samples;
+        let centre = (share + doubt / 2.0) / (1.0 + doubt);
+        let margin = (doubt * share * (1.0 - share) + doubt.powi(2) / 4.0).sqrt() / (1.0 + doubt);
+        Self { share, low: (centre - margin).clamp(0.0, share), high: (centre + margin).min(1.0) }
+    }
+}
+
 impl Tally {
     pub(super) fn add_sample(&mut self, weight: Weight) {
         self.samples += 1;
+        self.ticks += weight.ticks;
         self.weighed += weight.cpu;
         self.squared_weights += weight.cpu.as_secs_f64().powi(2) / weight.ticks;
         self.add_unsampled(Unjudged::FrequentCalls, weight.displaced);
@@ -88,6 +70,24 @@ impl Tally {
     pub(super) fn add_unsampled(&mut self, reason: Unjudged, cpu: Duration) {
         self.weighed += cpu;
         *self.unjudged.entry(reason).or_default() += cpu;
+    }
+
+    /// Takes in another count of the CPU time. What it has beyond ours, no sample has met.
+    pub(super) fn raise_cpu_to(&mut self, cpu: Duration) {
+        self.add_unsampled(Unjudged::BetweenSamples, cpu.saturating_sub(self.cpu));
+        self.cpu = self.cpu.max(cpu);
+    }
+
+    pub(super) fn is_too_short(&self) -> bool {
+        Self::are_too_few(self.ticks)
+    }
+
+    pub(super) fn are_too_few(ticks: f64) -> bool {
+        ticks < FEWEST_TICKS
+    }
+
+    pub(super) fn weighed(&self) -> Duration {
+        self.weighed
     }
 
     pub(super) fn add_tick(&mut self, period: Duration, busy: bool) {
@@ -107,21 +107,14 @@ impl Tally {
         if self.weighed.is_zero() { 0.0 } else { cpu.div_duration_f64(self.weighed) }
     }
 
-    /// Wilson's interval, for as many equal samples as these unequal ones are worth.
+    /// For as many equal samples as these unequal ones are worth.
     pub(super) fn estimate(&self, cpu: Duration) -> Estimate {
         let share = self.share_of(cpu);
         if self.squared_weights == 0.0 {
             return Estimate { share, low: 0.0, high: 1.0 };
         }
         let worth = self.weighed.as_secs_f64().powi(2) / self.squared_weights;
-        let doubt = DEVIATIONS.powi(2) / worth.min(self.samples as f64);
-        let centre = (share + doubt / 2.0) / (1.0 + doubt);
-        let margin = (doubt * share * (1.0 - share) + doubt.powi(2) / 4.0).sqrt() / (1.0 + doubt);
-        Estimate {
-            share,
-            low: (centre - margin).clamp(0.0, share),
-            high: (centre + margin).min(1.0),
-        }
+        Estimate::from_samples(share, worth.min(self.ticks))
     }
 
     /// The part of the run in which no thread wanted a CPU, if it was long enough to tell.
@@ -140,7 +133,7 @@ mod tests {
     fn tally_of(samples: u32) -> Tally {
         let mut tally = Tally::default();
         for _ in 0..samples {
-            tally.add_sample(Weight { cpu: MILLISECOND, ticks: 1.0, displaced: Duration::ZERO });
+            tally.add_sample(Weight::of_one_tick(MILLISECOND));
         }
         tally
     }

@@ -1,13 +1,11 @@
 //! What came of timing the command under one cure.
 
-use std::process::ExitStatus;
-
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::cure::Environment;
 use super::tally::Estimate;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Trial {
     pub(crate) environment: Environment,
     /// Absent if the command ended otherwise.
@@ -15,14 +13,20 @@ pub(crate) struct Trial {
     /// Under another allocator, the share that was still in the window.
     pub(crate) in_window: Option<Estimate>,
     /// How the command ended, if not as it did without the cure.
-    #[serde(skip)]
-    pub(crate) odd_end: Option<ExitStatus>,
+    pub(crate) odd_end: Option<String>,
 }
 
 /// The time without the cure over the time with it, in each round.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Gain {
     pub(crate) median: f64,
     pub(crate) lowest: f64,
     pub(crate) highest: f64,
+}
+
+impl Gain {
+    /// Only a cure that won every round is offered as one that works.
+    pub(crate) fn is_proven(self) -> bool {
+        self.lowest > 1.0
+    }
 }

@@ -1,17 +1,17 @@
 //! Times the command with and without each cure, unsampled.
 
 use std::process::ExitStatus;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use offsetbench_report::statistics::median_of;
 
-use super::cure::{Cure, Environment};
-use super::findings::Findings;
-use super::program::{Program, sample_command};
+use super::checker::Checker;
+use super::cure::{Environment, Proposal};
+use super::findings::CheckFindings;
+use super::program::Program;
+use super::refusal::Refusal;
 use super::tally::Estimate;
-use super::trace::Refusal;
 use super::trial::{Gain, Trial};
-use super::window::Gauge;
 
 /// Each round runs the command once as it is, and once under each cure.
 pub(crate) const ROUNDS: usize = 5;
@@ -19,6 +19,8 @@ pub(crate) const ROUNDS: usize = 5;
 pub(crate) enum Unverified {
     /// The command ended in another way than before in the same environment.
     Unrepeatable(ExitStatus),
+    /// By a signal such as Ctrl-C's.
+    Interrupted,
     Refused(Refusal),
 }
 
@@ -29,17 +31,19 @@ impl From<std::io::Error> for Unverified {
 }
 
 /// How many more times `verify` will run the command.
-pub(crate) fn runs_to_verify(cures: &[Cure]) -> usize {
-    ROUNDS * (cures.len() + 1) + cures.iter().filter(|cure| cure.changes_allocator()).count()
+pub(crate) fn runs_to_verify(cures: &[Proposal]) -> usize {
+    ROUNDS * (cures.len() + 1) + cures.iter().filter(|cure| cure.changes_allocator).count()
 }
 
 /// Tries each cure of `findings`, and adds what came of it to them.
 pub(crate) fn verify(
+    checker: &Checker,
     program: &Program,
     expected: ExitStatus,
-    gauge: &Gauge,
-    findings: &mut Findings,
+    findings: &mut CheckFindings,
 ) -> Result<(), Unverified> {
+    // Whatever goes wrong from here on, nothing has been proven.
+    findings.cure = None;
     let mut plain = Timings::under(Environment::new());
     let mut cured: Vec<_> =
         findings.cures.iter().map(|cure| Timings::under(cure.environment.clone())).collect();
@@ -50,42 +54,52 @@ pub(crate) fn verify(
             order.reverse();
         }
         for timings in order.into_iter().filter(|timings| timings.odd_end.is_none()) {
-            timings.add_run(program, expected)?;
+            let command = program.again(&timings.environment)?;
+            let (time, status) = checker.time(command)?.ok_or(Unverified::Interrupted)?;
+            timings.times.push(time);
+            timings.odd_end = (status != expected).then_some(status);
         }
         if let Some(status) = plain.odd_end {
             return Err(Unverified::Unrepeatable(status));
         }
     }
 
-    for (cure, timings) in findings.cures.iter().zip(cured) {
-        let Timings { environment, times, odd_end } = timings;
+    let mut trials = Vec::new();
+    for (cure, Timings { environment, times, odd_end }) in findings.cures.iter().zip(cured) {
+        let odd_end = odd_end.map(|status| status.to_string());
         let mut trial = Trial { environment, gain: None, in_window: None, odd_end };
-        if odd_end.is_none() {
+        if trial.odd_end.is_none() {
             trial.gain = Some(gain(&plain.times, &times));
-            trial.in_window = share_under(cure, program, expected, gauge)?;
+            trial.in_window = share_under(cure, checker, program, expected)?;
         }
-        findings.trials.push(trial);
+        trials.push(trial);
     }
-    let timed = findings.trials.iter().filter_map(|trial| Some((trial, trial.gain?.median)));
-    let best = timed.max_by(|(_, a), (_, b)| a.total_cmp(b));
-    findings.verified_speedup = best.map(|(_, gain)| gain);
-    findings.cure =
-        best.filter(|&(_, gain)| gain > 1.0).map(|(trial, _)| trial.environment.clone());
+    conclude(findings, trials);
     Ok(())
+}
+
+pub(super) fn conclude(findings: &mut CheckFindings, trials: Vec<Trial>) {
+    let timed = || trials.iter().filter_map(|trial| Some((trial, trial.gain?)));
+    let by_median = |(_, a): &(_, Gain), (_, b): &(_, Gain)| a.median.total_cmp(&b.median);
+    let proven = timed().filter(|(_, gain)| gain.is_proven()).max_by(by_median);
+    let best = proven.or_else(|| timed().max_by(by_median));
+    findings.verified_speedup = best.map(|(_, gain)| gain.median);
+    findings.cure = proven.map(|(trial, _)| trial.environment.clone());
+    findings.trials = trials;
 }
 
 /// An allocator changes more than the distance, so a gain alone does not show that it cured this.
 fn share_under(
-    cure: &Cure,
+    cure: &Proposal,
+    checker: &Checker,
     program: &Program,
     expected: ExitStatus,
-    gauge: &Gauge,
 ) -> Result<Option<Estimate>, Unverified> {
-    if !cure.changes_allocator() {
+    if !cure.changes_allocator {
         return Ok(None);
     }
     let command = program.again(&cure.environment)?;
-    let (findings, status) = sample_command(command, gauge).map_err(Unverified::Refused)?;
+    let (findings, status) = checker.run_of(program, command).map_err(Unverified::Refused)?;
     if status != expected {
         return Err(Unverified::Unrepeatable(status));
     }
@@ -101,15 +115,6 @@ struct Timings {
 impl Timings {
     fn under(environment: Environment) -> Self {
         Self { environment, times: Vec::new(), odd_end: None }
-    }
-
-    fn add_run(&mut self, program: &Program, expected: ExitStatus) -> std::io::Result<()> {
-        let mut command = program.again(&self.environment)?;
-        let started = Instant::now();
-        let status = command.status()?;
-        self.times.push(started.elapsed());
-        self.odd_end = (status != expected).then_some(status);
-        Ok(())
     }
 }
 

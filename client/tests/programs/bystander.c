@@ -3,7 +3,6 @@
 //   bystander WHAT [COMMAND...]
 #define _GNU_SOURCE
 #include <errno.h>
-#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -11,14 +10,12 @@
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/prctl.h>
-#include <sys/random.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
 static volatile sig_atomic_t handled;
-static char buffer[4 << 20];
 
 static void count(int signal) {
     (void)signal;
@@ -79,21 +76,6 @@ static void wait_under_signals(void) {
     printf("%s%s%s\n", outcome, early ? " early" : "", late ? " late" : "");
 }
 
-static void fills(void) {
-    int zero = open("/dev/zero", O_RDONLY), cut = 0;
-    while (has_time_left()) {
-        cut += read(zero, buffer, sizeof buffer) != sizeof buffer;
-        cut += getrandom(buffer, 65536, 0) != 65536;
-    }
-    printf("%d short\n", cut);
-}
-
-static void long_writes(void) {
-    int cut = 0;
-    while (has_time_left()) cut += write(1, buffer, sizeof buffer) != sizeof buffer;
-    fprintf(stderr, "%d short\n", cut);
-}
-
 static void signals_itself(void) {
     signal(SIGUSR1, count);
     for (int sent = 0; sent < 1000; sent++) {
@@ -143,9 +125,6 @@ int main(int argc, char **argv) {
         signal(SIGWINCH, count);
         wait_under_signals();
     }
-    if (strcmp(what, "ignored-signals") == 0) wait_under_signals();
-    if (strcmp(what, "fills") == 0) fills();
-    if (strcmp(what, "long-writes") == 0) long_writes();
     if (strcmp(what, "signals-itself") == 0) signals_itself();
     if (strcmp(what, "counts-signals") == 0) counts_signals();
     if (strcmp(what, "sleeps-beside-work") == 0) sleeps_beside_work();

@@ -1,7 +1,5 @@
 //! The system call that a stopped thread is returning from.
 
-use std::time::Duration;
-
 use libc::user_regs_struct;
 
 /// The code segment of 64-bit programs. Others number their calls differently.
@@ -12,16 +10,17 @@ pub(in crate::check) struct SystemCall {
     pub(in crate::check) number: i64,
     /// A count, or an error number below zero.
     pub(in crate::check) result: i64,
-    pub(super) arguments: [u64; 4],
+    pub(in crate::check) arguments: [u64; 6],
 }
 
 impl SystemCall {
     pub(in crate::check) fn returning(registers: &user_regs_struct) -> Option<Self> {
+        let user_regs_struct { rdi, rsi, rdx, r10, r8, r9, .. } = *registers;
         let number = registers.orig_rax as i64;
         (number >= 0 && registers.cs == LONG_MODE).then_some(Self {
             number,
             result: registers.rax as i64,
-            arguments: [registers.rdi, registers.rsi, registers.rdx, registers.r10],
+            arguments: [rdi, rsi, rdx, r10, r8, r9],
         })
     }
 
@@ -49,12 +48,5 @@ impl SystemCall {
                 | libc::SYS_getrusage
                 | libc::SYS_times
         )
-    }
-
-    pub(in crate::check) fn epoll_timeout(&self) -> Option<Duration> {
-        let [.., timeout] = self.arguments;
-        let milliseconds = u64::try_from(timeout as i32).ok().filter(|&timeout| timeout > 0)?;
-        let is_epoll = matches!(self.number, libc::SYS_epoll_wait | libc::SYS_epoll_pwait);
-        is_epoll.then(|| Duration::from_millis(milliseconds))
     }
 }

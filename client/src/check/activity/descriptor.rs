@@ -6,7 +6,7 @@ use rustix::fs::{AtFlags, CWD, FileType, StatxFlags, statx};
 use crate::check::procfs;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Kind {
+pub(in crate::check) enum FileKind {
     File {
         bytes: u64,
     },
@@ -19,8 +19,8 @@ pub(super) enum Kind {
     Other,
 }
 
-impl Kind {
-    pub(super) fn of(tid: pid_t, fd: u32) -> Option<Self> {
+impl FileKind {
+    pub(in crate::check) fn of(tid: pid_t, fd: u32) -> Option<Self> {
         // Without this flag a network filesystem would ask its server, which may be traced too.
         let flags = AtFlags::STATX_DONT_SYNC;
         let path = procfs::path(tid, &format!("fd/{fd}"));
@@ -37,13 +37,13 @@ impl Kind {
     }
 }
 
-pub(super) struct OpenFile {
-    pub(super) position: u64,
+pub(in crate::check) struct OpenFile {
+    pub(in crate::check) position: u64,
     flags: i32,
 }
 
 impl OpenFile {
-    pub(super) fn of(tid: pid_t, fd: u32) -> Option<Self> {
+    pub(in crate::check) fn of(tid: pid_t, fd: u32) -> Option<Self> {
         let text = procfs::read(tid, &format!("fdinfo/{fd}")).ok()?;
         Some(Self {
             position: procfs::field(&text, "pos")?.parse().ok()?,
@@ -51,7 +51,7 @@ impl OpenFile {
         })
     }
 
-    pub(super) fn has(&self, flag: i32) -> bool {
+    pub(in crate::check) fn has(&self, flag: i32) -> bool {
         self.flags & flag != 0
     }
 }

@@ -1,43 +1,49 @@
 //! The program's own copies, recognised by the machine code around the instruction pointer.
 
-use libc::user_regs_struct;
-
-use super::stopped::{Copying, Freshness, Stopped, distance};
+use super::registers::Registers;
 use crate::check::procfs::PAGE;
-use crate::measure::calibration::Copier;
+use crate::check::sample::Copying;
+use crate::measure::calibration::CopyMethod;
 
 /// More than the longest of glibc's non-temporal loops, which takes about 400 bytes.
 const REACH: usize = 512;
 /// With this flag set, `rep movs` runs downwards, and is slow at every distance.
 const DIRECTION_FLAG: u64 = 1 << 10;
-/// glibc uses non-temporal stores only for copies that the caches cannot hold.
-const NON_TEMPORAL_BYTES: u64 = 64 << 20;
 
 /// The code around the instruction pointer, which is at index `at`.
-struct Code<'a> {
-    bytes: &'a [u8],
+pub(in crate::check) struct CodeAround {
+    bytes: Vec<u8>,
     at: usize,
 }
 
-pub(super) fn copying(stopped: &Stopped<'_>) -> Option<Copying> {
-    let registers = stopped.registers;
-    let mut buffer = [0; 2 * REACH];
-    // The page before this one need not be mapped.
-    let mut at = REACH;
-    if stopped.memory.read(registers.rip.saturating_sub(at as u64), &mut buffer).len() > at {
-        return Code { bytes: &buffer, at }.copying(registers);
-    }
-    at = REACH.min((registers.rip % PAGE) as usize);
-    let bytes = stopped.memory.read(registers.rip - at as u64, &mut buffer);
-    (bytes.len() > at).then_some(Code { bytes, at })?.copying(registers)
+pub(in crate::check) struct CopyInCode {
+    pub(in crate::check) copying: Copying,
+    /// The instruction that stands for this copy.
+    pub(in crate::check) address: u64,
+    /// A part of the destination that the copy has yet to reach.
+    pub(super) unwritten: u64,
 }
 
-impl Code<'_> {
-    fn copying(&self, registers: &user_regs_struct) -> Option<Copying> {
+impl CodeAround {
+    /// `read` fills as much of a buffer as it can from an address on, and gives how much that was.
+    pub(in crate::check) fn read(
+        rip: u64,
+        mut read: impl FnMut(u64, &mut [u8]) -> usize,
+    ) -> Option<Self> {
+        // The page before this one need not be mapped.
+        [REACH, REACH.min((rip % PAGE) as usize)].into_iter().find_map(|at| {
+            let mut bytes = vec![0; 2 * REACH];
+            let len = read(rip.checked_sub(at as u64)?, &mut bytes);
+            bytes.truncate(len);
+            (len > at).then_some(Self { bytes, at })
+        })
+    }
+
+    pub(in crate::check) fn copy(&self, registers: &Registers) -> Option<CopyInCode> {
         self.rep_movs(registers).or_else(|| self.non_temporal(registers))
     }
 
-    fn rep_movs(&self, registers: &user_regs_struct) -> Option<Copying> {
+    fn rep_movs(&self, registers: &Registers) -> Option<CopyInCode> {
         // An interrupt that arrives near the end of the copy is taken just after it.
         let just_ended = |len: usize| {
             let instruction = RepMovs::decode(&self.bytes[self.at.checked_sub(len)?..])?;
@@ -49,39 +55,40 @@ impl Code<'_> {
             return None;
         }
         let left = registers.rcx.saturating_mul(instruction.width);
-        let ahead = registers.rdi.wrapping_add(left.saturating_sub(1).min(PAGE));
-        Some(Copying {
-            copier: if instruction.width == 1 { Copier::RepMovsb } else { Copier::RepMovsq },
-            distance: distance(registers.rdi, registers.rsi),
+        let method =
+            if instruction.width == 1 { CopyMethod::RepMovsb } else { CopyMethod::RepMovsq };
+        Some(CopyInCode {
             // On average, a sample finds a copy half done.
-            bytes: left.saturating_mul(2),
-            file_bytes: 0,
-            freshness: Freshness::ByPageAt(ahead),
+            copying: Copying::new(method, registers.rdi, registers.rsi, left.saturating_mul(2)),
             address: registers.rip - behind as u64,
+            unwritten: registers.rdi.wrapping_add(left.saturating_sub(1).min(PAGE)),
         })
     }
 
     /// The loop of glibc 2.34 and later loads from several pages, advances RSI, stores to as many
-    /// pages, advances RDI, and counts down in ECX.
-    fn non_temporal(&self, registers: &user_regs_struct) -> Option<Copying> {
+    /// pages, advances RDI, and counts down in ECX. R10 holds how many such groups of pages are left.
+    fn non_temporal(&self, registers: &Registers) -> Option<CopyInCode> {
         let body = self.enclosing_loop()?;
         let code = &self.bytes[body.clone()];
-        if !code.windows(6).any(is_streaming_store_a_page_ahead) {
+        let stores_ahead =
+            |pages| code.windows(6).any(|code| is_streaming_store_ahead(code, pages));
+        if !stores_ahead(1) {
             return None;
         }
+        let (method, pages) = match stores_ahead(3) {
+            true => (CopyMethod::NonTemporal4Pages, 4),
+            false => (CopyMethod::NonTemporal2Pages, 2),
+        };
         let (source_step_at, step) = find_step(code, SUBTRACT_FROM_RSI)?;
         let (destination_step_at, _) = find_step(code, SUBTRACT_FROM_RDI)?;
         let at = self.at - body.start;
         let source_is_ahead = source_step_at < at && at <= destination_step_at;
         let source = registers.rsi.wrapping_sub(if source_is_ahead { step } else { 0 });
-        Some(Copying {
-            copier: Copier::NonTemporal,
-            distance: distance(registers.rdi, source),
-            bytes: NON_TEMPORAL_BYTES,
-            file_bytes: 0,
-            // The loop works on up to four pages at once.
-            freshness: Freshness::ByPageAt(registers.rdi.wrapping_add(5 * PAGE)),
+        let left = registers.r10.saturating_mul(pages * PAGE);
+        Some(CopyInCode {
+            copying: Copying::new(method, registers.rdi, source, left.saturating_mul(2)),
             address: registers.rip - at as u64,
+            unwritten: registers.rdi.wrapping_add((pages + 1) * PAGE),
         })
     }
 
@@ -120,13 +127,15 @@ impl RepMovs {
     }
 }
 
-/// The end of a `movntdq` to `[rdi + 4096]`, in any of its encodings.
-fn is_streaming_store_a_page_ahead(code: &[u8]) -> bool {
+/// The end of a `movntdq` to `[rdi + pages * 4096]`, in any of its encodings.
+fn is_streaming_store_ahead(code: &[u8], pages: u8) -> bool {
     const ANY_REGISTER: u8 = 0b0011_1000;
     match *code {
-        [0xe7, operands, 0x00, 0x10, 0x00, 0x00] => operands & !ANY_REGISTER == 0x87,
-        // AVX-512 counts a one-byte displacement in vectors.
-        [0xe7, operands, 0x40, ..] => operands & !ANY_REGISTER == 0x47,
+        [0xe7, operands, 0x00, high, 0x00, 0x00] if operands & !ANY_REGISTER == 0x87 => {
+            high == pages << 4
+        }
+        // AVX-512 counts a one-byte displacement in vectors, which reaches the next page only.
+        [0xe7, operands, 0x40, ..] => pages == 1 && operands & !ANY_REGISTER == 0x47,
         _ => false,
     }
 }

@@ -1,11 +1,11 @@
 //! The kernel's copies: `read`, `write` and their kin, seen as they return.
 
 use super::call::SystemCall;
-use super::descriptor::{Kind, OpenFile};
-use super::stopped::{Activity, Copying, Freshness, Stopped, distance};
-use crate::check::procfs::PAGE;
-use crate::check::tally::Unjudged;
-use crate::measure::calibration::Copier;
+use super::descriptor::{FileKind, OpenFile};
+use super::stopped::Stopped;
+use crate::check::procfs::{Memory, PAGE};
+use crate::check::sample::{Activity, Copying, Unjudged};
+use crate::measure::calibration::CopyMethod;
 
 /// Under this, the time is the call's own and not the copy's, whatever the distance.
 const SMALLEST_COPY: u64 = 256;
@@ -18,7 +18,7 @@ enum Direction {
     Write,
 }
 
-struct Transfer {
+struct ReadOrWrite {
     direction: Direction,
     fd: u32,
     buffers: Vec<Buffer>,
@@ -28,12 +28,17 @@ struct Transfer {
     bytes: u64,
 }
 
-struct Buffer {
-    address: u64,
-    len: u64,
+#[derive(Clone, Copy)]
+pub(in crate::check) struct Buffer {
+    pub(in crate::check) address: u64,
+    pub(in crate::check) len: u64,
 }
 
-pub(super) fn activity(call: &SystemCall, stopped: &Stopped<'_>) -> Activity {
+pub(super) fn activity(
+    call: &SystemCall,
+    stopped: &Stopped<'_>,
+    faults_in_call: impl FnOnce() -> u64,
+) -> Activity {
     let unjudged = match call.number {
         libc::SYS_io_uring_enter => Unjudged::IoUring,
         libc::SYS_io_submit => Unjudged::OtherCalls,
@@ -45,17 +50,17 @@ pub(super) fn activity(call: &SystemCall, stopped: &Stopped<'_>) -> Activity {
         }
         libc::SYS_process_vm_readv | libc::SYS_process_vm_writev => Unjudged::OtherCalls,
         _ => {
-            let transfer = Transfer::of(call, stopped);
-            let activity = transfer.map(|transfer| transfer.activity(stopped));
+            let transfer = ReadOrWrite::of(call, stopped);
+            let activity = transfer.map(|transfer| transfer.activity(stopped, faults_in_call));
             return activity.unwrap_or(Activity::Other);
         }
     };
     Activity::Unjudged(unjudged)
 }
 
-impl Transfer {
+impl ReadOrWrite {
     fn of(call: &SystemCall, stopped: &Stopped<'_>) -> Option<Self> {
-        let [fd, address, len, offset] = call.arguments;
+        let [fd, address, len, offset, ..] = call.arguments;
         let direction = match call.number {
             libc::SYS_read
             | libc::SYS_pread64
@@ -74,7 +79,7 @@ impl Transfer {
             libc::SYS_read | libc::SYS_pread64 | libc::SYS_write | libc::SYS_pwrite64 => {
                 vec![Buffer { address, len }]
             }
-            _ => buffers_at(address, len, stopped),
+            _ => buffers_at(address, len, stopped.memory),
         };
         let offset = match call.number {
             libc::SYS_read | libc::SYS_readv | libc::SYS_write | libc::SYS_writev => None,
@@ -84,29 +89,28 @@ impl Transfer {
         Some(Self { direction, fd: fd as u32, buffers, offset, bytes })
     }
 
-    fn activity(&self, stopped: &Stopped<'_>) -> Activity {
-        let judged = match Kind::of(stopped.tid, self.fd) {
-            Some(Kind::Socket) => return Activity::Unjudged(Unjudged::Sockets),
+    fn activity(&self, stopped: &Stopped<'_>, faults_in_call: impl FnOnce() -> u64) -> Activity {
+        let judged = match FileKind::of(stopped.tid, self.fd) {
+            Some(FileKind::Socket) => return Activity::Unjudged(Unjudged::Sockets),
             _ if self.bytes < SMALLEST_COPY => None,
             // A pipe keeps its data in pages. Only whole pages are known to start at offset 0.
-            Some(Kind::Pipe) if !self.bytes.is_multiple_of(PAGE) => {
+            Some(FileKind::Pipe) if !self.bytes.is_multiple_of(PAGE) => {
                 return Activity::Unjudged(Unjudged::Pipes);
             }
-            Some(Kind::Pipe) => self.through_pipe(stopped),
-            Some(Kind::File { bytes }) => self.with_file(bytes, stopped),
-            Some(Kind::EndlessDevice | Kind::Device | Kind::Other) => None,
+            Some(FileKind::Pipe) => match self.direction {
+                Direction::Read => self.copying(CopyMethod::PipeRead, 0),
+                Direction::Write => self.copying(CopyMethod::PipeWrite, 0),
+            },
+            Some(FileKind::File { bytes }) => self.with_file(bytes, stopped),
+            Some(FileKind::EndlessDevice | FileKind::Device | FileKind::Other) => None,
             None => return Activity::Unjudged(Unjudged::Unreadable),
         };
-        judged.map_or(Activity::Other, Activity::Copying)
-    }
-
-    fn through_pipe(&self, stopped: &Stopped<'_>) -> Option<Copying> {
-        match self.direction {
-            Direction::Read => self.copying(Copier::PipeRead, 0, Freshness::ByFaults, stopped),
-            Direction::Write => {
-                self.copying(Copier::PipeWrite, 0, Freshness::Known(false), stopped)
-            }
+        let Some(mut copying) = judged else { return Activity::Other };
+        if self.direction == Direction::Read {
+            // Only the faults after the interrupt are counted. Huge pages take far fewer still.
+            copying.fresh = faults_in_call() > self.bytes / PAGE / 8;
         }
+        Activity::Copying(copying)
     }
 
     fn with_file(&self, file_bytes: u64, stopped: &Stopped<'_>) -> Option<Copying> {
@@ -121,93 +125,35 @@ impl Transfer {
         if file_bytes == 0 {
             return None;
         }
-        let (copier, freshness) = match self.direction {
-            Direction::Read => (Copier::FileRead, Freshness::ByFaults),
-            Direction::Write => (Copier::FileWrite, Freshness::Known(end >= file_bytes)),
+        let (method, fresh) = match self.direction {
+            Direction::Read => (CopyMethod::FileRead, false),
+            Direction::Write => (CopyMethod::FileWrite, end >= file_bytes),
         };
-        let copying = self.copying(copier, end.checked_sub(self.bytes)?, freshness, stopped)?;
-        Some(Copying { file_bytes, ..copying })
+        let copying = self.copying(method, end.checked_sub(self.bytes)?)?;
+        Some(Copying { file_bytes, fresh, ..copying })
     }
 
     /// Each buffer has a distance of its own. A random byte chooses one, so that over many samples
     /// they count by their size.
-    fn copying(
-        &self,
-        copier: Copier,
-        mut offset: u64,
-        freshness: Freshness,
-        stopped: &Stopped<'_>,
-    ) -> Option<Copying> {
+    fn copying(&self, method: CopyMethod, mut offset: u64) -> Option<Copying> {
         let chosen = offset + fastrand::u64(..self.bytes);
         for buffer in &self.buffers {
             let end = offset.saturating_add(buffer.len);
             if chosen < end {
-                let distance = match self.direction {
-                    Direction::Read => distance(buffer.address, offset),
-                    Direction::Write => distance(offset, buffer.address),
-                };
-                let (bytes, address) = (self.bytes, stopped.registers.rip);
-                return Some(Copying {
-                    copier,
-                    distance,
-                    bytes,
-                    file_bytes: 0,
-                    freshness,
-                    address,
+                return Some(match self.direction {
+                    Direction::Read => Copying::new(method, buffer.address, offset, self.bytes),
+                    Direction::Write => Copying::new(method, offset, buffer.address, self.bytes),
                 });
             }
             offset = end;
         }
         None
     }
-
-    fn is_short(&self) -> bool {
-        self.bytes < self.buffers.iter().map(|buffer| buffer.len).fold(0, u64::saturating_add)
-    }
 }
 
-fn buffers_at(list: u64, count: u64, stopped: &Stopped<'_>) -> Vec<Buffer> {
-    let mut bytes = vec![0; count.min(MOST_BUFFERS) as usize * size_of::<libc::iovec>()];
-    let (words, _) = stopped.memory.read(list, &mut bytes).as_chunks::<8>();
-    let (pairs, _) = words.as_chunks::<2>();
-    let buffer = |&[address, len]: &[[u8; 8]; 2]| Buffer {
-        address: u64::from_ne_bytes(address),
-        len: u64::from_ne_bytes(len),
-    };
-    pairs.iter().map(buffer).collect()
-}
-
-/// A call that did less than it was asked to, because the interrupt came.
-pub(in crate::check) enum Shortfall {
-    /// It only produced zeros or random bytes, so it can be done again from the start.
-    Repeatable,
-    /// Part of its data has gone through a pipe, a socket or a terminal.
-    Lasting,
-}
-
-impl Shortfall {
-    pub(in crate::check) fn of(call: &SystemCall, stopped: &Stopped<'_>) -> Option<Self> {
-        let done = u64::try_from(call.result).ok().filter(|&done| done > 0)?;
-        let blocks =
-            |fd| OpenFile::of(stopped.tid, fd).is_some_and(|file| !file.has(libc::O_NONBLOCK));
-        match (call.number, call.arguments) {
-            (libc::SYS_getrandom, [_, len, ..]) => (done < len).then_some(Self::Repeatable),
-            (libc::SYS_sendto | libc::SYS_recvfrom, [fd, _, len, flags]) => {
-                let has = |flag| flags as i32 & flag != 0;
-                let wants_all = call.number == libc::SYS_sendto || has(libc::MSG_WAITALL);
-                let cut = done < len && wants_all && !has(libc::MSG_DONTWAIT) && blocks(fd as u32);
-                cut.then_some(Self::Lasting)
-            }
-            _ => {
-                let transfer = Transfer::of(call, stopped).filter(Transfer::is_short)?;
-                match (transfer.direction, Kind::of(stopped.tid, transfer.fd)?) {
-                    (Direction::Read, Kind::EndlessDevice) => Some(Self::Repeatable),
-                    (Direction::Write, Kind::Pipe | Kind::Socket | Kind::Device) => {
-                        blocks(transfer.fd).then_some(Self::Lasting)
-                    }
-                    _ => None,
-                }
-            }
-        }
-    }
+/// The program's array of `iovec`.
+pub(in crate::check) fn buffers_at(list: u64, count: u64, memory: &Memory) -> Vec<Buffer> {
+    let words = memory.words(list, 2 * count.min(MOST_BUFFERS) as usize);
+    let (pairs, _) = words.as_chunks();
+    pairs.iter().map(|&[address, len]| Buffer { address, len }).collect()
 }

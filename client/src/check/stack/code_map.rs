@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 
 use libc::pid_t;
 
-use super::location::Glibc;
+use super::c_library::is_loader;
+use super::frame::Runtime;
 use crate::check::procfs;
 
 /// A library may have been unloaded, and another put in its place.
@@ -13,37 +14,99 @@ const STALE_AFTER: Duration = Duration::from_secs(1);
 /// A broken stack leads to unknown addresses at every sample.
 const RETRY_AFTER: Duration = Duration::from_millis(20);
 
-#[derive(Default)]
+#[derive(Clone)]
 pub(in crate::check) struct CodeMap {
+    pub(super) pid: pid_t,
     /// In order of address.
     mappings: Vec<Mapping>,
-    read_at: Option<Instant>,
+    upkeep: Upkeep,
 }
 
-#[derive(Debug, PartialEq)]
-pub(super) struct Mapping {
-    pub(super) addresses: Range<u64>,
-    pub(super) file_offset: u64,
-    /// The device and the inode.
-    pub(super) identity: String,
-    /// As the process sees it. Empty, or in square brackets, where there is no file.
-    pub(super) path: String,
+#[derive(Clone, Copy)]
+enum Upkeep {
+    /// By reading `/proc` again and again.
+    Polled { read_at: Option<Instant> },
+    /// By being told of each new mapping. Only those from before are read, once.
+    Told { is_complete: bool },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(in crate::check) struct Mapping {
+    pub(in crate::check) addresses: Range<u64>,
+    pub(in crate::check) file_offset: u64,
+    /// The major and the minor number.
+    pub(in crate::check) device: (u32, u32),
+    pub(in crate::check) inode: u64,
+    /// As the process sees it. Not a path where there is no file.
+    pub(in crate::check) path: String,
 }
 
 impl CodeMap {
+    pub(in crate::check) fn polled(pid: pid_t) -> Self {
+        Self { pid, mappings: Vec::new(), upkeep: Upkeep::Polled { read_at: None } }
+    }
+
+    /// One that is complete from the start belongs to a program that has just been loaded.
+    pub(in crate::check) fn told(pid: pid_t, is_complete: bool) -> Self {
+        Self { pid, mappings: Vec::new(), upkeep: Upkeep::Told { is_complete } }
+    }
+
+    pub(in crate::check) fn inherited_by(&self, pid: pid_t) -> Self {
+        Self { pid, ..self.clone() }
+    }
+
+    /// For when some news of mappings was lost.
+    pub(in crate::check) fn doubt(&mut self) {
+        self.upkeep = Upkeep::Told { is_complete: false };
+    }
+
+    /// Replaces whatever it overlaps.
+    pub(in crate::check) fn add(&mut self, new: Mapping) {
+        let Range { start, end } = new.addresses;
+        let first = self.mappings.partition_point(|old| old.addresses.end <= start);
+        let last = self.mappings.partition_point(|old| old.addresses.start < end).max(first);
+        let overlapped = &self.mappings[first..last];
+        let below = overlapped.first().and_then(|old| old.part(old.addresses.start..start));
+        let above = overlapped.last().and_then(|old| old.part(end..old.addresses.end));
+        self.mappings.splice(first..last, [below, Some(new), above].into_iter().flatten());
+    }
+
     pub(super) fn find(&mut self, tid: pid_t, address: u64) -> Option<&Mapping> {
-        let known = self.position(address).is_some();
-        let lifetime = if known { STALE_AFTER } else { RETRY_AFTER };
-        if self.read_at.is_none_or(|read_at| read_at.elapsed() > lifetime) {
-            let maps = procfs::read(tid, "maps").unwrap_or_default();
-            self.mappings = maps.lines().filter_map(Mapping::of_code).collect();
-            self.read_at = Some(Instant::now());
+        let is_due = match self.upkeep {
+            Upkeep::Told { is_complete } => !is_complete,
+            Upkeep::Polled { read_at } => {
+                let lifetime = self.position(address).map_or(RETRY_AFTER, |_| STALE_AFTER);
+                read_at.is_none_or(|read_at| read_at.elapsed() > lifetime)
+            }
+        };
+        if is_due {
+            self.read(tid);
         }
         self.position(address).map(|index| &self.mappings[index])
     }
 
-    pub(in crate::check) fn glibc(&self) -> Option<Glibc> {
-        self.mappings.iter().find_map(|mapping| Glibc::named(mapping.file_name()))
+    /// The dynamic loader, or else the program, which may have a C library linked in.
+    pub(super) fn c_library(&self) -> Option<&Mapping> {
+        let mut files = self.mappings.iter().filter(|mapping| mapping.has_file());
+        let loader = files.clone().find(|mapping| is_loader(mapping.file_name()));
+        loader.or_else(|| files.next())
+    }
+
+    pub(super) fn is_python(&self) -> bool {
+        let mut runtimes = self.mappings.iter().map(|it| Runtime::of_object(it.file_name()));
+        runtimes.any(|runtime| runtime == Some(Runtime::Python))
+    }
+
+    fn read(&mut self, tid: pid_t) {
+        let maps = procfs::read(tid, "maps").unwrap_or_default();
+        // Of a process that has ended, what was known is still the best there is.
+        if !maps.is_empty() {
+            self.mappings = maps.lines().filter_map(Mapping::of_code).collect();
+        }
+        self.upkeep = match self.upkeep {
+            Upkeep::Polled { .. } => Upkeep::Polled { read_at: Some(Instant::now()) },
+            Upkeep::Told { .. } => Upkeep::Told { is_complete: true },
+        };
     }
 
     fn position(&self, address: u64) -> Option<usize> {
@@ -53,23 +116,36 @@ impl CodeMap {
 }
 
 impl Mapping {
-    /// From a line of `/proc/PID/maps`, if that is executable.
+    /// From a line of `/proc/PID/maps`, if that is executable. procfs-core's parser will not do: it
+    /// panics on a file named `/SYSV`, which any container could map.
     fn of_code(line: &str) -> Option<Self> {
         let mut fields = line.splitn(6, ' ');
         let mut next = || fields.next();
         let hex = |digits| u64::from_str_radix(digits, 16).ok();
         let (start, end) = next()?.split_once('-')?;
         next().filter(|permissions| permissions.contains('x'))?;
+        let file_offset = hex(next()?)?;
+        let (major, minor) = next()?.split_once(':')?;
         Some(Self {
             addresses: hex(start)?..hex(end)?,
-            file_offset: hex(next()?)?,
-            identity: format!("{} {}", next()?, next()?),
+            file_offset,
+            device: (hex(major)? as u32, hex(minor)? as u32),
+            inode: next()?.parse().ok()?,
             path: next().unwrap_or_default().trim_start().to_owned(),
         })
     }
 
+    fn part(&self, addresses: Range<u64>) -> Option<Self> {
+        let file_offset = self.offset_of(addresses.start);
+        (!addresses.is_empty()).then(|| Self { addresses, file_offset, ..self.clone() })
+    }
+
+    pub(super) fn offset_of(&self, address: u64) -> u64 {
+        self.file_offset.wrapping_add(address - self.addresses.start)
+    }
+
     pub(super) fn has_file(&self) -> bool {
-        self.path.starts_with('/')
+        self.inode != 0 && !self.path.starts_with("/memfd:")
     }
 
     pub(super) fn file_name(&self) -> &str {
@@ -82,13 +158,27 @@ impl Mapping {
 mod tests {
     use super::*;
 
+    const LINE: &str = "7f00-8f00 r-xp 00026000 fe:00 91      /my libs/libc-2.28.so (deleted)";
+
     #[test]
     fn a_path_keeps_its_spaces_and_an_upgraded_library_its_name() {
-        let line = "7f00-8f00 r-xp 00026000 fe:00 91      /my libs/libc-2.28.so (deleted)";
-        let mapping = Mapping::of_code(line).unwrap();
+        let mapping = Mapping::of_code(LINE).unwrap();
         assert_eq!((&mapping.addresses, mapping.file_offset), (&(0x7f00..0x8f00), 0x26000));
         assert_eq!(mapping.path, "/my libs/libc-2.28.so (deleted)");
-        assert_eq!(Glibc::named(mapping.file_name()), Some(Glibc::WithTuneHwcaps));
-        assert_eq!(Mapping::of_code(&line.replace("r-xp", "rw-p")), None);
+        assert_eq!(mapping.file_name(), "libc-2.28.so");
+        assert_eq!(Mapping::of_code(&LINE.replace("r-xp", "rw-p")), None);
+    }
+
+    #[test]
+    fn a_new_mapping_replaces_just_what_it_overlaps() {
+        let old = Mapping::of_code(LINE).unwrap();
+        let mut code = CodeMap::told(0, true);
+        code.add(old.clone());
+        code.add(Mapping { addresses: 0x8000..0x8100, file_offset: 0, inode: 7, ..old });
+        let mut found = |at| code.find(0, at).map(|mapping| (mapping.inode, mapping.offset_of(at)));
+        assert_eq!(
+            [0x7eff, 0x7fff, 0x8000, 0x8100, 0x8f00].map(&mut found),
+            [None, Some((91, 0x260ff)), Some((7, 0)), Some((91, 0x26200)), None]
+        );
     }
 }

@@ -1,12 +1,22 @@
-//! From a stopped thread to its callers, and from their addresses to names.
+//! From a thread's registers and stack to its callers, and from their addresses to names.
 
+mod c_library;
 mod code_map;
+mod frame;
+mod go;
 mod location;
+mod naming;
 mod object_file;
+mod perf_map;
 mod symbols;
+mod top;
 mod unwinder;
 
-pub(super) use self::code_map::CodeMap;
-pub(crate) use self::location::Frame;
-pub(super) use self::location::{Glibc, Location};
+pub(super) use self::c_library::{CLibrary, GlibcBuild};
+pub(super) use self::code_map::{CodeMap, Mapping};
+pub(crate) use self::frame::{Frame, Runtime};
+pub(super) use self::location::{Caller, Names};
+#[cfg(test)]
+pub(super) use self::location::{Linkage, Location};
+pub(super) use self::top::StackTop;
 pub(super) use self::unwinder::Unwinder;

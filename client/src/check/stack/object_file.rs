@@ -1,14 +1,13 @@
-//! A program or library that a traced process has loaded.
+//! A program or library that a sampled process has loaded.
 
 use std::fs::File;
-use std::io::Read;
 use std::ops::Range;
+use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
-use flate2::read::ZlibDecoder;
 use libc::pid_t;
 use object::read::elf::ElfFile64;
-use object::{CompressionFormat, LittleEndian, Object, ObjectSection, ObjectSegment, ReadCache};
+use object::{LittleEndian, Object, ObjectSection, ObjectSegment, ReadCache};
 
 use super::code_map::Mapping;
 use crate::check::procfs;
@@ -24,6 +23,8 @@ pub(super) struct ObjectFile {
     pub(super) path: PathBuf,
     /// Kept open, because the file may be gone by the time that names are looked up.
     pub(super) file: Option<File>,
+    /// The process's root folder, which may be a container's, for the same reason.
+    pub(super) root: Option<File>,
     segments: Vec<Segment>,
 }
 
@@ -39,12 +40,28 @@ impl ObjectFile {
         let Range { start, end } = mapping.addresses;
         let exe = procfs::path(tid, "exe");
         let is_exe = exe.read_link().is_ok_and(|path| path == Path::new(&mapping.path));
+        let is_the_one = |file: &File| file.metadata().is_ok_and(|it| it.ino() == mapping.inode);
         let file = open_regular(&procfs::path(tid, &format!("root{}", mapping.path)))
             .or_else(|| open_regular(&procfs::path(tid, &format!("map_files/{start:x}-{end:x}"))))
-            .or_else(|| open_regular(&exe).filter(|_| is_exe));
+            .or_else(|| open_regular(&exe).filter(|_| is_exe))
+            // The process has ended, or may not be looked into.
+            .or_else(|| open_regular(Path::new(&mapping.path)).filter(is_the_one));
+        let root = File::open(procfs::path(tid, "root")).ok();
         let segments = file.as_ref().and_then(|file| with_elf(file, segments)).unwrap_or_default();
         let (name, path) = (mapping.file_name().to_owned(), PathBuf::from(&mapping.path));
-        Self { name, path, file, segments }
+        Self { name, path, file, root, segments }
+    }
+
+    pub(super) fn code_at(&self, address: u64, len: usize) -> Option<Vec<u8>> {
+        let file_offset = self.segments.iter().find_map(|segment| {
+            let offset =
+                address.checked_sub(segment.address)?.checked_add(segment.in_file.start)?;
+            segment.in_file.contains(&offset).then_some(offset)
+        })?;
+        let mut bytes = vec![0; len];
+        let len = self.file.as_ref()?.read_at(&mut bytes, file_offset).ok()?;
+        bytes.truncate(len);
+        Some(bytes)
     }
 
     /// The address that the file's own tables use for this place in it.
@@ -79,16 +96,18 @@ pub(super) fn section_addresses(elf: &Elf<'_>, name: &str) -> Option<Range<u64>>
     Some(section.address()..section.address().checked_add(section.size())?)
 }
 
+/// Once they are decompressed.
+pub(super) fn size_of_sections(elf: &Elf<'_>, is_wanted: impl Fn(&str) -> bool) -> u64 {
+    let wanted = elf.sections().filter(|section| section.name().is_ok_and(&is_wanted));
+    let sizes = wanted.filter_map(|section| section.compressed_file_range().ok());
+    sizes.map(|range| range.uncompressed_size).fold(0, u64::saturating_add)
+}
+
 pub(super) fn section_bytes(elf: &Elf<'_>, name: &str) -> Option<Vec<u8>> {
-    let section = elf.section_by_name(name).filter(|section| section.size() <= LARGEST_SECTION)?;
-    let stored = section.compressed_data().ok()?;
-    match stored.format {
-        CompressionFormat::None => Some(stored.data.to_vec()),
-        CompressionFormat::Zlib if stored.uncompressed_size <= LARGEST_SECTION => {
-            let mut bytes = Vec::new();
-            let mut inflated = ZlibDecoder::new(stored.data).take(stored.uncompressed_size);
-            inflated.read_to_end(&mut bytes).ok().map(|_| bytes)
-        }
-        _ => None,
+    let section = elf.section_by_name(name)?;
+    let stored = section.compressed_file_range().ok()?;
+    if stored.uncompressed_size.max(stored.compressed_size) > LARGEST_SECTION {
+        return None;
     }
+    section.uncompressed_data().ok().map(std::borrow::Cow::into_owned)
 }

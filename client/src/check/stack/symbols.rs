@@ -3,27 +3,41 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::os::fd::AsRawFd;
+use std::path::PathBuf;
 
 use addr2line::gimli::{self, DwarfSections, EndianSlice, LittleEndian, SectionId};
 use object::{Object, ObjectSymbol, SymbolKind};
 
-use super::location::Frame;
-use super::object_file::{Elf, ObjectFile, open_regular, section_bytes, with_elf};
+use super::frame::Frame;
+use super::go::GoTable;
+use super::object_file::{
+    Elf, ObjectFile, open_regular, section_bytes, size_of_sections, with_elf,
+};
 
 const DEBUG_FOLDER: &str = "/usr/lib/debug";
 
 type Context<'a> = addr2line::Context<EndianSlice<'a, LittleEndian>>;
 
-/// The frames at each of these offsets, the innermost first.
-pub(super) fn frames(object: &ObjectFile, offsets: &BTreeSet<u64>) -> BTreeMap<u64, Vec<Frame>> {
-    let separate = object.file.as_ref().and_then(|file| debug_file(file, &object.path));
+/// The frames at each of these offsets, the innermost first. Tables of more than `budget` bytes are
+/// left unread.
+pub(super) fn frames(
+    object: &ObjectFile,
+    offsets: &BTreeSet<u64>,
+    budget: u64,
+) -> BTreeMap<u64, Vec<Frame>> {
+    let id = object.file.as_ref().and_then(|file| with_elf(file, build_id)?);
+    let separate = debug_file(object, id.as_deref());
     let mut symbols = BTreeMap::new();
     let mut found = BTreeMap::new();
     for file in object.file.iter().chain(&separate) {
         with_elf(file, |elf| {
             add_symbols(elf, offsets, &mut symbols);
-            add_debug_frames(elf, offsets, &mut found).ok();
+            let is_debug = |name: &str| name.starts_with(".debug_") || name.ends_with(".gopclntab");
+            if size_of_sections(elf, is_debug) <= budget {
+                add_go_frames(elf, offsets, &mut found);
+                add_debug_frames(elf, offsets, &mut found).ok();
+            }
         });
     }
     for &offset in offsets {
@@ -41,7 +55,9 @@ pub(super) fn frames(object: &ObjectFile, offsets: &BTreeSet<u64>) -> BTreeMap<u
         }
         for frame in frames {
             frame.object = Some(object.name.clone());
-            frame.offset = frame.line.is_none().then_some(offset);
+            if frame.line.is_none() {
+                (frame.offset, frame.build_id) = (Some(offset), id.clone());
+            }
         }
     }
     found
@@ -61,6 +77,11 @@ fn add_symbols(elf: &Elf<'_>, offsets: &BTreeSet<u64>, names: &mut BTreeMap<u64,
             }
         }
     }
+}
+
+fn add_go_frames(elf: &Elf<'_>, offsets: &BTreeSet<u64>, found: &mut BTreeMap<u64, Vec<Frame>>) {
+    let Some(table) = GoTable::of(elf) else { return };
+    found.extend(offsets.iter().filter_map(|&offset| Some((offset, vec![table.frame(offset)?]))));
 }
 
 fn add_debug_frames(
@@ -101,24 +122,30 @@ fn debug_frames(context: &Context<'_>, offset: u64) -> gimli::Result<Vec<Frame>>
     Ok(frames)
 }
 
-/// Debug information that was split off, in the places where gdb looks for it.
-fn debug_file(file: &File, path: &Path) -> Option<File> {
-    let build_id = |elf: &Elf<'_>| elf.build_id().ok().flatten().map(hex::encode);
-    let link = |elf: &Elf<'_>| {
+fn build_id(elf: &Elf<'_>) -> Option<String> {
+    elf.build_id().ok().flatten().map(hex::encode)
+}
+
+/// Debug information that was split off, in the places where gdb looks for it: first under the
+/// process's own root, then under ours.
+fn debug_file(object: &ObjectFile, id: Option<&str>) -> Option<File> {
+    let link = with_elf(object.file.as_ref()?, |elf| {
         let (name, _) = elf.gnu_debuglink().ok()??;
         Some(String::from_utf8_lossy(name).into_owned())
-    };
-    let (id, link) = with_elf(file, |elf| (build_id(elf), link(elf)))?;
-
-    let mut candidates = Vec::new();
-    if let Some((start, rest)) = id.as_ref().and_then(|id| id.split_at_checked(2)) {
-        candidates.push(PathBuf::from(format!("{DEBUG_FOLDER}/.build-id/{start}/{rest}.debug")));
+    })?;
+    let mut paths = Vec::new();
+    if let Some((start, rest)) = id.and_then(|id| id.split_at_checked(2)) {
+        paths.push(format!("{DEBUG_FOLDER}/.build-id/{start}/{rest}.debug"));
     }
-    if let (Some(link), Some(folder)) = (link, path.parent()) {
-        let mirrored = PathBuf::from(format!("{DEBUG_FOLDER}{}", folder.display()));
-        let folders = [folder.to_owned(), folder.join(".debug"), mirrored];
-        candidates.extend(folders.map(|folder| folder.join(&link)));
+    if let (Some(link), Some(folder)) = (link, object.path.parent()) {
+        let folder = folder.display();
+        paths.push(format!("{folder}/{link}"));
+        paths.push(format!("{folder}/.debug/{link}"));
+        paths.push(format!("{DEBUG_FOLDER}{folder}/{link}"));
     }
-    let mut files = candidates.iter().filter_map(|candidate| open_regular(candidate));
-    files.find(|candidate| with_elf(candidate, build_id).is_some_and(|theirs| theirs == id))
+    let its_root = object.root.as_ref().map(|root| format!("/proc/self/fd/{}", root.as_raw_fd()));
+    let roots = its_root.into_iter().chain([String::new()]);
+    let candidates = roots.flat_map(|root| paths.iter().map(move |path| format!("{root}{path}")));
+    let mut files = candidates.filter_map(|candidate| open_regular(&PathBuf::from(candidate)));
+    files.find(|file| with_elf(file, build_id).is_some_and(|theirs| theirs.as_deref() == id))
 }

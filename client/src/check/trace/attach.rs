@@ -1,57 +1,88 @@
-//! Samples a process that is already running.
+//! Samples processes that are already running.
 
 use std::collections::BTreeSet;
-use std::thread;
+use std::sync::Arc;
 use std::time::Duration;
 
 use libc::pid_t;
 
 use super::ptrace;
-use super::refusal::Refusal;
-use super::signals::HeldSignals;
+use super::tracees::Tracees;
 use super::tracer::{self, Tracer};
-use crate::check::procfs::{self, Status};
-use crate::check::profile::Profile;
+use crate::check::checker::Recording;
+use crate::check::job::{Relay, ShellJob};
+use crate::check::procfs;
+use crate::check::refusal::Refusal;
 
-/// Samples until the process ends, `limit` has passed, or a signal such as Ctrl-C's comes.
+/// Each round finds what was started during the one before. What those start is traced from birth.
+const MOST_ROUNDS: usize = 4;
+
+/// Samples until the processes end, `limit` has passed, or a signal such as Ctrl-C's comes.
 pub(in crate::check) fn attach(
-    pid: pid_t,
+    job: &Arc<ShellJob>,
+    roots: &[pid_t],
     limit: Option<Duration>,
-    profile: &mut Profile,
-    on_attached: impl FnOnce() + Send,
-) -> Result<(), Refusal> {
+    recording: Recording,
+    on_attached: impl FnOnce(),
+) -> Result<Recording, Refusal> {
     tracer::ensure_thread_clocks()?;
-    // Tools such as top also show the ids of threads.
-    let pid = Status::of(pid).ok().and_then(|status| status.process());
-    let pid = pid.ok_or(Refusal::NoSuchProcess)?;
-    let signals = HeldSignals::hold();
-    // When the tracing thread ends, Linux releases the program without waking any sleeper.
-    thread::scope(|scope| {
-        let tracing = thread::Builder::new().spawn_scoped(scope, || {
-            let tracer = Tracer::of_process(pid, seize_threads(pid)?, limit, profile)?;
-            on_attached();
-            tracer.run(&signals).map(drop)
-        })?;
-        tracing.join().expect("the tracer does not panic")
-    })
+    let (relay, roots) = (Relay::without_command(job), roots.to_vec());
+    let tracing = tracer::start(move || {
+        let tracees = seize_family(&roots)?;
+        Tracer::of_processes(roots, tracees, limit, relay, recording)
+    })?;
+    if tracing.has_begun() {
+        on_attached();
+    }
+    Ok(tracing.wait(job)?.0)
 }
 
-fn seize_threads(pid: pid_t) -> Result<BTreeSet<pid_t>, Refusal> {
-    ptrace::seize(pid).map_err(|error| Refusal::explain(pid, error, false))?;
-    let mut seized = BTreeSet::from([pid]);
-    // A thread that is not yet seized may start another meanwhile.
-    loop {
+fn seize_family(roots: &[pid_t]) -> Result<Tracees, Refusal> {
+    let mut seized = BTreeSet::new();
+    let mut family = procfs::family(roots);
+    for &root in roots {
+        seize_threads(root, &mut seized).map_err(|refusal| refusal.of(root))?;
+    }
+    for _ in 0..MOST_ROUNDS {
         let known = seized.len();
-        for tid in procfs::threads(pid) {
-            // io_uring's workers never leave the kernel, so their registers say nothing.
-            let wanted = !seized.contains(&tid) && !procfs::name(tid).starts_with("iou-");
-            // This fails for one that has ended, or that is traced from birth.
-            if wanted && ptrace::seize(tid).is_ok() {
-                seized.insert(tid);
-            }
+        for &pid in &family {
+            seize_threads(pid, &mut seized).ok();
         }
         if seized.len() == known {
-            return Ok(seized);
+            break;
         }
+        family = procfs::family(roots);
+    }
+    let mut tracees = Tracees::default();
+    for tid in seized {
+        tracees.get(tid);
+    }
+    // The time of a child that could not be seized is then named, and not left out.
+    for pid in family {
+        tracees.add_process(pid);
+    }
+    Ok(tracees)
+}
+
+/// Fails only if none of its threads is traced.
+fn seize_threads(pid: pid_t, seized: &mut BTreeSet<pid_t>) -> Result<(), Refusal> {
+    let (mut any_traced, mut failure) = (false, None);
+    // io_uring's workers never leave the kernel, so their registers say nothing.
+    let is_worker = |tid| procfs::name(tid).starts_with("iou-");
+    for tid in procfs::threads(pid) {
+        if seized.contains(&tid) {
+            any_traced = true;
+        } else if !is_worker(tid) {
+            // This fails for one that has ended, or that is traced from birth.
+            match ptrace::seize(tid) {
+                Ok(()) => any_traced = seized.insert(tid),
+                Err(error) => failure = Some((tid, error)),
+            }
+        }
+    }
+    match failure {
+        _ if any_traced => Ok(()),
+        Some((tid, error)) => Err(Refusal::explain(tid, error, false)),
+        None => Err(Refusal::NoSuchProcess),
     }
 }

@@ -7,55 +7,44 @@ use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::process::{Command, ExitStatus};
-use std::thread;
+use std::sync::Arc;
 
 use libc::pid_t;
 
 use super::ptrace;
-use super::refusal::Refusal;
-use super::signals::{self, HeldSignals};
 use super::tracer::{self, Tracer};
-use crate::check::profile::Profile;
+use crate::check::checker::Recording;
+use crate::check::job::{Relay, ShellJob};
+use crate::check::refusal::Refusal;
 
-/// Gives a command the signal settings that it would have had without this program in between.
-pub(in crate::check) fn as_started(command: &mut Command) -> &mut Command {
-    // SAFETY: the closure neither allocates nor takes a lock.
-    unsafe {
-        command.pre_exec(|| {
-            signals::restore_inherited();
-            Ok(())
-        })
-    }
-}
-
-/// Runs a command that went through `as_started` to its end, and adds its samples to `profile`.
+/// Runs a command to its end. Its status is absent only if `check` itself was killed.
 pub(in crate::check) fn launch(
+    job: &Arc<ShellJob>,
     mut command: Command,
-    profile: &mut Profile,
-) -> Result<ExitStatus, Refusal> {
+    recording: Recording,
+) -> Result<(Recording, Option<ExitStatus>), Refusal> {
     tracer::ensure_thread_clocks()?;
-    let signals = HeldSignals::hold();
     let (gate, childs_gate) = UnixStream::pair()?;
     // SAFETY: the closure only reads and writes a socket.
     unsafe { command.pre_exec(move || wait_to_be_traced(&childs_gate)) };
 
-    // `spawn` returns only after the `execve`, so another thread has to open the gate. When that
-    // thread ends, Linux releases whatever it still traces, without waking any sleeper.
-    let (spawned, traced) = thread::scope(|scope| {
-        let tracing = thread::Builder::new().spawn_scoped(scope, || {
-            let pid = seize_at(&gate).inspect_err(|_| drop(gate.shutdown(Shutdown::Both)))?;
-            let tracer = Tracer::of_command(pid, profile);
-            (&gate).write_all(&[1])?;
-            tracer.run(&signals)
-        })?;
-        let spawned = command.spawn();
-        // If there never was a child, closing its end is what lets the other thread go on.
-        drop(command);
-        io::Result::Ok((spawned, tracing.join().expect("the tracer does not panic")))
+    // `spawn` returns only after the `execve`, so the tracer's thread has to open the gate.
+    let tracers_job = Arc::clone(job);
+    let tracing = tracer::start(move || {
+        let pid = seize_at(&gate).inspect_err(|_| drop(gate.shutdown(Shutdown::Both)))?;
+        let tracer = Tracer::of_command(pid, Relay::to_command(&tracers_job, pid), recording);
+        (&gate).write_all(&[1])?;
+        Ok(tracer)
     })?;
-    match (spawned, traced) {
-        (Ok(_), Ok(Some(status))) => Ok(status),
-        (Ok(mut child), Ok(None)) => Ok(child.wait()?),
+    let spawned = command.spawn();
+    // If there never was a child, closing its end is what lets the other thread go on.
+    drop(command);
+    match (spawned, tracing.wait(job)) {
+        // The command has become a program that is not traced.
+        (Ok(child), Ok((recording, None))) => {
+            Ok((recording, Relay::to_command(job, child.id() as pid_t).wait_for_command()?))
+        }
+        (Ok(_), Ok(traced)) => Ok(traced),
         (Err(error), Ok(_) | Err(Refusal::Failed(_))) => Err(Refusal::NotStarted(error)),
         (_, Err(refusal)) => Err(refusal),
     }

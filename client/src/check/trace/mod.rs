@@ -1,4 +1,5 @@
-//! Follows a program's threads with ptrace, and stops the running ones for a moment at each tick.
+//! The ptrace sampler: follows a program's threads, and stops the running ones for a moment at each
+//! tick. It needs no privilege.
 
 mod attach;
 mod attraction;
@@ -6,10 +7,7 @@ mod launch;
 mod placement;
 mod process;
 mod ptrace;
-mod refusal;
-mod relay;
-mod repair;
-mod signals;
+mod resume;
 mod stop;
 mod thread;
 mod ticks;
@@ -17,6 +15,4 @@ mod tracees;
 mod tracer;
 
 pub(super) use self::attach::attach;
-pub(super) use self::launch::{as_started, launch};
-pub(crate) use self::refusal::Refusal;
-pub(crate) use self::signals::die_by;
+pub(super) use self::launch::launch;

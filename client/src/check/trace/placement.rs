@@ -5,12 +5,12 @@
 
 use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
 
-pub(super) struct Placement {
+pub(super) struct TracerCpus {
     allowed: CpuSet,
     current: CpuSet,
 }
 
-impl Placement {
+impl TracerCpus {
     /// For the calling thread alone, so the program inherits none of it.
     pub(super) fn new() -> Self {
         let allowed = sched_getaffinity(None).unwrap_or_default();

@@ -9,9 +9,10 @@ use std::time::Duration;
 
 use libc::pid_t;
 
-use crate::check::procfs::{self, Memory, Status};
+use crate::check::procfs::{self, Memory};
+use crate::check::sample::Unjudged;
 use crate::check::stack::CodeMap;
-use crate::check::tally::Unjudged;
+use crate::check::tally::Tally;
 
 /// How the file of a 32-bit program starts.
 const ELF_32: [u8; 5] = *b"\x7fELF\x01";
@@ -21,54 +22,70 @@ pub(super) struct Process {
     /// The program's memory, or why its time cannot be judged.
     pub(super) memory: Result<Memory, Unjudged>,
     pub(super) code: CodeMap,
+    /// How many of its threads are traced.
+    pub(super) threads: usize,
     cpu_at_start: Duration,
+    /// Of all its threads, traced or not, when that was last read.
+    cpu_latest: Duration,
     /// Of those traced threads that have been accounted for.
     pub(super) cpu_of_threads: Duration,
 }
 
 impl Process {
-    pub(super) fn open(pid: pid_t) -> Self {
+    /// `tid` is any living thread of it, since the first may have ended.
+    pub(super) fn open(pid: pid_t, tid: pid_t) -> Self {
+        let cpu = cpu_time(pid).unwrap_or_default();
         Self {
             pid,
-            memory: open_memory(pid),
-            code: CodeMap::default(),
-            cpu_at_start: cpu_time(pid).unwrap_or_default(),
+            memory: open_memory(tid),
+            threads: 0,
+            code: CodeMap::polled(pid),
+            cpu_at_start: cpu,
+            cpu_latest: cpu,
             cpu_of_threads: Duration::ZERO,
         }
     }
 
     pub(super) fn load_new_program(&mut self) {
         self.memory = open_memory(self.pid);
-        self.code = CodeMap::default();
+        self.code = CodeMap::polled(self.pid);
     }
 
-    /// Of all its threads, traced or not.
-    pub(super) fn cpu_used(&self) -> Duration {
-        let total = cpu_time(self.pid).unwrap_or_default();
-        total.saturating_sub(self.cpu_at_start).max(self.cpu_of_threads)
+    /// Reads its CPU time. Gives whether it still exists.
+    pub(super) fn refresh(&mut self) -> bool {
+        cpu_time(self.pid).map(|cpu| self.cpu_latest = cpu).is_some()
+    }
+
+    /// Once its threads are accounted for, names what is left of its time.
+    pub(super) fn close_account(&mut self, tally: &mut Tally) {
+        self.refresh();
+        let cpu = self.cpu_latest.saturating_sub(self.cpu_at_start).max(self.cpu_of_threads);
+        let reason = self.memory.as_ref().err().copied().unwrap_or(Unjudged::UntraceableThreads);
+        tally.cpu += cpu;
+        tally.add_unsampled(reason, cpu - self.cpu_of_threads);
     }
 
     /// Whether the program's file grants a privilege that Linux withheld.
     pub(super) fn lost_privilege(&self) -> io::Result<bool> {
         let path = procfs::path(self.pid, "exe");
-        let (file, status) = (path.metadata()?, Status::of(self.pid)?);
+        let (file, status) = (path.metadata()?, procfs::status(self.pid)?);
         let setuid = file.mode() & libc::S_ISUID != 0;
         let setgid = file.mode() & libc::S_ISGID != 0 && file.mode() & libc::S_IXGRP != 0;
         let capable = rustix::fs::getxattr(&path, "security.capability", &mut [0; 64]).is_ok();
-        Ok(setuid && status.effective_id("Uid") != Some(file.uid())
-            || setgid && status.effective_id("Gid") != Some(file.gid())
-            || capable && !status.has_capabilities())
+        Ok(setuid && status.euid != file.uid()
+            || setgid && status.egid != file.gid()
+            || capable && status.capprm == 0)
     }
 }
 
-fn open_memory(pid: pid_t) -> Result<Memory, Unjudged> {
+fn open_memory(tid: pid_t) -> Result<Memory, Unjudged> {
     let mut start = [0; ELF_32.len()];
     let read =
-        File::open(procfs::path(pid, "exe")).and_then(|mut file| file.read_exact(&mut start));
+        File::open(procfs::path(tid, "exe")).and_then(|mut file| file.read_exact(&mut start));
     if read.is_ok() && start == ELF_32 {
         return Err(Unjudged::ThirtyTwoBit);
     }
-    Memory::open(pid).map_err(|_| Unjudged::Unreadable)
+    Memory::open(tid).map_err(|_| Unjudged::Unreadable)
 }
 
 fn cpu_time(pid: pid_t) -> Option<Duration> {

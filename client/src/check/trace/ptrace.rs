@@ -26,8 +26,8 @@ pub(super) enum Event {
     Trapped,
     /// About to receive this signal.
     Signalled(c_int),
-    /// Stopped with its whole process, as by Ctrl-Z, by this signal.
-    GroupStopped(c_int),
+    /// Stopped with its whole process, as by Ctrl-Z.
+    GroupStopped,
     /// Has loaded a new program.
     Executed,
     /// Has started a thread or a process, which is traced from birth.
@@ -36,12 +36,28 @@ pub(super) enum Event {
     AtSystemCall,
 }
 
+impl Event {
+    /// The signal that the thread is about to receive.
+    pub(super) fn signal(self) -> Option<c_int> {
+        if let Self::Signalled(signal) = self { Some(signal) } else { None }
+    }
+}
+
 /// The next event of a thread that this thread traces, without waiting.
 ///
 /// The event is left with the kernel until the thread is resumed or reaped. So a signal that was on
 /// its way still arrives if the tracer is killed in between.
 pub(super) fn next_event() -> io::Result<Option<(pid_t, Event)>> {
-    let flags = libc::WEXITED | libc::WNOHANG | libc::WNOWAIT | libc::__WALL | libc::__WNOTHREAD;
+    event(libc::WNOHANG)
+}
+
+/// The same, but waits for one.
+pub(super) fn await_event() -> io::Result<Option<(pid_t, Event)>> {
+    event(0)
+}
+
+fn event(flags: c_int) -> io::Result<Option<(pid_t, Event)>> {
+    let flags = flags | libc::WEXITED | libc::WNOWAIT | libc::__WALL | libc::__WNOTHREAD;
     // SAFETY: zeros are a valid `siginfo_t`, and `waitid` fills in the fields of a child's event.
     let (tid, code, status) = unsafe {
         let mut info: libc::siginfo_t = mem::zeroed();
@@ -59,7 +75,7 @@ pub(super) fn next_event() -> io::Result<Option<(pid_t, Event)>> {
         0 if signal == SYSTEM_CALL_TRAP => Event::AtSystemCall,
         0 => Event::Signalled(signal),
         libc::PTRACE_EVENT_STOP if signal == libc::SIGTRAP => Event::Trapped,
-        libc::PTRACE_EVENT_STOP => Event::GroupStopped(signal),
+        libc::PTRACE_EVENT_STOP => Event::GroupStopped,
         libc::PTRACE_EVENT_EXEC => Event::Executed,
         _ => Event::Spawned,
     };
@@ -93,8 +109,12 @@ pub(super) fn resume(tid: pid_t, signal: Option<c_int>) -> io::Result<()> {
     command(libc::PTRACE_CONT, tid, signal.unwrap_or(0))
 }
 
-pub(super) fn resume_until_system_call(tid: pid_t) -> io::Result<()> {
-    command(libc::PTRACE_SYSCALL, tid, 0)
+pub(super) fn resume_until_system_call(tid: pid_t, signal: Option<c_int>) -> io::Result<()> {
+    command(libc::PTRACE_SYSCALL, tid, signal.unwrap_or(0))
+}
+
+pub(super) fn detach(tid: pid_t, signal: Option<c_int>) -> io::Result<()> {
+    command(libc::PTRACE_DETACH, tid, signal.unwrap_or(0))
 }
 
 /// Leaves a thread in its group stop, from which SIGCONT wakes it as usual.
@@ -107,31 +127,29 @@ pub(super) fn registers(tid: pid_t) -> io::Result<user_regs_struct> {
     unsafe { fetch(libc::PTRACE_GETREGS, tid) }
 }
 
-/// Replaces the result of the system call that a stopped thread is returning from.
-pub(super) fn set_result(tid: pid_t, result: i64) -> io::Result<()> {
-    set_register(tid, mem::offset_of!(user_regs_struct, rax), result)
+pub(super) fn set_registers(tid: pid_t, registers: &user_regs_struct) -> io::Result<()> {
+    // SAFETY: this request reads one `user_regs_struct`.
+    check(unsafe { libc::ptrace(libc::PTRACE_SETREGS, tid, 0usize, ptr::from_ref(registers)) })
 }
 
-/// Makes later stops find the thread past its system call, which Linux then never restarts.
-pub(super) fn forget_call(tid: pid_t) -> io::Result<()> {
-    set_register(tid, mem::offset_of!(user_regs_struct, orig_rax), -1)
+pub(super) fn set_blocked_signals(tid: pid_t, mask: u64) -> io::Result<()> {
+    // SAFETY: this request reads a mask of the size that it is given.
+    check(unsafe { libc::ptrace(libc::PTRACE_SETSIGMASK, tid, size_of::<u64>(), &raw const mask) })
 }
 
-fn set_register(tid: pid_t, offset: usize, value: i64) -> io::Result<()> {
-    // SAFETY: this request takes an offset and a value, and touches no memory of this process.
-    check(unsafe { libc::ptrace(libc::PTRACE_POKEUSER, tid, offset, value) })
+/// Whether a signal waits for any thread of a stopped thread's process. It costs far less than `/proc`.
+pub(super) fn has_shared_signal(tid: pid_t) -> bool {
+    let first =
+        libc::ptrace_peeksiginfo_args { off: 0, flags: libc::PTRACE_PEEKSIGINFO_SHARED, nr: 1 };
+    let mut info = mem::MaybeUninit::<libc::siginfo_t>::uninit();
+    // SAFETY: this request reads `first`, and writes at most the one `siginfo_t` that it asks for.
+    unsafe { libc::ptrace(libc::PTRACE_PEEKSIGINFO, tid, &raw const first, info.as_mut_ptr()) > 0 }
 }
 
 /// The id that a thread had before its `execve` made it the leader of its process.
 pub(super) fn former_tid(tid: pid_t) -> io::Result<pid_t> {
     // SAFETY: this request writes one `unsigned long`.
     unsafe { fetch::<libc::c_ulong>(libc::PTRACE_GETEVENTMSG, tid) }.map(|id| id as pid_t)
-}
-
-/// Who sent the signal that a thread is about to receive; 0 for the kernel.
-pub(super) fn sender(tid: pid_t) -> io::Result<pid_t> {
-    // SAFETY: this request writes one `siginfo_t`, which holds only integers.
-    unsafe { fetch::<libc::siginfo_t>(libc::PTRACE_GETSIGINFO, tid).map(|info| info.si_pid()) }
 }
 
 /// For requests whose argument is a number.

@@ -1,81 +1,130 @@
-//! What happens while a thread is stopped: its sample is taken, and its system call is mended.
+//! What happens while a thread is stopped: its sample is taken, and its system call is carried on.
 
+use std::ffi::c_int;
 use std::io;
+use std::time::Instant;
 
-use libc::user_regs_struct;
-
-use super::process::Process;
 use super::ptrace::{self, Event};
+use super::resume::{Beginning, CallState, Resumption};
 use super::thread::{Interrupt, Thread};
 use super::ticks::Ticks;
-use crate::check::activity::{Shortfall, Stopped, SystemCall};
-use crate::check::profile::Profile;
+use crate::check::activity::{Stopped, SystemCall};
+use crate::check::procfs::{self, Memory};
+use crate::check::sample::{Activity, Weight};
+use crate::check::stack::StackTop;
+use crate::check::tally::Tally;
 
 pub(super) struct Stop<'a> {
     pub(super) thread: &'a mut Thread,
-    pub(super) process: &'a mut Process,
+    pub(super) memory: &'a Memory,
     pub(super) ticks: &'a Ticks,
-    pub(super) profile: &'a mut Profile,
+    pub(super) tally: &'a mut Tally,
+}
+
+/// A sample whose stack is walked only once the thread runs again.
+pub(super) struct Glimpse {
+    pub(super) weight: Weight,
+    pub(super) activity: Activity,
+    pub(super) stack: Option<StackTop>,
 }
 
 impl Stop<'_> {
-    pub(super) fn handle(mut self, event: Event) -> io::Result<()> {
+    pub(super) fn handle(mut self, event: Event) -> io::Result<Option<Glimpse>> {
         // A stop of any kind answers an interrupt.
         let interrupt = self.thread.interrupt.take();
+        self.thread.is_nudged = false;
         let tid = self.thread.tid;
         let registers = ptrace::registers(tid)?;
+        let stopped = Stopped { tid, registers: &registers, memory: self.memory };
         self.thread.refresh()?;
+        if let Some(resumption) = self.thread.resumption.take() {
+            return self.go_on_with(resumption, event, &stopped);
+        }
 
-        if event == Event::AtSystemCall {
-            self.thread.repairs.reached_system_call();
-            if !self.thread.repairs.is_repeating() {
-                self.profile.tally.add_sample(self.thread.weigh(None, self.ticks));
+        // A thread that was interrupted for a sample was running, so its wait had only just begun.
+        let since = if interrupt.is_some() { Instant::now() } else { self.thread.asleep_since() };
+        let glimpse = match interrupt {
+            Some(interrupt) => self.sample(interrupt, &stopped),
+            None => {
+                self.thread.pass();
+                None
             }
-            return Ok(());
-        }
-        self.thread.repairs.abandon_repeat();
-        match (event, SystemCall::returning(&registers)) {
-            (Event::Trapped, Some(call)) => self.thread.repairs.restart(tid, &call, None)?,
-            (Event::Signalled(signal), Some(call)) => {
-                self.thread.repairs.restart(tid, &call, Some(signal))?;
-            }
-            _ => {}
-        }
-        match interrupt {
-            Some(interrupt) if event == Event::Trapped => self.sample(interrupt, &registers)?,
-            Some(_) => self.profile.tally.add_sample(self.thread.weigh(interrupt, self.ticks)),
-            None => self.thread.pass(),
-        }
-        Ok(())
-    }
-
-    fn sample(&mut self, interrupt: Interrupt, registers: &user_regs_struct) -> io::Result<()> {
-        let Ok(memory) = &self.process.memory else { return Ok(()) };
-        let stopped = Stopped { tid: self.thread.tid, registers, memory };
-        let call = SystemCall::returning(registers);
-        // A thread that queues for a CPU is found where it lost it, not where it spends its time.
-        if call.is_some_and(|call| call.gives_up_the_cpu()) && self.thread.was_queueing(interrupt) {
-            self.thread.pass();
-            return Ok(());
-        }
-        let weight = match call {
-            Some(_) => self.thread.weigh_call(interrupt, self.ticks),
-            None => Some(self.thread.weigh_code(self.ticks)),
         };
-        if let Some(weight) = weight {
-            let faults_in_call = || self.thread.faults_since(interrupt);
-            self.profile.record(&stopped, &mut self.process.code, weight, faults_in_call);
+        let is_our_doing = match event {
+            _ if SystemCall::returning(&registers).is_none() => return Ok(glimpse),
+            Event::Trapped => true,
+            Event::Signalled(signal) => is_ignored(signal, &stopped),
+            Event::GroupStopped => false,
+            _ => return Ok(glimpse),
+        };
+        if !is_our_doing {
+            Resumption::let_stand(&stopped)?;
+            return Ok(glimpse);
         }
-
-        match call.and_then(|call| Shortfall::of(&call, &stopped)) {
-            Some(Shortfall::Repeatable) => self.thread.repairs.repeat(stopped.tid)?,
-            Some(Shortfall::Lasting) => {
-                self.profile.tally.short_transfers += 1;
-                // The next interrupt may come before it has left the kernel, and find the same call.
-                ptrace::forget_call(stopped.tid)?;
-            }
-            None => {}
+        match Resumption::begin(&stopped, since)? {
+            Beginning::NotBroken => {}
+            Beginning::Resumed(resumption) => self.thread.resumption = Some(resumption),
+            Beginning::OutOfReach => self.tally.short_transfers += 1,
         }
-        Ok(())
+        Ok(glimpse)
     }
+
+    fn go_on_with(
+        &mut self,
+        mut resumption: Box<Resumption>,
+        event: Event,
+        stopped: &Stopped<'_>,
+    ) -> io::Result<Option<Glimpse>> {
+        match event {
+            Event::AtSystemCall => {
+                let state = resumption.at_system_call(stopped, self.thread.asleep_since())?;
+                if let CallState::Returned { registers, raised_false_sigpipe } = state {
+                    self.thread.has_false_sigpipe = raised_false_sigpipe;
+                    return Ok(self.sample_rest(&Stopped { registers: &registers, ..*stopped }));
+                }
+            }
+            Event::Signalled(signal) if is_ignored(signal, stopped) => {
+                resumption.note_ignored_signal();
+            }
+            Event::Signalled(_) | Event::GroupStopped => {
+                resumption.end(stopped.tid)?;
+                self.thread.pass();
+                return Ok(None);
+            }
+            Event::Executed => return Ok(None),
+            Event::Trapped | Event::Spawned | Event::Ended => {}
+        }
+        self.thread.resumption = Some(resumption);
+        Ok(None)
+    }
+
+    /// No tick stops a thread in the rest of a call, so one sample stands for those that passed.
+    fn sample_rest(&mut self, stopped: &Stopped<'_>) -> Option<Glimpse> {
+        if self.thread.cpu_since_last_stop() < self.ticks.period {
+            self.thread.pass();
+            return None;
+        }
+        self.sample(self.thread.interrupt_at_last_stop(), stopped)
+    }
+
+    fn sample(&mut self, interrupt: Interrupt, stopped: &Stopped<'_>) -> Option<Glimpse> {
+        let weight = match SystemCall::returning(stopped.registers) {
+            // A thread that queues for a CPU is found where it lost it, not where it spends its time.
+            Some(call) if call.gives_up_the_cpu() && self.thread.was_queueing(interrupt) => {
+                self.thread.pass();
+                return None;
+            }
+            Some(_) => self.thread.weigh_call(interrupt, self.ticks)?,
+            None => self.thread.weigh_code(self.ticks),
+        };
+        let (activity, address) = stopped.activity(|| self.thread.faults_since(interrupt));
+        let stack = matches!(activity, Activity::Copying(_))
+            .then(|| StackTop::read(address, &stopped.registers.into(), stopped.memory));
+        Some(Glimpse { weight, activity, stack })
+    }
+}
+
+fn is_ignored(signal: c_int, stopped: &Stopped<'_>) -> bool {
+    let status = procfs::status(stopped.tid);
+    status.is_ok_and(|status| procfs::ignored_signals(&status) & procfs::bit(signal) != 0)
 }

@@ -7,10 +7,10 @@ use libc::pid_t;
 
 use super::attraction::Attraction;
 use super::ptrace;
-use super::repair::Repairs;
+use super::resume::Resumption;
 use super::ticks::Ticks;
-use crate::check::procfs::{Schedule, ThreadFiles};
-use crate::check::tally::Weight;
+use crate::check::procfs::{self, Schedule, ThreadFiles};
+use crate::check::sample::Weight;
 
 /// A thread that has not run for this long is looked at only now and then.
 const DORMANT_AFTER: Duration = Duration::from_millis(50);
@@ -18,7 +18,12 @@ const DORMANT_AFTER: Duration = Duration::from_millis(50);
 pub(super) struct Thread {
     pub(super) tid: pid_t,
     pub(super) process: pid_t,
-    pub(super) repairs: Repairs,
+    /// A call that is being carried on. No sample is taken until it returns.
+    pub(super) resumption: Option<Box<Resumption>>,
+    /// Whether a SIGPIPE is on its way that only carrying a call on has raised.
+    pub(super) has_false_sigpipe: bool,
+    /// Whether a stop was asked for, but not for a sample.
+    pub(super) is_nudged: bool,
     /// Set from the interrupt until the stop that answers it.
     pub(super) interrupt: Option<Interrupt>,
     files: ThreadFiles,
@@ -31,6 +36,8 @@ pub(super) struct Thread {
     attraction: Attraction,
     latest: Schedule,
     last_ran: Instant,
+    /// Its turns when it was last found asleep, and the first poll that found it so.
+    asleep: Option<(u64, Instant)>,
     at_last_stop: Schedule,
     last_stop: Instant,
 }
@@ -47,11 +54,13 @@ impl Thread {
     pub(super) fn open(tid: pid_t, process: pid_t) -> io::Result<Self> {
         let files = ThreadFiles::open(tid)?;
         let (schedule, now) = (files.schedule()?, Instant::now());
-        let system_time = files.state()?.system_time;
+        let system_time = procfs::system_time(&files.stat()?);
         Ok(Self {
             tid,
             process,
-            repairs: Repairs::default(),
+            resumption: None,
+            has_false_sigpipe: false,
+            is_nudged: false,
             interrupt: None,
             files,
             cpu_at_start: schedule.cpu,
@@ -61,6 +70,7 @@ impl Thread {
             attraction: Attraction::default(),
             latest: schedule,
             last_ran: now,
+            asleep: None,
             at_last_stop: schedule,
             last_stop: now,
         })
@@ -86,20 +96,58 @@ impl Thread {
         if self.is_dormant(now) {
             return Ok(None);
         }
-        let state = self.files.state()?;
-        self.system_time = state.system_time;
-        if !state.running {
-            return Ok(None);
+        let stat = self.files.stat()?;
+        self.system_time = procfs::system_time(&stat);
+        let turns = self.latest.turns;
+        let has_slept_since = self.asleep.is_some_and(|(then, _)| then == turns);
+        let cpu = stat.processor.unwrap_or_default() as usize;
+        match stat.state {
+            'R' => {}
+            // It waits for the tracer, which is no waiting of the program's.
+            't' => return Ok(Some(cpu)),
+            _ if has_slept_since => return Ok(None),
+            _ => {
+                self.asleep = Some((turns, Instant::now()));
+                return Ok(None);
+            }
         }
         self.last_ran = now;
-        // One that is still queueing for a CPU since its last stop would never get any work done.
-        let has_run = self.latest.turns > self.at_last_stop.turns;
-        if may_interrupt && has_run && self.interrupt.is_none() && !self.repairs.is_repeating() {
+        // One that is still queueing for a CPU since its last stop would never get any work done,
+        // and one that has only just been woken is still in its wait.
+        let has_run = turns > self.at_last_stop.turns && !has_slept_since;
+        if may_interrupt && has_run && !self.is_about_to_stop() && self.resumption.is_none() {
             ptrace::interrupt(self.tid)?;
-            let turns = self.latest.turns;
-            self.interrupt = Some(Interrupt { sent: now, turns, faults: state.faults });
+            self.interrupt = Some(Interrupt { sent: now, turns, faults: stat.minflt });
         }
-        Ok(Some(state.cpu))
+        Ok(Some(cpu))
+    }
+
+    pub(super) fn is_about_to_stop(&self) -> bool {
+        self.interrupt.is_some() || self.is_nudged
+    }
+
+    pub(super) fn is_running(&self) -> bool {
+        self.files.stat().is_ok_and(|stat| stat.state == 'R')
+    }
+
+    /// Asks for a stop that gives no sample.
+    pub(super) fn nudge(&mut self) {
+        if !self.is_about_to_stop() {
+            self.is_nudged = ptrace::interrupt(self.tid).is_ok();
+        }
+    }
+
+    /// A time by which the wait that a stopped thread was woken from had begun.
+    pub(super) fn asleep_since(&self) -> Instant {
+        match self.asleep {
+            Some((turns, since)) if self.latest.turns == turns + 1 => since,
+            _ => Instant::now(),
+        }
+    }
+
+    /// Stands for an interrupt that came as a stopped thread's last stop ended.
+    pub(super) fn interrupt_at_last_stop(&self) -> Interrupt {
+        Interrupt { sent: self.last_stop, turns: self.latest.turns, faults: u64::MAX }
     }
 
     /// Reads the thread's CPU time, which is exact only while it is stopped.
@@ -114,7 +162,7 @@ impl Thread {
     }
 
     pub(super) fn faults_since(&self, interrupt: Interrupt) -> u64 {
-        self.files.state().map_or(0, |state| state.faults.saturating_sub(interrupt.faults))
+        self.files.stat().map_or(0, |stat| stat.minflt.saturating_sub(interrupt.faults))
     }
 
     /// Ends a stop that gives no sample. Its CPU time goes to the next one.
@@ -127,7 +175,7 @@ impl Thread {
     /// A stop waits for a system call to end. If the time after that tick counted too, calls of
     /// about a period's length would get more than their share.
     pub(super) fn weigh(&mut self, interrupt: Option<Interrupt>, ticks: &Ticks) -> Weight {
-        let since_last_stop = self.latest.cpu.saturating_sub(self.at_last_stop.cpu);
+        let since_last_stop = self.cpu_since_last_stop();
         let part_after_tick = ticks.last.elapsed().div_duration_f64(self.last_stop.elapsed());
         let at_tick = self.latest.cpu - since_last_stop.mul_f64(part_after_tick.min(1.0));
         let mut cpu = at_tick.saturating_sub(self.cpu_sampled);
@@ -159,6 +207,10 @@ impl Thread {
 
     pub(super) fn take_displaced(&mut self) -> Duration {
         self.attraction.take_displaced()
+    }
+
+    pub(super) fn cpu_since_last_stop(&self) -> Duration {
+        self.latest.cpu.saturating_sub(self.at_last_stop.cpu)
     }
 
     pub(super) fn cpu_used(&self) -> Duration {

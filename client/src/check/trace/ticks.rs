@@ -57,9 +57,8 @@ fn period_after(samples: u64, share: f64) -> Duration {
     let variance = share * (1.0 - share);
     let worth = samples as f64 * (0.25 / variance).min(MOST_WORTH);
     Duration::from_millis(match worth as u64 {
-        _ if samples < 50 => 1,
-        0..700 => 2,
-        700..1200 => 5,
+        _ if samples < 30 => 1,
+        0..1000 => 4,
         _ => 10,
     })
 }
@@ -71,9 +70,9 @@ mod tests {
     #[test]
     fn the_pace_falls_sooner_for_a_share_near_either_end() {
         let periods =
-            |share| [0, 100, 200, 700, 1200].map(|at| period_after(at, share).as_millis());
-        assert_eq!(periods(0.5), [1, 2, 2, 5, 10]);
-        assert_eq!(periods(0.0), [1, 2, 5, 10, 10]);
+            |share| [0, 100, 300, 700, 1200].map(|at| period_after(at, share).as_millis());
+        assert_eq!(periods(0.5), [1, 4, 4, 4, 10]);
+        assert_eq!(periods(0.0), [1, 4, 10, 10, 10]);
         assert_eq!(periods(1.0), periods(0.0));
     }
 }

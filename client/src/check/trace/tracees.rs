@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::time::Instant;
 
 use libc::pid_t;
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use super::process::Process;
 use super::thread::Thread;
 use super::ticks::Ticks;
-use crate::check::procfs::Status;
-use crate::check::tally::{Tally, Unjudged};
+use crate::check::procfs;
+use crate::check::sample::Unjudged;
+use crate::check::tally::Tally;
 
 /// Each dormant thread is polled at one tick in this many.
 const DORMANT_TURNS: usize = 32;
@@ -21,44 +21,49 @@ const MOST_INTERRUPTS: usize = 8;
 /// Any thread runs on a little after its last sample. More periods than this were missed.
 const USUAL_TAIL: u32 = 8;
 
+#[derive(Default)]
 pub(super) struct Tracees {
     threads: HashMap<pid_t, Thread>,
     processes: HashMap<pid_t, Process>,
     polls: usize,
-    open_files_before: Rlimit,
 }
 
 impl Tracees {
-    pub(super) fn new() -> Self {
-        // Each thread takes two descriptors. One that gets none counts as untraceable.
-        let open_files_before = getrlimit(Resource::Nofile);
-        let raised = Rlimit { current: open_files_before.maximum, ..open_files_before };
-        setrlimit(Resource::Nofile, raised).ok();
-        Self { threads: HashMap::new(), processes: HashMap::new(), polls: 0, open_files_before }
-    }
-
     /// A thread and its process, which are added if they are new.
     pub(super) fn get(&mut self, tid: pid_t) -> Option<(&mut Thread, &mut Process)> {
         if !self.threads.contains_key(&tid) {
-            let pid = Status::of(tid).ok()?.process()?;
-            self.processes.entry(pid).or_insert_with(|| Process::open(pid));
+            let pid = procfs::status(tid).ok()?.tgid;
+            let process = self.processes.entry(pid).or_insert_with(|| Process::open(pid, tid));
             self.threads.insert(tid, Thread::open(tid, pid).ok()?);
+            process.threads += 1;
         }
         let thread = self.threads.get_mut(&tid)?;
         let process = self.processes.get_mut(&thread.process)?;
         Some((thread, process))
     }
 
-    pub(super) fn has_process(&self, pid: pid_t) -> bool {
-        self.processes.contains_key(&pid)
+    /// Keeps account of a process even if none of its threads is traced.
+    pub(super) fn add_process(&mut self, pid: pid_t) {
+        self.processes.entry(pid).or_insert_with(|| Process::open(pid, pid));
     }
 
-    pub(super) fn any_interrupted(&self) -> bool {
-        self.threads.values().any(|thread| thread.interrupt.is_some())
+    pub(super) fn traced_process(&self, pid: pid_t) -> Option<&Process> {
+        self.processes.get(&pid).filter(|process| process.threads > 0)
+    }
+
+    pub(super) fn any_about_to_stop(&self) -> bool {
+        self.threads.values().any(Thread::is_about_to_stop)
+    }
+
+    /// Whether to leave now could change a call. An interrupt that nobody answers may break one.
+    pub(super) fn any_needs_the_tracer(&self) -> bool {
+        let mut resumptions = self.threads.values().filter_map(|thread| thread.resumption.as_ref());
+        self.any_about_to_stop() || resumptions.any(|resumption| resumption.needs_the_tracer())
     }
 
     /// Interrupts the threads that are running. Gives the CPU of each.
-    pub(super) fn poll(&mut self, now: Instant) -> Vec<usize> {
+    pub(super) fn poll(&mut self, now: Instant, tally: &mut Tally) -> Vec<usize> {
+        self.close_untraced_that_ended(tally);
         self.polls += 1;
         let few = self.threads.len() <= FEW_THREADS;
         let is_due = |thread: &&mut Thread| {
@@ -82,6 +87,22 @@ impl Tracees {
         busy_cpus
     }
 
+    pub(super) fn break_overdue_waits(&mut self) {
+        for thread in self.threads.values_mut() {
+            if thread.resumption.as_ref().is_some_and(|resumption| resumption.is_overdue()) {
+                thread.nudge();
+            }
+        }
+    }
+
+    /// Makes every thread of a process that may just have been woken stop before it returns.
+    pub(super) fn nudge_running_threads(&mut self, pid: pid_t) {
+        let threads = self.threads.values_mut().filter(|thread| thread.process == pid);
+        for thread in threads.filter(|thread| thread.resumption.is_none() && thread.is_running()) {
+            thread.nudge();
+        }
+    }
+
     /// After an `execve` in another thread than the first, that thread replaces the first.
     pub(super) fn replace_leader(&mut self, former: pid_t, ticks: &Ticks, tally: &mut Tally) {
         let Some(mut thread) = self.threads.remove(&former) else { return };
@@ -93,46 +114,65 @@ impl Tracees {
         }
     }
 
-    /// Closes the accounts of a thread, and of its process if it is the leader, which ends last.
+    /// Closes the accounts of a thread that is no longer traced. Gives its process.
+    pub(super) fn forget(&mut self, tid: pid_t, ticks: &Ticks, tally: &mut Tally) -> Option<pid_t> {
+        let mut thread = self.threads.remove(&tid)?;
+        let pid = thread.process;
+        thread.refresh().ok();
+        self.account_for(thread, ticks, tally);
+        Some(pid)
+    }
+
+    /// Closes the accounts of a thread that has ended, and of its process if it was the last.
     pub(super) fn remove(&mut self, tid: pid_t, ticks: &Ticks, tally: &mut Tally) {
-        if let Some(mut thread) = self.threads.remove(&tid) {
-            thread.refresh().ok();
-            self.account_for(thread, ticks, tally);
-        }
-        if let Some(process) = self.processes.remove(&tid) {
-            let cpu = process.cpu_used();
-            tally.cpu += cpu;
-            tally.add_unsampled(Unjudged::UntraceableThreads, cpu - process.cpu_of_threads);
+        let pid = self.forget(tid, ticks, tally).unwrap_or(tid);
+        if self.traced_process(pid).is_none()
+            && let Some(mut process) = self.processes.remove(&pid)
+        {
+            process.close_account(tally);
         }
     }
 
-    pub(super) fn remove_all(&mut self, ticks: &Ticks, tally: &mut Tally) {
-        let followers = self.threads.keys().filter(|tid| !self.processes.contains_key(tid));
-        let leaders_last: Vec<_> = followers.chain(self.processes.keys()).copied().collect();
-        for tid in leaders_last {
-            self.remove(tid, ticks, tally);
+    /// Counts everything up to now. The threads stay known, for calls that are still carried on.
+    pub(super) fn close_accounts(&mut self, ticks: &Ticks, tally: &mut Tally) {
+        for thread in self.threads.values_mut() {
+            if let Some(process) = self.processes.get_mut(&thread.process) {
+                thread.refresh().ok();
+                close_account(thread, process, ticks, tally);
+            }
+        }
+        for process in self.processes.values_mut() {
+            process.close_account(tally);
+        }
+    }
+
+    /// No event tells of their end, and by then their clock has gone, so it is read at each tick.
+    fn close_untraced_that_ended(&mut self, tally: &mut Tally) {
+        let has_ended =
+            |_: &pid_t, process: &mut Process| process.threads == 0 && !process.refresh();
+        for (_, mut process) in self.processes.extract_if(has_ended) {
+            process.close_account(tally);
         }
     }
 
     fn account_for(&mut self, mut thread: Thread, ticks: &Ticks, tally: &mut Tally) {
-        let Some(process) = self.processes.get_mut(&thread.process) else { return };
-        process.cpu_of_threads += thread.cpu_used();
-        tally.add_unsampled(Unjudged::FrequentCalls, thread.take_displaced());
-        let unsampled = thread.cpu_unsampled();
-        if let Err(reason) = process.memory {
-            tally.add_unsampled(reason, unsampled);
-        } else if thread.interrupt.is_some() {
-            // The tick found it on its way out, freeing its memory.
-            tally.add_sample(thread.weigh(thread.interrupt, ticks));
-        } else if unsampled > ticks.period * USUAL_TAIL {
-            tally.add_unsampled(Unjudged::BetweenSamples, unsampled);
+        if let Some(process) = self.processes.get_mut(&thread.process) {
+            process.threads -= 1;
+            close_account(&mut thread, process, ticks, tally);
         }
     }
 }
 
-impl Drop for Tracees {
-    fn drop(&mut self) {
-        // A later run of the command inherits this limit.
-        setrlimit(Resource::Nofile, self.open_files_before).ok();
+fn close_account(thread: &mut Thread, process: &mut Process, ticks: &Ticks, tally: &mut Tally) {
+    process.cpu_of_threads += thread.cpu_used();
+    tally.add_unsampled(Unjudged::FrequentCalls, thread.take_displaced());
+    let unsampled = thread.cpu_unsampled();
+    if let Err(reason) = process.memory {
+        tally.add_unsampled(reason, unsampled);
+    } else if thread.interrupt.is_some() && !thread.is_running() {
+        // The tick found it on its way out, freeing its memory.
+        tally.add_sample(thread.weigh(thread.interrupt, ticks));
+    } else if unsampled > ticks.period * USUAL_TAIL {
+        tally.add_unsampled(Unjudged::BetweenSamples, unsampled);
     }
 }

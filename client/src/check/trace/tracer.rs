@@ -1,90 +1,132 @@
 //! The tracer's loop: answer every event at once, and look for running threads at each tick.
 
-use std::ffi::c_int;
 use std::io;
+use std::mem;
 use std::process::ExitStatus;
+use std::sync::mpsc::{self, Receiver};
+use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use libc::{SIGCHLD, SIGCONT, SIGURG, SIGWINCH, pid_t};
+use libc::pid_t;
 
-use super::placement::Placement;
+use super::placement::TracerCpus;
 use super::ptrace::{self, Event};
-use super::refusal::Refusal;
-use super::relay::Relay;
-use super::signals::{self, HeldSignals, Received};
-use super::stop::Stop;
+use super::stop::{Glimpse, Stop};
 use super::ticks::Ticks;
 use super::tracees::Tracees;
+use crate::check::checker::Recording;
+use crate::check::job::{self, Relay, ShellJob};
 use crate::check::procfs::{self, ThreadFiles};
-use crate::check::profile::Profile;
-use crate::check::tally::Unjudged;
+use crate::check::refusal::Refusal;
+use crate::check::sample::{Sample, Unjudged};
 
-/// How long to wait at the end for threads that were interrupted and have not stopped yet.
-const LAST_STOPS: Duration = Duration::from_secs(1);
+/// How long the report waits for threads that were interrupted, or whose call is being carried on.
+const LAST_STOPS: Duration = Duration::from_millis(500);
 /// With a CPU to itself, the tracer spins this long for the stops that it asked for. Waking it from
 /// a sleep would hold the thread up for longer than the sample does.
 const STAY_AWAKE: Duration = Duration::from_micros(200);
 
-pub(super) struct Tracer<'a> {
-    root: pid_t,
-    /// Present for a command, and absent for a process that was already running.
-    relay: Option<Relay>,
+/// The samples, and the command's exit status if the tracer reaped it.
+type Traced = Result<(Recording, Option<ExitStatus>), Refusal>;
+
+pub(super) struct Tracing {
+    thread: JoinHandle<()>,
+    begun: Receiver<()>,
+    traced: Receiver<Traced>,
+}
+
+/// Traces in a thread of its own. When that ends, Linux releases whatever it still traces, without
+/// waking any sleeper.
+pub(super) fn start(
+    seize: impl FnOnce() -> Result<Tracer, Refusal> + Send + 'static,
+) -> io::Result<Tracing> {
+    let ((begin, begun), (sender, traced)) = (mpsc::channel(), mpsc::channel());
+    let thread = thread::Builder::new().spawn(move || match seize() {
+        Ok(mut tracer) => {
+            begin.send(()).ok();
+            sender.send(tracer.run()).ok();
+            tracer.see_calls_through();
+        }
+        Err(refusal) => drop(sender.send(Err(refusal))),
+    })?;
+    Ok(Tracing { thread, begun, traced })
+}
+
+impl Tracing {
+    /// Waits until the threads are seized, or have been refused.
+    pub(super) fn has_begun(&self) -> bool {
+        self.begun.recv().is_ok()
+    }
+
+    pub(super) fn wait(self, job: &ShellJob) -> Traced {
+        let traced = self.traced.recv().expect("the tracer does not panic");
+        match &traced {
+            Ok((recording, _)) if recording.profile.tally.tracer_stays => job.keep(self.thread),
+            _ => drop(self.thread.join()),
+        }
+        traced
+    }
+}
+
+pub(super) struct Tracer {
+    /// Sampling ends with the last of these processes.
+    roots: Vec<pid_t>,
+    command: Option<pid_t>,
+    relay: Relay,
     /// Until its `execve`, a command's process is still a copy of this program.
     started: bool,
     until: Option<Instant>,
     status: Option<ExitStatus>,
     tracees: Tracees,
     ticks: Ticks,
-    profile: &'a mut Profile,
+    recording: Recording,
 }
 
-impl<'a> Tracer<'a> {
-    pub(super) fn of_command(pid: pid_t, profile: &'a mut Profile) -> Self {
-        Self { relay: Some(Relay::new(pid)), started: false, ..Self::new(pid, profile) }
+impl Tracer {
+    pub(super) fn of_command(pid: pid_t, relay: Relay, recording: Recording) -> Self {
+        let mut tracees = Tracees::default();
+        tracees.get(pid);
+        let tracer = Self::new(vec![pid], tracees, relay, recording);
+        Self { command: Some(pid), started: false, ..tracer }
     }
 
-    pub(super) fn of_process(
-        pid: pid_t,
-        threads: impl IntoIterator<Item = pid_t>,
+    pub(super) fn of_processes(
+        roots: Vec<pid_t>,
+        tracees: Tracees,
         limit: Option<Duration>,
-        profile: &'a mut Profile,
+        relay: Relay,
+        recording: Recording,
     ) -> Result<Self, Refusal> {
-        let mut tracer = Self::new(pid, profile);
-        tracer.until = limit.and_then(|limit| Instant::now().checked_add(limit));
-        for tid in threads {
-            tracer.tracees.get(tid);
+        for &root in &roots {
+            ensure_can_be_judged(&tracees, root).map_err(|refusal| refusal.of(root))?;
         }
-        tracer.ensure_root_can_be_judged()?;
-        Ok(tracer)
+        let until = limit.and_then(|limit| Instant::now().checked_add(limit));
+        Ok(Self { until, ..Self::new(roots, tracees, relay, recording) })
     }
 
-    fn new(root: pid_t, profile: &'a mut Profile) -> Self {
-        let mut tracees = Tracees::new();
-        tracees.get(root);
-        let ticks = Ticks::start();
+    fn new(roots: Vec<pid_t>, tracees: Tracees, relay: Relay, recording: Recording) -> Self {
         Self {
-            root,
-            relay: None,
+            roots,
+            command: None,
+            relay,
             started: true,
             until: None,
             status: None,
             tracees,
-            ticks,
-            profile,
+            ticks: Ticks::start(),
+            recording,
         }
     }
 
-    /// Gives the first process's exit status, if it was reaped here.
-    pub(super) fn run(mut self, signals: &HeldSignals) -> Result<Option<ExitStatus>, Refusal> {
+    fn run(&mut self) -> Traced {
         let mut polled = self.ticks.last;
-        let mut placement = Placement::new();
+        let mut placement = TracerCpus::new();
         loop {
             let any_left = self.answer_events()?;
             let now = Instant::now();
             let is_over = self.until.is_some_and(|until| now >= until);
             let gave_up = self.until.is_some_and(|until| now.duration_since(until) > LAST_STOPS);
-            // An interrupt that nobody answers could reach the program as EINTR.
-            if !any_left || gave_up || is_over && !self.tracees.any_interrupted() {
+            if !any_left || gave_up || is_over && !self.tracees.any_needs_the_tracer() {
                 break;
             }
             self.ticks.advance(now);
@@ -92,25 +134,37 @@ impl<'a> Tracer<'a> {
                 polled = self.ticks.last;
                 self.tick(now, &mut placement)?;
             }
-            if let Some(relay) = self.relay.as_mut().filter(|_| !is_over) {
-                relay.act();
-            }
-            let patience = self.ticks.next.saturating_duration_since(Instant::now());
-            if let Some(received) = signals.receive(patience) {
-                self.on_own_signal(received);
+            self.tracees.break_overdue_waits();
+            self.relay.pause(self.ticks.next.saturating_duration_since(Instant::now()));
+            if self.relay.should_end_sampling() {
+                self.finish();
             }
         }
-        self.tracees.remove_all(&self.ticks, &mut self.profile.tally);
-        Ok(self.status)
+        self.relay.mirror(false);
+        let tally = &mut self.recording.profile.tally;
+        self.tracees.close_accounts(&self.ticks, tally);
+        tally.tracer_stays = self.tracees.any_needs_the_tracer();
+        self.command = None;
+        Ok((mem::take(&mut self.recording), self.status))
     }
 
-    fn tick(&mut self, now: Instant, placement: &mut Placement) -> Result<(), Refusal> {
-        let busy_cpus = self.tracees.poll(now);
-        self.profile.tally.add_tick(self.ticks.period, !busy_cpus.is_empty());
-        self.ticks.pace(self.profile.tally.samples, self.profile.share_so_far(), now.elapsed());
+    /// A call that is being carried on may block for any length of time. So may one that an
+    /// interrupt has yet to break.
+    fn see_calls_through(&mut self) {
+        while self.tracees.any_needs_the_tracer() {
+            let Ok(Some((tid, event))) = ptrace::await_event() else { return };
+            self.answer(tid, event).ok();
+        }
+    }
+
+    fn tick(&mut self, now: Instant, placement: &mut TracerCpus) -> Result<(), Refusal> {
+        let profile = &mut self.recording.profile;
+        let busy_cpus = self.tracees.poll(now, &mut profile.tally);
+        profile.tally.add_tick(self.ticks.period, !busy_cpus.is_empty());
+        self.ticks.pace(profile.tally.samples, profile.share_so_far(), now.elapsed());
         if !busy_cpus.is_empty() && placement.avoid(&busy_cpus) {
             let polled = Instant::now();
-            while self.tracees.any_interrupted() && polled.elapsed() < STAY_AWAKE {
+            while self.tracees.any_about_to_stop() && polled.elapsed() < STAY_AWAKE {
                 self.answer_events()?;
             }
         }
@@ -144,70 +198,86 @@ impl<'a> Tracer<'a> {
             Event::Executed => self.on_exec(tid)?,
             _ => {}
         }
-        let mut repeating = false;
-        if let Some((thread, process)) = self.tracees.get(tid) {
-            if let Some(relay) = self.relay.as_mut().filter(|_| thread.process == self.root) {
-                inform(relay, tid, event);
-            }
-            // This fails only when the thread was killed meanwhile, and then its end comes next.
-            Stop { thread, process, ticks: &self.ticks, profile: self.profile }.handle(event).ok();
-            repeating = thread.repairs.is_repeating();
+        let Some((thread, process)) = self.tracees.get(tid) else {
+            resume(tid, event, false).ok();
+            return Ok(());
+        };
+        if Some(thread.process) == self.command
+            && matches!(event, Event::GroupStopped | Event::Trapped)
+        {
+            self.relay.mirror(event == Event::GroupStopped);
         }
-        resume(tid, event, repeating).ok();
+        let is_false_sigpipe =
+            mem::take(&mut thread.has_false_sigpipe) && event == Event::Signalled(libc::SIGPIPE);
+        let (ticks, tally) = (&self.ticks, &mut self.recording.profile.tally);
+        let was_nudged = thread.is_nudged;
+        let Ok(memory) = &process.memory else {
+            // No call of a program that we cannot read could be carried on, so it is let go.
+            self.tracees.forget(tid, ticks, tally);
+            ptrace::detach(tid, event.signal()).ok();
+            self.finish_without_roots();
+            return Ok(());
+        };
+        // This fails only when the thread was killed meanwhile, and then its end comes next.
+        let glimpse = Stop { thread, memory, ticks, tally }.handle(event).unwrap_or(None);
+        let (pid, is_in_call) = (thread.process, thread.resumption.is_some());
+        if process.threads > 1 && !was_nudged && may_take_anothers_signal(tid, event) {
+            self.tracees.nudge_running_threads(pid);
+        }
+        resume(tid, if is_false_sigpipe { Event::Trapped } else { event }, is_in_call).ok();
+        if let Some(glimpse) = glimpse {
+            self.record(tid, glimpse);
+        }
         Ok(())
     }
 
+    fn record(&mut self, tid: pid_t, Glimpse { weight, activity, stack }: Glimpse) {
+        let Some((_, process)) = self.tracees.get(tid) else { return };
+        let Recording { profile, unwinder } = &mut self.recording;
+        let caller = stack.map(|top| unwinder.caller(tid, &top, &mut process.code));
+        profile.add(Sample { process: None, weight, activity, caller: caller.unwrap_or_default() });
+    }
+
     fn on_end(&mut self, tid: pid_t) {
-        self.tracees.remove(tid, &self.ticks, &mut self.profile.tally);
+        self.tracees.remove(tid, &self.ticks, &mut self.recording.profile.tally);
         let status = ptrace::reap(tid);
-        if tid == self.root {
+        if Some(tid) == self.command {
             self.status = status;
+        }
+        self.finish_without_roots();
+    }
+
+    fn finish_without_roots(&mut self) {
+        self.roots.retain(|&root| self.tracees.traced_process(root).is_some());
+        if self.roots.is_empty() {
             self.finish();
         }
     }
 
     fn on_exec(&mut self, pid: pid_t) -> Result<(), Refusal> {
+        let tally = &mut self.recording.profile.tally;
         // Linux refuses every request for a thread whose id changed until this event is taken.
         ptrace::take_stop(pid);
         if let Some(former) = ptrace::former_tid(pid).ok().filter(|&former| former != pid) {
-            self.tracees.replace_leader(former, &self.ticks, &mut self.profile.tally);
+            self.tracees.replace_leader(former, &self.ticks, tally);
         }
-        let Some((_, process)) = self.tracees.get(pid) else { return Ok(()) };
+        let Some((thread, process)) = self.tracees.get(pid) else { return Ok(()) };
+        thread.resumption = None;
         process.load_new_program();
         let lost_privilege = process.lost_privilege().unwrap_or(false);
         if !self.started {
             self.started = true;
             let verdict = match lost_privilege {
                 true => Err(Refusal::Privileged),
-                false => self.ensure_root_can_be_judged(),
+                false => ensure_can_be_judged(&self.tracees, pid),
             };
             // It has not run a single instruction yet.
-            return verdict.inspect_err(|_| signals::send(pid, libc::SIGKILL));
+            return verdict.inspect_err(|_| job::send(pid, libc::SIGKILL));
         }
         if lost_privilege {
-            self.profile.tally.note_lost_privilege(procfs::name(pid));
+            tally.note_lost_privilege(procfs::name(pid));
         }
         Ok(())
-    }
-
-    fn ensure_root_can_be_judged(&mut self) -> Result<(), Refusal> {
-        let (_, process) = self.tracees.get(self.root).ok_or(Refusal::NoSuchProcess)?;
-        match process.memory {
-            Ok(_) => Ok(()),
-            Err(Unjudged::ThirtyTwoBit) => Err(Refusal::ThirtyTwoBit),
-            Err(_) => Err(Refusal::Unreadable),
-        }
-    }
-
-    fn on_own_signal(&mut self, received: Received) {
-        let from_the_program = self.tracees.has_process(received.sender);
-        match &mut self.relay {
-            _ if received.signal == SIGCHLD => {}
-            Some(relay) => relay.tracer_received(received, from_the_program),
-            // Ctrl-Z ends the sampling too, because a stopped tracer would hold the process up.
-            None if ends_or_stops_a_process(received.signal) => self.finish(),
-            None => {}
-        }
     }
 
     fn finish(&mut self) {
@@ -216,29 +286,31 @@ impl<'a> Tracer<'a> {
     }
 }
 
-fn inform(relay: &mut Relay, tid: pid_t, event: Event) {
-    match event {
-        Event::Signalled(signal) => {
-            relay.command_received(signal, ptrace::sender(tid).unwrap_or_default());
-        }
-        Event::GroupStopped(signal) => relay.command_stopped(signal),
-        Event::Trapped => relay.command_continued(),
-        _ => {}
+fn ensure_can_be_judged(tracees: &Tracees, pid: pid_t) -> Result<(), Refusal> {
+    match tracees.traced_process(pid).ok_or(Refusal::NoSuchProcess)?.memory {
+        Ok(_) => Ok(()),
+        Err(Unjudged::ThirtyTwoBit) => Err(Refusal::ThirtyTwoBit),
+        Err(_) => Err(Refusal::Unreadable),
     }
 }
 
-fn resume(tid: pid_t, event: Event, repeating: bool) -> io::Result<()> {
-    match event {
-        Event::Signalled(signal) => ptrace::resume(tid, Some(signal)),
-        Event::GroupStopped(_) => ptrace::leave_stopped(tid),
-        _ if repeating => ptrace::resume_until_system_call(tid),
-        _ => ptrace::resume(tid, None),
-    }
+/// Linux wakes one thread for a signal, but any may take it. If this one does, the one that was
+/// woken returns from its broken call without ever stopping.
+fn may_take_anothers_signal(tid: pid_t, event: Event) -> bool {
+    let is_ignored = |signals: fn(&procfs::Status) -> u64| {
+        procfs::status(tid)
+            .is_ok_and(|status| signals(&status) & procfs::ignored_signals(&status) != 0)
+    };
+    event == Event::Signalled(libc::SIGCHLD) && is_ignored(|_| procfs::bit(libc::SIGCHLD))
+        || ptrace::has_shared_signal(tid) && is_ignored(|status| status.shdpnd & !status.sigblk)
 }
 
-fn ends_or_stops_a_process(signal: c_int) -> bool {
-    let under_nohup = signal == libc::SIGHUP && signals::is_ignored(signal);
-    !matches!(signal, SIGCONT | SIGURG | SIGWINCH) && !under_nohup
+fn resume(tid: pid_t, event: Event, is_in_call: bool) -> io::Result<()> {
+    match event {
+        Event::GroupStopped => ptrace::leave_stopped(tid),
+        _ if is_in_call => ptrace::resume_until_system_call(tid, event.signal()),
+        _ => ptrace::resume(tid, event.signal()),
+    }
 }
 
 /// Samples are weighed by `/proc/PID/schedstat`, which some kernels and sandboxes lack.

@@ -4,14 +4,15 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Args, value_parser};
+use clap::{Args, ValueEnum, value_parser};
 use offsetbench_report::{Distance, Window};
 
 const EXAMPLES: &str = "\
 Examples:
   offsetbench check -- python3 job.py           is it hit, where, and what would it gain?
   offsetbench check --verify -- ./server-test   also time it with and without each cure
-  offsetbench check --pid 4242 --seconds 10     look into a running process
+  offsetbench check --pid 4242 --seconds 10     look into a running server and its workers
+  sudo offsetbench check --all --seconds 10     which process on this host pays?
   offsetbench check --window 1..31 --fail-above 5 -- make bench
                                                 in CI, on any CPU: would a Zen 3 be hit?
 
@@ -19,28 +20,48 @@ The report goes to stderr. Input, output and the exit code are the command's own
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
-pub(crate) struct Options {
+pub(crate) struct CheckOptions {
     /// Count these distances as slow, in place of this CPU's window
     #[arg(long, value_name = "A..B", value_parser = window)]
     pub(super) window: Option<Window>,
     /// Run the command several more times, with and without each cure
-    #[arg(long, conflicts_with = "pid")]
+    #[arg(long, conflicts_with_all = ["pid", "all"])]
     pub(super) verify: bool,
-    /// Exit with code 3 if more of the CPU time than this is in the window
+    /// Exit with code 3 if slow copies take more of the CPU time, and 4 if that cannot be told
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     pub(super) fail_above: Option<f64>,
-    /// Also write the findings here, as JSON
+    /// Also write the findings here, as JSON, which `show` prints again
     #[arg(long, value_name = "FILE")]
     pub(super) output: Option<PathBuf>,
-    /// Sample this running process, until it ends or Ctrl-C
-    #[arg(long, conflicts_with = "command", value_parser = value_parser!(i32).range(1..))]
-    pub(super) pid: Option<i32>,
-    /// With --pid, stop after this long
+    /// Also write the slow stacks here, for flame graph tools
+    #[arg(long, value_name = "FILE")]
+    pub(super) folded: Option<PathBuf>,
+    /// Print every site, with its whole stack
+    #[arg(long)]
+    pub(super) verbose: bool,
+    /// How to sample [default: perf where Linux allows it, else ptrace]
+    #[arg(long, value_enum)]
+    pub(super) sampler: Option<SamplerName>,
+    /// Sample this running process and its children, until it ends or Ctrl-C. May be repeated
+    #[arg(long, conflicts_with = "command", value_delimiter = ',', value_parser = value_parser!(i32).range(1..))]
+    pub(super) pid: Vec<i32>,
+    /// Sample every process on this host, until Ctrl-C
+    #[arg(long, conflicts_with_all = ["command", "pid"])]
+    pub(super) all: bool,
+    /// With --pid or --all, stop after this long
     #[arg(long, value_name = "N", conflicts_with = "command", value_parser = seconds)]
     pub(super) seconds: Option<Duration>,
     /// The program to run, and its arguments
-    #[arg(required_unless_present = "pid", trailing_var_arg = true)]
+    #[arg(required_unless_present_any = ["pid", "all"], trailing_var_arg = true)]
     pub(super) command: Vec<OsString>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(super) enum SamplerName {
+    /// Stops nothing and sees the kernel's copies; takes root or CAP_PERFMON
+    Perf,
+    /// Needs no privilege
+    Ptrace,
 }
 
 fn window(text: &str) -> Result<Window, String> {

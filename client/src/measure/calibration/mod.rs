@@ -6,20 +6,37 @@ mod workload;
 
 use std::io;
 
-use offsetbench_report::analysis::{CLEAN_UP_TO, CPU_SWEEP_SIZE, SweepReading};
+use offsetbench_report::analysis::{CPU_SWEEP_SIZE, SweepReading};
 use offsetbench_report::statistics::{median, undisturbed};
-use offsetbench_report::{Distance, Rate, Size};
+use offsetbench_report::{CpuFacts, Distance, Rate, Size};
 
-pub(crate) use self::kind::{Copier, CopyKind};
+pub(crate) use self::kind::{CopyKind, CopyMethod};
 use self::workload::Workload;
 use super::copy::{CopyFn, Isa};
+use super::host;
 use super::memory::{PAGE, Pages};
 use super::sampling::{self, ROUNDS, interleave, until_sure};
 use super::timer::Timer;
 
 /// The non-temporal loop's window shows at any size of several pages.
 const NON_TEMPORAL_SIZE: Size = Size::kib(64);
+/// This keeps the alignment, which has costs of its own.
 const OTHER_SIDE_OF_THE_PAGE: i64 = 2048;
+
+/// What a copy is timed against.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Comparison {
+    /// The same copy without the fault, each at its best. This tells whether it is slow.
+    Slowdown,
+    /// The same copy at a fast distance, each as it usually is.
+    GainByMoving,
+    /// The vector loop at the same distance, each as it usually is.
+    GainByVectorLoop,
+}
+
+pub(crate) fn cpu_facts() -> CpuFacts {
+    host::cpu_facts(0)
+}
 
 pub(crate) struct Calibration {
     timer: Timer,
@@ -32,46 +49,51 @@ impl Calibration {
 
     /// The same sweep that gives a run its `cpu` verdict.
     pub(crate) fn sweep(&self) -> io::Result<SweepReading> {
-        let mut pairs = Pairs::new(CPU_SWEEP_SIZE, self.timer)?;
+        let mut buffers = CachedBuffers::new(CPU_SWEEP_SIZE, self.timer)?;
         let routines = [CopyFn::REP_MOVSB, Isa::best().vector()];
         let measure = || {
             let sweeps = sampling::sweep(&routines, |&routine, distance, round| {
-                Ok(pairs.rate(routine, distance, round))
+                Ok(buffers.rate(routine, distance, round))
             })?;
             Ok(SweepReading::of(&sweeps[0], Some(&sweeps[1])))
         };
         until_sure(measure, |reading| vec![reading.clone()])
     }
 
-    /// Those of `distances` at which interleaving pages makes non-temporal stores slow.
-    pub(crate) fn slow_non_temporal(&self, distances: &[Distance]) -> io::Result<Vec<Distance>> {
-        let mut pairs = Pairs::new(NON_TEMPORAL_SIZE, self.timer)?;
-        let routines = [Isa::best().non_temporal(), Isa::best().non_temporal_2_pages()];
-        let mut slow = Vec::new();
-        for &distance in distances {
-            let mut samples = interleave(&routines, ROUNDS, |&routine, round| {
-                Ok(pairs.rate(routine, distance, round))
-            })?;
-            if ratio(&mut samples, undisturbed) > CLEAN_UP_TO {
-                slow.push(distance);
-            }
+    /// How many times faster the other way is than this kind of copy at this distance.
+    pub(crate) fn compare(
+        &self,
+        kind: CopyKind,
+        distance: Distance,
+        comparison: Comparison,
+    ) -> io::Result<f64> {
+        if comparison == Comparison::Slowdown && kind.method.is_non_temporal() {
+            return self.cost_of_interleaving(kind.method, distance);
         }
-        Ok(slow)
-    }
-
-    /// How many times faster such a copy is once cured: moved out of the window, or for the
-    /// non-temporal loop, handed to the ordinary vector loop.
-    pub(crate) fn gain(&self, kind: CopyKind, distance: Distance) -> io::Result<f64> {
         let mut workload = Workload::new(kind, self.timer)?;
-        let cured = match kind.copier {
-            Copier::NonTemporal => (Isa::best().vector(), distance),
-            _ => (workload.routine(), distance.plus(OTHER_SIDE_OF_THE_PAGE)),
+        let routine = workload::routine(kind.method);
+        let other_way = match comparison {
+            Comparison::GainByVectorLoop => (Isa::best().vector(), distance),
+            _ => (routine, distance.plus(OTHER_SIDE_OF_THE_PAGE)),
         };
-        let cases = [cured, (workload.routine(), distance)];
+        let cases = [other_way, (routine, distance)];
         let mut samples =
             interleave(&cases, ROUNDS, |&(routine, distance), _| workload.rate(routine, distance))?;
-        // The fastest samples are those that the caches happened to serve, which flatters the cure.
-        Ok(ratio(&mut samples, median).max(1.0))
+        // The fastest samples are those that the caches happened to serve, which flatters a cure.
+        Ok(ratio(
+            &mut samples,
+            if comparison == Comparison::Slowdown { undisturbed } else { median },
+        ))
+    }
+
+    /// Any non-temporal loop dips at some distances. Only what interleaving adds is this fault.
+    fn cost_of_interleaving(&self, method: CopyMethod, distance: Distance) -> io::Result<f64> {
+        let mut buffers = CachedBuffers::new(NON_TEMPORAL_SIZE, self.timer)?;
+        let routines = [Isa::best().non_temporal(), workload::routine(method)];
+        let mut samples = interleave(&routines, ROUNDS, |&routine, round| {
+            Ok(buffers.rate(routine, distance, round))
+        })?;
+        Ok(ratio(&mut samples, undisturbed))
     }
 }
 
@@ -82,14 +104,14 @@ fn ratio(samples: &mut [Vec<Rate>], settle: fn(&mut [Rate]) -> Option<Rate>) -> 
 }
 
 /// A source and a destination for each round, which stay in the cache.
-struct Pairs {
+struct CachedBuffers {
     sources: Pages,
     destinations: Pages,
     size: Size,
     timer: Timer,
 }
 
-impl Pairs {
+impl CachedBuffers {
     fn new(size: Size, timer: Timer) -> io::Result<Self> {
         let buffers = || Pages::touched(ROUNDS * (size.bytes() + PAGE));
         Ok(Self { sources: buffers()?, destinations: buffers()?, size, timer })

@@ -6,7 +6,7 @@ use std::os::unix::fs::FileExt;
 
 use offsetbench_report::{Distance, Rate, Size};
 
-use super::kind::{Copier, CopyKind, UNCACHED};
+use super::kind::{CopyKind, CopyMethod, UNCACHED};
 use crate::measure::copy::{CopyFn, Isa};
 use crate::measure::host;
 use crate::measure::memory::{PAGE, Pages};
@@ -33,38 +33,40 @@ enum OtherEnd {
     Pipe { reader: io::PipeReader, writer: io::PipeWriter, spare: Pages },
 }
 
+/// Whole system calls ignore this.
+pub(super) fn routine(method: CopyMethod) -> CopyFn {
+    match method {
+        CopyMethod::RepMovsq => CopyFn::REP_MOVSQ,
+        CopyMethod::NonTemporal2Pages => Isa::best().non_temporal_2_pages(),
+        CopyMethod::NonTemporal4Pages => Isa::best().non_temporal_4_pages(),
+        // Linux copies by the byte only where the CPU says that this is fast.
+        CopyMethod::KernelRead | CopyMethod::KernelWrite if !is_x86_feature_detected!("ermsb") => {
+            CopyFn::REP_MOVSQ
+        }
+        _ => CopyFn::REP_MOVSB,
+    }
+}
+
 impl Workload {
     pub(super) fn new(mut kind: CopyKind, timer: Timer) -> io::Result<Self> {
         kind.span = kind.span.min(host::largest_pair_of_buffers(UNCACHED));
         kind.size = kind.size.min(kind.span);
-        let other_end = match kind.copier {
-            Copier::RepMovsb | Copier::RepMovsq | Copier::NonTemporal => {
-                OtherEnd::Memory(Pages::touched(kind.span.bytes())?)
-            }
-
-            Copier::FileWrite if kind.fresh => OtherEnd::File(host::scratch_file(PAGE)?),
+        let other_end = match kind.method {
+            CopyMethod::FileWrite if kind.fresh => OtherEnd::File(host::scratch_file(PAGE)?),
             // On a real filesystem, whose large pages make the copy most of the call's time.
-            Copier::FileRead | Copier::FileWrite => {
+            CopyMethod::FileRead | CopyMethod::FileWrite => {
                 OtherEnd::File(host::scratch_file(kind.span.bytes())?)
             }
-            Copier::PipeRead | Copier::PipeWrite => {
+            CopyMethod::PipeRead | CopyMethod::PipeWrite => {
                 let (reader, writer) = io::pipe()?;
                 // A user with many pipes gets small ones, and writing more would block for ever.
                 kind.size = kind.size.min(Size(rustix::pipe::fcntl_getpipe_size(&writer)? as u64));
                 OtherEnd::Pipe { reader, writer, spare: Pages::touched(kind.size.bytes())? }
             }
+            _ => OtherEnd::Memory(Pages::touched(kind.span.bytes())?),
         };
         let buffer = Pages::touched(kind.size.bytes() + PAGE)?;
         Ok(Self { kind, timer, buffer, other_end, progress: 0 })
-    }
-
-    /// The kernel's copies ignore this.
-    pub(super) fn routine(&self) -> CopyFn {
-        match self.kind.copier {
-            Copier::RepMovsq => CopyFn::REP_MOVSQ,
-            Copier::NonTemporal => Isa::best().non_temporal_2_pages(),
-            _ => CopyFn::REP_MOVSB,
-        }
     }
 
     pub(super) fn rate(&mut self, routine: CopyFn, distance: Distance) -> io::Result<Rate> {
@@ -85,8 +87,8 @@ impl Workload {
         len: usize,
         copies: usize,
     ) -> io::Result<Rate> {
-        let CopyKind { copier, size, span, fresh } = self.kind;
-        let writes = matches!(copier, Copier::FileWrite | Copier::PipeWrite);
+        let CopyKind { method, size, span, fresh, .. } = self.kind;
+        let writes = matches!(method, CopyMethod::FileWrite | CopyMethod::PipeWrite);
         let in_page =
             if writes { Distance::wrapping(-(distance.index() as i64)) } else { distance };
         let step = len.next_multiple_of(PAGE);

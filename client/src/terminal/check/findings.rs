@@ -1,134 +1,121 @@
 //! The report: the share, the sites, the cure, and what could not be seen.
 
 use super::advice::advice;
-use super::sites::table;
-use super::subject::Subject;
-use super::words::{count, paragraph, percent, seconds, times};
-use crate::check::{Basis, Estimate, Findings, Unjudged};
+use super::host::host;
+use super::notes::notes;
+use super::sites::{Row, naming_hint, table};
+use super::verification::trials;
+use super::words::{about, count, describe, paragraph, percent, seconds};
+use crate::check::{Basis, CheckFindings, Checked, Estimate, Gate, Spread, Subject};
 
-/// A program that waits for more than this part of its run is not held up by its own copies.
-const MOSTLY: f64 = 0.5;
-/// A smaller gain is within the noise of any timing.
-const WORTH_HAVING: f64 = 1.02;
+#[derive(Clone, Copy)]
+pub(crate) struct Detail {
+    pub(crate) whole_stacks: bool,
+    /// Whether `--verify` was given, and so need not be suggested.
+    pub(crate) verifies: bool,
+}
 
-pub(crate) fn findings(findings: &Findings, subject: Subject<'_>, will_verify: bool) -> String {
-    let mut parts = vec![headline(findings)];
-    if !findings.sites.is_empty() {
-        parts.push(table(&findings.sites));
-        parts.extend(advice(findings, subject, will_verify));
+pub(crate) fn findings(findings: &CheckFindings, detail: Detail) -> String {
+    let mut parts = Vec::new();
+    if findings.is_too_short() || findings.sites.is_empty() {
+        parts.push(nothing_found(findings));
+    } else if let Some(&Subject::Host { cpus, seconds }) = subject(findings) {
+        parts.extend(host(findings, cpus, seconds, detail));
+    } else {
+        let rows = Row::all(&findings.sites, detail);
+        parts.extend([headline(findings), table(&rows, detail)]);
+        parts.extend(naming_hint(rows[0].heaviest));
+        parts.extend(advice(findings, rows[0].heaviest, detail));
     }
-    let notes: String = notes(findings, subject).iter().map(|note| paragraph(note)).collect();
-    if !notes.is_empty() {
-        parts.push(notes);
-    }
+    parts.push(notes(findings).iter().map(|note| paragraph(note)).collect());
+    parts.retain(|part| !part.is_empty());
     parts.join("\n").trim_end().to_owned()
 }
 
-pub(crate) fn past_the_gate(findings: &Findings, limit: f64) -> String {
-    format!("{}% is above the {limit}% of --fail-above.", percent(findings.in_window.share))
+/// As `show` prints them, under a line that says what they are of.
+pub(crate) fn saved_findings(saved: &CheckFindings) -> String {
+    let heading = |Checked { subject, at, cpu }: &Checked| {
+        let brand = cpu.brand.as_deref().unwrap_or("an unnamed CPU");
+        format!("Checked {}\nat {at}, on {brand} ({}).", describe(subject), cpu.slug)
+    };
+    let detail = Detail { whole_stacks: false, verifies: !saved.trials.is_empty() };
+    let verified = detail.verifies.then(|| trials(saved));
+    let parts = [saved.checked.as_ref().map(heading), Some(findings(saved, detail)), verified];
+    let text = parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n");
+    // Every word of it may come from the file.
+    text.lines().map(|line| offsetbench_report::printable(line) + "\n").collect()
 }
 
-fn headline(findings: &Findings) -> String {
-    let Estimate { share, low, high } = findings.in_window;
-    let cpu = seconds(findings.cpu_seconds);
-    let window = match (findings.windows_are, findings.windows.first()) {
+/// Nothing for a gate that was passed.
+pub(crate) fn gate(gate: Gate, findings: &CheckFindings, limit: f64) -> Option<String> {
+    let why = match gate {
+        Gate::Passed => return None,
+        Gate::Exceeded => {
+            let share = percent(findings.in_window.share);
+            return Some(format!("{share}% is above the {limit}% of --fail-above."));
+        }
+        Gate::TooFewSamples => "there were too few samples".into(),
+        Gate::TooMuchUnjudged => format!("{}% was not judged", percent(findings.unjudged_share())),
+        Gate::UnsureOfWindow => "this CPU's window is uncertain".into(),
+    };
+    Some(format!("--fail-above {limit} cannot be decided: {why}."))
+}
+
+pub(super) fn subject(findings: &CheckFindings) -> Option<&Subject> {
+    findings.checked.as_ref().map(|checked| &checked.subject)
+}
+
+fn window(findings: &CheckFindings) -> String {
+    match (findings.windows_are, findings.windows.first()) {
         (Basis::Given, Some(given)) => format!("the window {given}"),
         _ => "this CPU's slow window".into(),
-    };
-    if findings.has_too_few_samples() {
-        let samples = count(findings.samples, "sample");
-        return paragraph(&format!(
-            "Too short to judge: {cpu} of CPU time gave {samples}. Give it more work, about a \
-             second's worth."
-        ));
     }
-    if findings.sites.is_empty() && findings.windows.is_empty() {
+}
+
+fn nothing_found(findings: &CheckFindings) -> String {
+    let cpu = seconds(findings.cpu_seconds);
+    if findings.is_too_short() {
+        let samples = count(findings.samples, "sample");
+        let more = match subject(findings) {
+            Some(Subject::Pids(_) | Subject::Host { .. }) => "Sample it for longer, or under load.",
+            _ => "Give it more work, about a second's worth.",
+        };
+        return paragraph(&format!("Too short to judge: {cpu} of CPU time gave {samples}. {more}"));
+    }
+    if findings.windows.is_empty() {
         return paragraph(
             "No slow window was found on this CPU, so no copy was in one. To ask about a Zen 3, \
              add --window 1..31.",
         );
     }
-    if findings.sites.is_empty() {
-        let bound = format!("at most {}% of {cpu} of CPU time", percent(high));
-        let unjudged: f64 = findings.unjudged.values().sum();
-        // The bound covers only what was judged, so alone it would be a false all-clear.
-        if unjudged > high {
-            let unjudged = percent(unjudged);
-            return paragraph(&format!(
-                "No copy was seen in {window} ({bound}), but another {unjudged}% could not be judged."
-            ));
-        }
-        return format!("No copy was in {window}: {bound}.\n");
+    let copy = match findings.windows_are {
+        Basis::Given => format!("in {}", window(findings)),
+        Basis::Measured | Basis::Noisy => "slow".into(),
+    };
+    let bound = format!("at most {}% of {cpu} of CPU time", percent(findings.in_window.high));
+    // The bound covers only what was judged, so alone it would be a false all-clear.
+    if findings.unjudged_share() > findings.in_window.high {
+        let unjudged = percent(findings.unjudged_share());
+        return paragraph(&format!(
+            "No copy that was seen was {copy} ({bound}), but another {unjudged}% could not be judged."
+        ));
     }
+    format!("No copy was {copy}: {bound}.\n")
+}
+
+fn headline(findings: &CheckFindings) -> String {
+    let Estimate { share, low, high } = findings.in_window;
     let (share, low, high) = (percent(share), percent(low), percent(high));
-    let gain = match findings.speedup.filter(|&speedup| speedup >= WORTH_HAVING) {
-        Some(speedup) => {
-            format!("Without it the program would be about {} faster.", times(speedup))
+    let (cpu, window) = (seconds(findings.cpu_seconds), window(findings));
+    let gain = match findings.speedup.filter(|_| findings.has_gain()) {
+        Some(likely) => {
+            let (low, high) = findings.speedup_range.unwrap_or((likely, likely));
+            format!("Without it the program would be {}.", about(Spread { low, likely, high }))
+        }
+        None if findings.is_worth_curing() => {
+            "They are not slow on this CPU, so it cannot tell what a cure would gain.".into()
         }
         None => "On this machine that hardly slows the program.".into(),
     };
     format!("{share}% ({low} to {high}) of {cpu} of CPU time went to copies in {window}.\n{gain}\n")
-}
-
-fn notes(findings: &Findings, subject: Subject<'_>) -> Vec<String> {
-    let mut notes = Vec::new();
-    match findings.windows_are {
-        Basis::Measured => {}
-        Basis::Given => notes.push(
-            "The window was given, but shares and gains are this machine's. Where the window is \
-             slower than here, the same copies take a larger share."
-                .into(),
-        ),
-        Basis::Noisy => notes.push(
-            "This machine was too busy to find its window for certain. Run again, or pass --window."
-                .into(),
-        ),
-    }
-    if !findings.unjudged.is_empty() {
-        let parts = findings.unjudged.iter();
-        let parts: Vec<_> =
-            parts.map(|(&why, &share)| format!("{}% {}", percent(share), unjudged(why))).collect();
-        notes.push(format!("Not judged: {}.", parts.join("; ")));
-    }
-    if let Some(waiting) = findings.waiting.filter(|&waiting| waiting > MOSTLY) {
-        let elsewhere = match subject {
-            Subject::Command(_) => "such as a server",
-            Subject::Process(_) => "such as a child that it had started before",
-        };
-        notes.push(format!(
-            "The program mostly waited ({}% of the time). If another process did its work, \
-             {elsewhere}, sample that one with --pid.",
-            percent(waiting)
-        ));
-    }
-    if !findings.lost_privilege.is_empty() {
-        let names: Vec<_> = findings.lost_privilege.iter().map(String::as_str).collect();
-        notes.push(format!(
-            "Being traced, {} ran without setuid, setgid or file capabilities, and may have failed \
-             for that.",
-            names.join(", ")
-        ));
-    }
-    if findings.short_transfers > 0 {
-        notes.push(format!(
-            "Sampling cut {} through a pipe, socket or terminal short, as a signal would. A \
-             program that ignores the count of bytes has lost data.",
-            count(findings.short_transfers, "write")
-        ));
-    }
-    notes
-}
-
-fn unjudged(reason: Unjudged) -> &'static str {
-    match reason {
-        Unjudged::Sockets => "on sockets",
-        Unjudged::IoUring => "in io_uring",
-        Unjudged::Pipes => "on pipes at unknown offsets",
-        Unjudged::OtherCalls => "in sendfile, splice, copy_file_range and the like",
-        Unjudged::ThirtyTwoBit => "in 32-bit programs",
-        Unjudged::Unreadable => "in programs that forbid looking into them",
-        Unjudged::UntraceableThreads => "in threads that cannot be traced, such as io_uring's",
-        Unjudged::BetweenSamples => "in bursts that fell between samples",
-        Unjudged::FrequentCalls => "between system calls that came too fast to sample around",
-    }
 }

@@ -4,12 +4,13 @@ use std::io::ErrorKind;
 
 use offsetbench_report::printable;
 
-use super::subject::Subject;
-use crate::check::Refusal;
+use super::words::name_of;
+use crate::check::{Refusal, Subject};
 
-pub(crate) fn refusal(refusal: &Refusal, subject: Subject<'_>) -> String {
-    let name = subject.name();
+pub(crate) fn refusal(refusal: &Refusal, subject: &Subject) -> String {
+    let name = name_of(subject);
     let why = match refusal {
+        Refusal::Of(pid, refusal) => return self::refusal(refusal, &Subject::Pids(vec![*pid])),
         Refusal::NotStarted(error) if error.kind() == ErrorKind::NotFound => {
             return format!("{name}: command not found");
         }
@@ -31,7 +32,7 @@ pub(crate) fn refusal(refusal: &Refusal, subject: Subject<'_>) -> String {
             printable(name)
         ),
         Refusal::AnotherUser => {
-            "it runs as another user or group, and tracing those takes CAP_SYS_PTRACE. Run \
+            "it runs as another user or group, and looking into those takes CAP_SYS_PTRACE. Run \
              offsetbench as that user or as root; in Docker, add --cap-add SYS_PTRACE"
         }
         Refusal::Yama(1) => {
@@ -53,7 +54,31 @@ pub(crate) fn refusal(refusal: &Refusal, subject: Subject<'_>) -> String {
             "this system does not give threads' CPU time in /proc/PID/schedstat. It takes a Linux \
              kernel with CONFIG_SCHED_INFO, and /proc mounted"
         }
+        Refusal::NoKernelSamples(paranoid) => &no_kernel_samples(*paranoid, subject),
+        Refusal::NoSmap => {
+            "this CPU lacks SMAP, by which perf tells the kernel's copies. Check one program at a \
+             time, with --sampler ptrace"
+        }
+        Refusal::Abandoned => "offsetbench was killed",
         Refusal::Failed(error) => &error.to_string(),
     };
     format!("cannot sample {name}: {why}")
+}
+
+fn no_kernel_samples(paranoid: Option<i8>, subject: &Subject) -> String {
+    let (most, other_way) = match subject {
+        Subject::Host { .. } => (0, "check one program at a time, with --pid"),
+        Subject::Command(_) | Subject::Pids(_) => (1, "use --sampler ptrace"),
+    };
+    match paranoid {
+        Some(level) if level > most => format!(
+            "kernel.perf_event_paranoid is {level}, and above {most} perf takes root or CAP_PERFMON. \
+             Run offsetbench with sudo (in Docker, add --cap-add PERFMON), or {other_way}"
+        ),
+        Some(_) => format!(
+            "a seccomp filter or a security module forbids perf_event_open. In Docker, add \
+             --cap-add PERFMON, or {other_way}"
+        ),
+        None => format!("this kernel has no perf events. Instead, {other_way}"),
+    }
 }

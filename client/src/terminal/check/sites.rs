@@ -1,9 +1,12 @@
 //! The table of sites.
 
-use offsetbench_report::{Distance, printable};
+use std::collections::BTreeMap;
 
-use super::words::{count, percent};
-use crate::check::{Frame, Path, Site};
+use offsetbench_report::printable;
+
+use super::findings::Detail;
+use super::words::{count, distances, paragraph, path, percent};
+use crate::check::{Frame, Runtime, Site};
 
 const MOST_ROWS: usize = 5;
 const MOST_FRAMES: usize = 4;
@@ -13,79 +16,125 @@ const HEADER: &str = "  share  path          distance  where\n";
 /// Where the last column starts.
 const INDENT: usize = 33;
 
-/// Sites that look the same in the frames that are shown.
-struct Row<'a> {
-    path: Path,
-    distance: Distance,
-    frames: &'a [Frame],
-    share: f64,
+/// One call site, whoever called it; or with whole stacks, one site.
+pub(super) struct Row<'a> {
+    pub(super) heaviest: &'a Site,
+    sites: Vec<&'a Site>,
 }
 
-pub(super) fn table(sites: &[Site]) -> String {
-    let rows = rows(sites);
-    let (shown, left_out) = rows.split_at(rows.len().min(MOST_ROWS));
+impl<'a> Row<'a> {
+    /// `sites` come heaviest first, and so do the rows.
+    pub(super) fn all(sites: &'a [Site], detail: Detail) -> Vec<Self> {
+        let mut rows = BTreeMap::new();
+        for (index, site) in sites.iter().enumerate() {
+            let key = (site.call_site(), detail.whole_stacks.then_some(index));
+            rows.entry(key).or_insert(Self { heaviest: site, sites: Vec::new() }).sites.push(site);
+        }
+        let mut rows: Vec<_> = rows.into_values().collect();
+        rows.sort_by(|a, b| b.share().total_cmp(&a.share()));
+        rows
+    }
+
+    fn share(&self) -> f64 {
+        self.sites.iter().map(|site| site.share).sum()
+    }
+
+    /// The copy itself, then the first frame of the user's own, with the callers that all share.
+    fn folded_stack(&self) -> Vec<String> {
+        let stack = &self.heaviest.stack;
+        let Some(own) = stack.iter().position(Frame::is_own) else {
+            return stack.iter().take(MOST_FRAMES).map(frame).collect();
+        };
+        let mut lines = match own {
+            0..=2 => stack[..own].iter().map(frame).collect(),
+            _ => vec![frame(&stack[0]), format!("({} frames of libraries)", own - 1)],
+        };
+        let own_frames = |site: &'a Site| site.stack.iter().filter(|frame| frame.is_own());
+        let is_shared = |&(index, caller): &(usize, &Frame)| {
+            self.sites.iter().all(|site| own_frames(site).nth(index) == Some(caller))
+        };
+        let shared = own_frames(self.heaviest).enumerate().take_while(is_shared);
+        let room = MOST_FRAMES - lines.len();
+        lines.extend(shared.take(room).map(|(_, caller)| frame(caller)));
+        lines
+    }
+}
+
+pub(super) fn table(rows: &[Row<'_>], detail: Detail) -> String {
+    let most = if detail.whole_stacks { rows.len() } else { rows.len().min(MOST_ROWS) };
+    let (shown, left_out) = rows.split_at(most);
     let mut table = HEADER.to_owned();
     for row in shown {
-        let frames: Vec<_> = row.frames.iter().map(frame).collect();
+        let frames = match detail.whole_stacks {
+            true => row.heaviest.stack.iter().map(frame).collect(),
+            false => row.folded_stack(),
+        };
         let stack = match frames.is_empty() {
             true => "(no stack)".into(),
             false => frames.join(&format!("\n{:INDENT$}<- ", "")),
         };
-        let (share, distance) = (percent(row.share), row.distance.index());
-        table += &format!("{share:>6}%  {:<12}  {distance:>8}  {stack}\n", path(row.path));
+        let (share, distance) = (percent(row.share()), distances(row.sites.iter().copied()));
+        table += &format!("{share:>6}%  {:<12}  {distance:>8}  {stack}\n", path(row.heaviest.path));
     }
     if !left_out.is_empty() {
-        let share = percent(left_out.iter().map(|row| row.share).sum());
+        let share = percent(left_out.iter().map(Row::share).sum());
         let sites = count(left_out.len() as u64, "more site");
-        table += &format!("{share:>6}%  in {sites}; --output has them all\n");
+        table += &format!("{share:>6}%  in {sites}; --verbose has them all\n");
     }
     table
 }
 
-fn rows(sites: &[Site]) -> Vec<Row<'_>> {
-    let mut rows: Vec<_> = sites.iter().map(Row::of).collect();
-    rows.sort_by_key(|row| (row.path, row.distance, row.frames));
-    rows.dedup_by(|row, kept| {
-        let same = (row.path, row.distance, row.frames) == (kept.path, kept.distance, kept.frames);
-        if same {
-            kept.share += row.share;
+/// How to make a runtime name its code, where none of the user's own was found.
+pub(super) fn naming_hint(site: &Site) -> Option<String> {
+    if site.stack.iter().any(Frame::is_own) {
+        return None;
+    }
+    Some(paragraph(match site.stack.iter().find_map(Frame::runtime)? {
+        Runtime::Java => {
+            "To see your Java methods, add -XX:+PreserveFramePointer -XX:+UnlockDiagnosticVMOptions \
+             -XX:+DumpPerfMapAtExit, or for --pid run jcmd PID Compiler.perfmap. Only compiled \
+             methods have names: in a short run, add -XX:CompileThresholdScaling=0.01."
         }
-        same
-    });
-    rows.sort_by(|a, b| b.share.total_cmp(&a.share));
-    rows
-}
-
-impl<'a> Row<'a> {
-    fn of(site: &'a Site) -> Self {
-        let frames = &site.stack[..site.stack.len().min(MOST_FRAMES)];
-        Self { path: site.path, distance: site.distance, frames, share: site.share }
-    }
-}
-
-fn path(path: Path) -> &'static str {
-    match path {
-        Path::RepMovs => "rep movs",
-        Path::NonTemporal => "non-temporal",
-        Path::Read => "read",
-        Path::Write => "write",
-    }
+        Runtime::Node => {
+            "To see your JavaScript functions, start node with --perf-basic-prof \
+             --interpreted-frames-native-stack."
+        }
+        Runtime::Python => {
+            "To see your Python functions, use Python 3.12 or later, with -X perf or \
+             PYTHONPERFSUPPORT=1."
+        }
+    }))
 }
 
 fn frame(frame: &Frame) -> String {
-    let Some(object) = &frame.object else { return "(generated code)".into() };
-    let place = match (&frame.file, frame.line, &frame.function) {
-        (Some(file), Some(line), _) => {
-            format!("{}:{line}", file.rsplit('/').next().unwrap_or(file))
+    let place = match (&frame.file, &frame.object) {
+        (Some(file), _) => {
+            let line = frame.line.map(|line| format!(":{line}")).unwrap_or_default();
+            Some(format!("{}{line}", source_path(file, frame)))
         }
-        (_, _, Some(_)) => object.clone(),
-        _ => format!("{object}+{:#x}", frame.offset.unwrap_or_default()),
+        (None, Some(object)) if frame.function.is_none() => {
+            let id = frame.build_id.as_ref().map(|id| format!(" (build id {id})"));
+            let id = id.filter(|_| frame.is_own()).unwrap_or_default();
+            Some(format!("{object}+{:#x}{id}", frame.offset.unwrap_or_default()))
+        }
+        (None, object) => object.clone(),
     };
     // These are the program's words, and even a line break in them must not reach the terminal.
-    printable(&match &frame.function {
-        Some(function) => format!("{} ({place})", shortened(function)),
-        None => place,
+    printable(&match (&frame.function, place) {
+        (Some(function), Some(place)) => format!("{} ({place})", shortened(function)),
+        (Some(function), None) => shortened(function),
+        (None, place) => place.unwrap_or_else(|| "(generated code)".into()),
     })
+}
+
+/// The user's own files keep enough of their path to be opened from here.
+fn source_path<'a>(file: &'a str, frame: &Frame) -> &'a str {
+    if !frame.is_own() {
+        return file.rsplit('/').next().unwrap_or(file);
+    }
+    let here = std::env::current_dir().unwrap_or_default();
+    let from_here = std::path::Path::new(file).strip_prefix(here).ok();
+    from_here.and_then(|path| path.to_str()).unwrap_or(file)
 }
 
 fn shortened(name: &str) -> String {

@@ -1,9 +1,9 @@
 //! What `--verify` is about to do, and what it found.
 
+use super::command_line::assignments;
 use super::refusal::refusal;
-use super::subject::{Subject, assignments};
 use super::words::{paragraph, percent, times};
-use crate::check::{Estimate, Findings, Gain, ROUNDS, Unverified};
+use crate::check::{CheckFindings, Estimate, Gain, ROUNDS, Subject, Unverified};
 
 /// Said before the first run, because a command may do things that must not be done twice.
 pub(crate) fn announcement(can_repeat_input: bool) -> String {
@@ -16,13 +16,13 @@ pub(crate) fn announcement(can_repeat_input: bool) -> String {
     ))
 }
 
-pub(crate) fn trials(findings: &Findings) -> String {
+pub(crate) fn trials(findings: &CheckFindings) -> String {
     let mut lines = vec![format!("Verified in {ROUNDS} alternating rounds, unsampled:")];
     for trial in &findings.trials {
         lines.push(format!("  {}", assignments(&trial.environment)));
         let broken = |status| format!("Do not use it: the command ended differently ({status}).");
         let sentences = [
-            trial.odd_end.map(broken),
+            trial.odd_end.as_ref().map(broken),
             trial.gain.map(gain),
             trial.in_window.map(|after| change_of_share(findings.in_window, after)),
         ];
@@ -33,7 +33,7 @@ pub(crate) fn trials(findings: &Findings) -> String {
 
 fn gain(gain: Gain) -> String {
     let [median, lowest, highest] = [gain.median, gain.lowest, gain.highest].map(times);
-    if gain.lowest > 1.0 {
+    if gain.is_proven() {
         format!("{median} faster ({lowest} to {highest}).")
     } else if gain.highest < 1.0 {
         format!("Slower: {median} the speed ({lowest} to {highest}).")
@@ -53,11 +53,12 @@ fn change_of_share(before: Estimate, after: Estimate) -> String {
     }
 }
 
-pub(crate) fn unverified(why: &Unverified, subject: Subject<'_>) -> String {
+pub(crate) fn unverified(why: &Unverified, subject: &Subject) -> String {
     let why = match why {
         Unverified::Unrepeatable(status) => {
             format!("run again, the command ended differently ({status})")
         }
+        Unverified::Interrupted => "a signal came".into(),
         Unverified::Refused(why) => refusal(why, subject),
     };
     paragraph(&format!("Not verified: {why}.")).trim_end().to_owned()

@@ -1,6 +1,12 @@
 //! Figures and lists, as the report writes them.
 
-use offsetbench_report::render::wrap;
+use std::collections::BTreeSet;
+
+use offsetbench_report::printable;
+use offsetbench_report::render::{join, wrap};
+
+use super::command_line::{line, quoted};
+use crate::check::{Path, Site, Spread, Subject};
 
 /// As wide as the report's first sentence, which should not be broken.
 const WIDTH: usize = 79;
@@ -29,4 +35,66 @@ pub(super) fn seconds(seconds: f64) -> String {
 
 pub(super) fn count(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Such as "about 3.7x faster (3.1x to 4.4x)".
+pub(super) fn about(speedup: Spread) -> String {
+    let [low, likely, high] = [speedup.low, speedup.likely, speedup.high].map(times);
+    let range = if low == high { String::new() } else { format!(" ({low} to {high})") };
+    format!("about {likely} faster{range}")
+}
+
+pub(super) fn path(path: Path) -> &'static str {
+    match path {
+        Path::RepMovs => "rep movs",
+        Path::NonTemporal => "non-temporal",
+        Path::Read => "read",
+        Path::Write => "write",
+    }
+}
+
+/// Such as "16", "8, 24" or, for more than that, "1..31".
+pub(super) fn distances<'a>(sites: impl Iterator<Item = &'a Site>) -> String {
+    let of_site = |site: &'a Site| {
+        site.distances.iter().flat_map(|run| run.distances()).chain([site.distance])
+    };
+    let seen = Vec::from_iter(sites.flat_map(of_site).collect::<BTreeSet<_>>());
+    match seen[..] {
+        [] => String::new(),
+        [only] => only.to_string(),
+        [first, second] => format!("{first}, {second}"),
+        [first, .., last] => format!("{first}..{last}"),
+    }
+}
+
+/// As a refusal speaks of it.
+pub(crate) fn name_of(subject: &Subject) -> String {
+    match subject {
+        Subject::Command(words) => words.iter().take(1).map(|name| quoted(name)).collect(),
+        Subject::Pids(pids) if pids.len() == 1 => format!("process {}", pids[0]),
+        Subject::Pids(pids) => format!("processes {}", join(pids)),
+        Subject::Host { .. } => "the whole host".into(),
+    }
+}
+
+/// The same, but a command has its arguments.
+pub(super) fn describe(subject: &Subject) -> String {
+    if let Subject::Command(words) = subject { line(words) } else { name_of(subject) }
+}
+
+/// Aligns rows of equal length. The cells may hold anything that a program calls itself.
+pub(super) fn columns(rows: &[Vec<String>], to_the_right: &[usize], indent: &str) -> String {
+    let width =
+        |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let widths: Vec<_> = (0..rows.first().map_or(0, Vec::len)).map(width).collect();
+    let cell = |(column, text): (usize, &String)| {
+        let (text, width) = (printable(text), widths[column]);
+        if to_the_right.contains(&column) {
+            format!("{text:>width$}")
+        } else {
+            format!("{text:<width$}")
+        }
+    };
+    let row = |row: &Vec<String>| row.iter().enumerate().map(cell).collect::<Vec<_>>().join("  ");
+    rows.iter().map(|cells| format!("{indent}{}\n", row(cells).trim_end())).collect()
 }

@@ -8,13 +8,14 @@ const COPY: &str = "check -- ./copier movsb 16 100 0.2";
 
 #[test]
 fn debug_information_gives_files_lines_and_inlined_functions() {
-    let workshop = Workshop::with(&["copier"]);
-    let checked = workshop.check(COPY);
-    assert_eq!(checked.functions()[..3], ["copy_memory", "copy_a_batch", "work"]);
-    let source = fs::read_to_string(workshop.0.path("copier.c")).unwrap();
-    let line = source.lines().position(|line| line.contains("rep movsb")).unwrap() + 1;
-    assert_eq!(checked.stack()[0]["line"], line);
-    checked.says(&format!("copy_memory (copier.c:{line})"));
+    for workshop in Workshop::with(&["copier"]).each_sampler() {
+        let checked = workshop.check(COPY);
+        assert_eq!(checked.functions()[..3], ["copy_memory", "copy_a_batch", "work"]);
+        let source = fs::read_to_string(workshop.path("copier.c")).unwrap();
+        let line = source.lines().position(|line| line.contains("rep movsb")).unwrap() + 1;
+        assert_eq!(checked.stack()[0]["line"], line);
+        checked.says(&format!("copy_memory (copier.c:{line})"));
+    }
 }
 
 #[test]
@@ -28,7 +29,8 @@ fn stripped_code_gives_offsets_that_addr2line_takes() {
             format!("{:#x}", frame["offset"].as_u64().unwrap())
         });
         let offsets: Vec<_> = offsets.collect();
-        checked.says(&format!("copier+{}", offsets[0]));
+        let id = workshop.run("readelf -n whole | awk '/Build ID/ { printf $3 }'").out;
+        checked.says(&format!("copier+{} (build id {id})", offsets[0]));
         let named = workshop.run(&format!("addr2line -fe whole {} | grep -v :", offsets.join(" ")));
         assert_eq!(named.out, "copy_a_batch\nwork\n", "{linking}");
     }
@@ -56,6 +58,21 @@ fn names_are_demangled_and_stay_text() {
 
 #[test]
 fn a_program_that_is_deleted_while_it_runs_keeps_its_names() {
-    let line = "check -- sh -c 'exec 3<copier; rm copier; /proc/self/fd/3 movsb 16 100 0.2'";
-    Workshop::with(&["copier"]).check(line).says("copy_a_batch (copier.c:");
+    for workshop in Workshop::with(&["copier"]).each_sampler() {
+        let line = "check -- sh -c 'cp copier doomed; exec 3<doomed; rm doomed; /proc/self/fd/3 movsb 16 100 0.2'";
+        workshop.check(line).says("copy_a_batch (copier.c:");
+    }
+}
+
+#[test]
+fn one_call_site_at_many_distances_is_one_row_and_is_not_told_to_move() {
+    for workshop in Workshop::with(&["shapes"]).each_sampler() {
+        let checked = workshop.check("check -- ./shapes varying 0.4");
+        assert_eq!(checked.ran.err.matches("rep movs").count(), 1, "{}", checked.ran.err);
+        assert!(
+            checked.found["sites"][0]["move_by"].is_null() && !checked.ran.err.contains("move it")
+        );
+        let row = checked.ran.err.lines().find(|line| line.contains("rep movs")).unwrap();
+        assert!(row.contains(".."), "{row}");
+    }
 }

@@ -1,4 +1,6 @@
 use std::fs;
+use std::path::PathBuf;
+use std::rc::Rc;
 
 use serde_json::Value;
 
@@ -7,7 +9,9 @@ use crate::harness::{Home, Ran};
 const PROGRAMS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/programs");
 /// The shell functions that the tests use.
 const PRELUDE: &str = r#"
-check() { "$CLIENT" check --window 1..31 --output found.json "$@"; }
+check_in() { "$CLIENT" check --output found.json ${SAMPLER:+--sampler $SAMPLER} --window "$@"; }
+check() { check_in 1..31 "$@"; }
+check_all_distances() { check_in 0..4095 "$@"; }
 eventually() { for _ in {1..600}; do eval "$1" && return; sleep 0.05; done; echo "never: $1"; exit 9; }
 state() { awk '/^State:/ { print $2 }' "/proc/$1/status"; }
 tracer() { awk '/^TracerPid:/ { print $2 }' "/proc/$1/status"; }
@@ -15,7 +19,11 @@ ready() { eventually "grep -qs ready $1"; pid=$(grep -ao 'ready [0-9]*' "$1" | c
 "#;
 
 /// A home with the test programs' sources, where `check` samples with the window 1..31.
-pub(super) struct Workshop(pub(super) Home);
+pub(super) struct Workshop {
+    home: Rc<Home>,
+    /// Empty for the default.
+    pub(super) sampler: &'static str,
+}
 
 pub(super) struct Checked {
     pub(super) ran: Ran,
@@ -25,11 +33,41 @@ pub(super) struct Checked {
 impl Workshop {
     /// Builds each of the programs.
     pub(super) fn with(programs: &[&str]) -> Self {
-        let workshop = Self(Home::new());
+        let workshop = Self { home: Rc::new(Home::new()), sampler: "" };
         for program in programs {
             workshop.build(&format!("cc -g {program}.c -o {program}"));
         }
         workshop
+    }
+
+    /// The same home under ptrace, and under perf. Where Linux forbids perf, that must be said.
+    pub(super) fn each_sampler(&self) -> Vec<Self> {
+        let mut both = vec![self.under("ptrace"), self.under("perf")];
+        let tried = both[1].run("$CLIENT check --sampler perf --window 1..31 true");
+        if tried.code != Some(0) {
+            tried.ends(1, "use --sampler ptrace");
+            both.pop();
+        }
+        both
+    }
+
+    /// The same for `--pid`. Where Yama is on, only root may trace a running process.
+    pub(super) fn each_sampler_that_attaches(&self) -> Vec<Self> {
+        let mut samplers = self.each_sampler();
+        let scope = fs::read_to_string("/proc/sys/kernel/yama/ptrace_scope").unwrap_or_default();
+        if !is_root() && !matches!(scope.trim(), "" | "0") {
+            let ran = samplers.remove(0).run("sleep 60 & trap 'kill $!' EXIT; check --pid $!");
+            ran.ends(1, "kernel.yama.ptrace_scope is");
+        }
+        samplers
+    }
+
+    pub(super) fn under(&self, sampler: &'static str) -> Self {
+        Self { home: Rc::clone(&self.home), sampler }
+    }
+
+    pub(super) fn path(&self, name: &str) -> PathBuf {
+        self.home.path(name)
     }
 
     /// Runs a compiler, optimising and without frame pointers.
@@ -39,7 +77,7 @@ impl Workshop {
     }
 
     pub(super) fn run(&self, line: &str) -> Ran {
-        self.0.run(&format!("{PRELUDE}{line}"))
+        self.home.run(&format!("SAMPLER={}{PRELUDE}{line}", self.sampler))
     }
 
     /// Runs a line that calls `check` and succeeds.
@@ -52,18 +90,13 @@ impl Workshop {
 
     #[track_caller]
     pub(super) fn found(&self) -> Value {
-        serde_json::from_slice(&fs::read(self.0.path("found.json")).unwrap()).unwrap()
+        serde_json::from_slice(&fs::read(self.path("found.json")).unwrap()).unwrap()
     }
 }
 
 impl Checked {
     pub(super) fn share(&self) -> f64 {
         self.found["in_window"]["share"].as_f64().unwrap()
-    }
-
-    /// As the copier timed it.
-    pub(super) fn true_share(&self) -> f64 {
-        self.ran.out.split(' ').next().unwrap().parse().unwrap()
     }
 
     /// Of the sites on this path, at this distance.

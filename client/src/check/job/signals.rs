@@ -3,8 +3,6 @@
 #![allow(unsafe_code)]
 
 use std::ffi::c_int;
-use std::fs::File;
-use std::os::fd::AsRawFd;
 use std::sync::OnceLock;
 use std::time::Duration;
 use std::{mem, ptr};
@@ -12,7 +10,7 @@ use std::{mem, ptr};
 use libc::{pid_t, sigset_t};
 use rustix::process::{DumpableBehavior, set_dumpable_behavior};
 
-/// A fault in the tracer itself must still end it.
+/// A fault in this program itself must still end it.
 const FAULTS: [c_int; 5] = [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE, libc::SIGABRT];
 /// All but the real-time signals, which the client never touches.
 const STANDARD: std::ops::RangeInclusive<c_int> = 1..=31;
@@ -51,19 +49,20 @@ pub(super) struct Received {
     pub(super) sender: pid_t,
 }
 
-/// While this lives, signals wait for `receive`, in this thread and in those that it starts.
+/// From now on, signals wait for `receive`, in this thread and in those that it starts. One that is
+/// never received was meant for the program, and must not cost the report.
 pub(super) struct HeldSignals {
     held: sigset_t,
-    blocked_before: sigset_t,
 }
 
 impl HeldSignals {
     pub(super) fn hold() -> Self {
-        // An ignored SIGCHLD is never sent, and the tracer sleeps until one comes.
+        // An ignored SIGCHLD is never sent, and both of our processes sleep until one comes.
         set_action(libc::SIGCHLD, libc::SIG_DFL);
         let all = STANDARD.chain(libc::SIGRTMIN()..=libc::SIGRTMAX());
         let held = set_of(&all.filter(|signal| !FAULTS.contains(signal)).collect::<Vec<_>>());
-        Self { held, blocked_before: mask(libc::SIG_BLOCK, &held) }
+        mask(libc::SIG_BLOCK, &held);
+        Self { held }
     }
 
     pub(super) fn receive(&self, patience: Duration) -> Option<Received> {
@@ -80,33 +79,19 @@ impl HeldSignals {
     }
 }
 
-impl Drop for HeldSignals {
-    fn drop(&mut self) {
-        // What is still waiting was meant for the program, and must not cost the report.
-        while self.receive(Duration::ZERO).is_some() {}
-        mask(libc::SIG_SETMASK, &self.blocked_before);
-    }
-}
-
-pub(super) fn send(pid: pid_t, signal: c_int) {
+pub(in crate::check) fn send(pid: pid_t, signal: c_int) {
     // SAFETY: `kill` touches no memory. It fails only if the process has gone.
     unsafe { libc::kill(pid, signal) };
-}
-
-/// Takes a signal's default action. For one that stops the process, this returns once it goes on.
-pub(super) fn submit_to(signal: c_int) {
-    set_action(signal, libc::SIG_DFL);
-    let blocked_before = mask(libc::SIG_UNBLOCK, &set_of(&[signal]));
-    // SAFETY: the signal has no handler, so no code of this process runs.
-    unsafe { libc::raise(signal) };
-    mask(libc::SIG_SETMASK, &blocked_before);
 }
 
 /// Ends this process as the command ended, so that the shell sees the same fatal signal.
 pub(crate) fn die_by(signal: c_int) {
     // A second core dump could overwrite the command's own.
     set_dumpable_behavior(DumpableBehavior::NotDumpable).ok();
-    submit_to(signal);
+    set_action(signal, libc::SIG_DFL);
+    mask(libc::SIG_UNBLOCK, &set_of(&[signal]));
+    // SAFETY: the signal has no handler, so no code of this process runs.
+    unsafe { libc::raise(signal) };
 }
 
 /// Whether this process was meant to ignore a signal, as under `nohup`.
@@ -117,13 +102,6 @@ pub(super) fn is_ignored(signal: c_int) -> bool {
         libc::sigaction(signal, ptr::null(), &mut action);
         action.sa_sigaction == libc::SIG_IGN
     }
-}
-
-/// Whether the terminal's keys send their signals to this process.
-pub(super) fn is_foreground_job() -> bool {
-    let Ok(terminal) = File::open("/dev/tty") else { return false };
-    // SAFETY: neither call touches memory.
-    unsafe { libc::tcgetpgrp(terminal.as_raw_fd()) == libc::getpgrp() }
 }
 
 fn set_action(signal: c_int, action: libc::sighandler_t) {

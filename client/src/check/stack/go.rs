@@ -1,0 +1,116 @@
+//! Go's own table of functions, which `-s -w` leaves in place. This is its form from Go 1.18 on.
+
+use super::frame::Frame;
+use super::object_file::{Elf, section_addresses, section_bytes};
+
+/// Of Go 1.18 and of Go 1.20, which differ only in fields that are not read here.
+const MAGIC_NUMBERS: [u32; 2] = [0xffff_fff0, 0xffff_fff1];
+/// Where a function's record has each field.
+const NAME: usize = 4;
+const FRAME_SIZES: usize = 16;
+const FILES: usize = 20;
+const LINES: usize = 24;
+const UNIT: usize = 32;
+
+pub(super) struct GoTable {
+    bytes: Vec<u8>,
+    functions: usize,
+    /// The address that functions' offsets count from.
+    text: u64,
+    /// Where each part starts in `bytes`.
+    names: usize,
+    units: usize,
+    file_names: usize,
+    values: usize,
+    index: usize,
+}
+
+/// An address within a function.
+struct InFunction {
+    record: usize,
+    from_entry: u64,
+}
+
+impl GoTable {
+    pub(super) fn of(elf: &Elf<'_>) -> Option<Self> {
+        let bytes = [".gopclntab", ".data.rel.ro.gopclntab"].into_iter();
+        let bytes = bytes.filter_map(|name| section_bytes(elf, name)).next()?;
+        let (words, _) = bytes.as_chunks();
+        let header = words.first_chunk::<9>()?.map(u64::from_le_bytes);
+        let [magic, functions, _, text, names, units, file_names, values, index] =
+            header.map(|word| word as usize);
+        if !MAGIC_NUMBERS.contains(&(magic as u32)) || functions > bytes.len() {
+            return None;
+        }
+        // The field is left for the loader to fill in where the program is position-independent.
+        let text = if text == 0 { section_addresses(elf, ".text")?.start } else { text as u64 };
+        let is_whole =
+            [names, units, file_names, values, index].iter().all(|&at| at <= bytes.len());
+        is_whole.then_some(Self { bytes, functions, text, names, units, file_names, values, index })
+    }
+
+    pub(super) fn frame(&self, address: u64) -> Option<Frame> {
+        let place = self.find(address)?;
+        let file = || {
+            let in_unit = usize::try_from(self.value(&place, FILES)?).ok()?;
+            let unit = self.number(place.record + UNIT)?;
+            self.text_at(self.file_names + self.number(self.units + 4 * (unit + in_unit))?)
+        };
+        Some(Frame {
+            function: self.text_at(self.names + self.number(place.record + NAME)?),
+            file: file(),
+            line: self.value(&place, LINES).and_then(|line| line.try_into().ok()),
+            ..Frame::default()
+        })
+    }
+
+    /// How far the return address lies above the stack pointer.
+    pub(super) fn frame_size(&self, address: u64) -> Option<u64> {
+        self.value(&self.find(address)?, FRAME_SIZES)?.try_into().ok()
+    }
+
+    /// The index pairs each function's entry with its record, and ends with the end of the code.
+    fn find(&self, address: u64) -> Option<InFunction> {
+        let offset = address.checked_sub(self.text)?;
+        let (pairs, _) = self.bytes[self.index..].as_chunks::<8>();
+        let entry = |pair: &[u8; 8]| u64::from_le_bytes(*pair) & u64::from(u32::MAX);
+        let next = pairs.get(..=self.functions)?.partition_point(|pair| entry(pair) <= offset);
+        let pair = pairs[..self.functions].get(next.checked_sub(1)?)?;
+        let record = self.index + (u64::from_le_bytes(*pair) >> 32) as usize;
+        Some(InFunction { record, from_entry: offset - entry(pair) })
+    }
+
+    /// A value that changes along a function: pairs of a change, and of how far it then holds.
+    fn value(&self, place: &InFunction, field: usize) -> Option<i64> {
+        let start = self.number(place.record + field).filter(|&start| start != 0)?;
+        let mut bytes = self.bytes.get(self.values + start..)?.iter().copied();
+        let (mut value, mut end) = (-1, 0);
+        while end <= place.from_entry {
+            // A change of zero ends the list, except at its start.
+            let change = varint(&mut bytes).filter(|&change| change != 0 || end == 0)?;
+            value += i64::from(change >> 1) ^ -i64::from(change & 1);
+            end += u64::from(varint(&mut bytes)?);
+        }
+        Some(value)
+    }
+
+    fn number(&self, at: usize) -> Option<usize> {
+        Some(u32::from_le_bytes(*self.bytes.get(at..)?.first_chunk()?) as usize)
+    }
+
+    fn text_at(&self, at: usize) -> Option<String> {
+        let text = std::ffi::CStr::from_bytes_until_nul(self.bytes.get(at..)?).ok()?;
+        Some(text.to_string_lossy().into_owned())
+    }
+}
+
+fn varint(bytes: &mut impl Iterator<Item = u8>) -> Option<u32> {
+    let mut number = 0;
+    for (shift, byte) in (0..u32::BITS).step_by(7).zip(bytes) {
+        number |= u32::from(byte & 0x7f) << shift;
+        if byte < 0x80 {
+            return Some(number);
+        }
+    }
+    None
+}

@@ -1,0 +1,62 @@
+//! Gives names to the locations of some callers, reading each file once.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::c_library::{CLibrary, is_in_memcpy};
+use super::frame::Frame;
+use super::location::{Caller, Linkage, Location, Names};
+use super::object_file::ObjectFile;
+use super::perf_map::PerfMap;
+use super::symbols;
+
+/// `budget` is the most bytes of one object's debug information to read.
+pub(super) fn names(
+    callers: &[&Caller],
+    objects: &[ObjectFile],
+    perf_maps: &[PerfMap],
+    budget: u64,
+) -> Names {
+    let mut names = Names::default();
+    let mut offsets: BTreeMap<usize, BTreeSet<u64>> = BTreeMap::new();
+    let mut addresses = offsets.clone();
+    for &location in callers.iter().flat_map(|caller| &caller.stack) {
+        match location {
+            Location::InObject { object, offset } => {
+                offsets.entry(object).or_default().insert(offset);
+            }
+            Location::Generated { perf_map, address } => {
+                addresses.entry(perf_map).or_default().insert(address);
+            }
+            Location::Unknown => {}
+        }
+        names.frames.entry(location).or_insert_with(|| vec![Frame::default()]);
+    }
+    for (object, offsets) in offsets {
+        for (offset, frames) in symbols::frames(&objects[object], &offsets, budget) {
+            names.frames.insert(Location::InObject { object, offset }, frames);
+        }
+    }
+    for (perf_map, addresses) in addresses {
+        for (address, frame) in perf_maps[perf_map].frames(&addresses) {
+            names.frames.insert(Location::Generated { perf_map, address }, vec![frame]);
+        }
+    }
+    let linkages: BTreeSet<_> = callers.iter().filter_map(|caller| caller.linkage).collect();
+    let library = |linkage: Linkage| Some((linkage, CLibrary::of(&objects[linkage.object])?));
+    names.libraries = linkages.into_iter().filter_map(library).collect();
+    for &innermost in callers.iter().filter_map(|caller| caller.stack.first()) {
+        name_stripped_memcpy(innermost, objects, &mut names);
+    }
+    names
+}
+
+fn name_stripped_memcpy(location: Location, objects: &[ObjectFile], names: &mut Names) {
+    if let Location::InObject { object, offset } = location
+        && let Some(CLibrary::Glibc(_)) = names.libraries.get(&Linkage { object })
+        && let Some(frame) = names.frames.get_mut(&location).and_then(|frames| frames.first_mut())
+        && frame.function.is_none()
+        && is_in_memcpy(&objects[object], offset)
+    {
+        frame.function = Some("memmove".into());
+    }
+}

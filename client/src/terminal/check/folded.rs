@@ -1,0 +1,33 @@
+//! The slow stacks as flame graph tools take them: a line for each, with its microseconds.
+
+use offsetbench_report::printable;
+
+use super::words::path;
+use crate::check::{CheckFindings, Frame, Site};
+
+pub(crate) fn folded(findings: &CheckFindings) -> String {
+    match &findings.processes {
+        Some(processes) => {
+            processes.iter().map(|it| lines(Some(&it.name), &it.sites, it.cpu_seconds)).collect()
+        }
+        None => lines(None, &findings.sites, findings.cpu_seconds),
+    }
+}
+
+fn lines(process: Option<&String>, sites: &[Site], cpu_seconds: f64) -> String {
+    let line = |site: &Site| {
+        let frames = site.stack.iter().rev().map(name).chain([format!("[{}]", path(site.path))]);
+        let names = process.cloned().into_iter().chain(frames);
+        let names: Vec<_> = names.map(|name| printable(&name).replace(';', ",")).collect();
+        format!("{} {:.0}\n", names.join(";"), site.share * cpu_seconds * 1e6)
+    };
+    sites.iter().map(line).collect()
+}
+
+fn name(frame: &Frame) -> String {
+    match (&frame.function, &frame.object) {
+        (Some(function), _) => function.clone(),
+        (None, Some(object)) => format!("{object}+{:#x}", frame.offset.unwrap_or_default()),
+        (None, None) => "[unknown]".into(),
+    }
+}

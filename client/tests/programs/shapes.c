@@ -1,0 +1,72 @@
+// Programs of shapes that are easy to misjudge. Each copies for SECONDS of CPU time.
+//
+//   shapes varying|leaderless|forked SECONDS
+//   shapes one-read MEBIBYTES
+#define _GNU_SOURCE
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { PAGE = 4096, BYTES = 32768 };
+
+static _Alignas(PAGE) char source[BYTES], destination[BYTES + PAGE];
+static double seconds;
+
+__attribute__((noinline)) void append(size_t distance) {
+    char *to = destination + distance;
+    const char *from = source;
+    size_t count = BYTES;
+    __asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(count) : : "memory");
+}
+
+// At every distance from `first` to `last` in turn.
+static void copy_at(size_t first, size_t last) {
+    memset(source, 1, BYTES);
+    fprintf(stderr, "ready %d\n", getpid());
+    while ((double)clock() / CLOCKS_PER_SEC < seconds) {
+        for (size_t turn = 0; turn < 512; turn++) append(first + turn % (last - first + 1));
+    }
+}
+
+static void *outlive_the_leader(void *unused) {
+    (void)unused;
+    copy_at(16, 16);
+    exit(0);
+}
+
+// As a whole file is read into a buffer from `malloc`.
+__attribute__((noinline)) int read_whole(size_t bytes) {
+    int file = memfd_create("large", 0);
+    char *buffer = malloc(bytes);
+    for (size_t at = 0; at < bytes; at += BYTES) {
+        if (write(file, source, BYTES) != BYTES) return 1;
+    }
+    int failed = pread(file, buffer, bytes, 0) != (ssize_t)bytes;
+    free(buffer);
+    return failed;
+}
+
+int main(int argc, char **argv) {
+    if (argc < 3) return 2;
+    seconds = atof(argv[2]);
+    if (strcmp(argv[1], "one-read") == 0) return read_whole((size_t)atoi(argv[2]) << 20);
+    if (strcmp(argv[1], "varying") == 0) copy_at(0, 63);
+    if (strcmp(argv[1], "leaderless") == 0) {
+        pthread_t thread;
+        pthread_create(&thread, NULL, outlive_the_leader, NULL);
+        pthread_exit(NULL);
+    }
+    if (strcmp(argv[1], "forked") == 0 && fork() == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        copy_at(16, 16);
+    }
+    wait(NULL);
+    return 0;
+}
