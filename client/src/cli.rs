@@ -46,7 +46,7 @@ enum Command {
     /// Measure this machine (the default)
     Run(run::RunOptions),
     /// Find out whether a program pays for the window, where, and what it would gain
-    Check(check::Options),
+    Check(check::CheckOptions),
     /// Print a saved report, or a table of many
     Show(show::ShowOptions),
     /// Show what changed between runs before and after, beyond noise

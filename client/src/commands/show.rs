@@ -51,6 +51,9 @@ pub(crate) fn execute(options: &ShowOptions, state: &State) -> Result<()> {
         [] => &[last_saved(state)?],
         named => named,
     };
+    if let Some(shown) = super::check::show(files, options.format) {
+        return shown;
+    }
     if let [file] = files
         && !options.group
     {
