@@ -12,12 +12,12 @@ use offsetbench_report::{Distance, Point, Rate, Report, Routine, Size, SizeRange
 
 use super::spread::Sides;
 
-/// With one run on a side: how far one point must move, both by itself and against the machine's
+/// With too few runs to show a spread: how far one point must move, both by itself and against the machine's
 /// drift.
 pub(super) const LONE_MARGIN: f64 = 4.0;
 /// The same for each of several neighbouring sizes that have a control.
 pub(super) const STRETCH_MARGIN: f64 = 2.0;
-/// With several runs a side: the least spread that is believed, since a few runs can agree by luck.
+/// With enough runs: the least spread that is believed, since a few runs can agree by luck.
 pub(super) const LEAST_SPREAD: f64 = 1.05;
 /// How many spreads one point must move, with no neighbour to bear it out.
 const LONE_SPREADS: i32 = 4;
@@ -235,7 +235,7 @@ fn control_of<'a, 'all>(
     CONTROLS.iter().find_map(|routine| all.get(&PointSeries { routine, ..series })?.get(&size))
 }
 
-/// For one series' points and their controls. `None` unless each side has several runs.
+/// For one series' points and their controls. `None` unless each side has enough runs.
 fn judge_by_spread<'a>(
     points: &[(&'a Compared<'a>, Option<&Compared<'_>>)],
 ) -> Option<Vec<Judged<'a>>> {

@@ -1,5 +1,8 @@
 //! Whether the figures of several runs a side differ by more than they do among themselves.
 
+/// Two runs agree by luck too often: on an idle machine, most such comparisons showed a change.
+pub(super) const FEWEST_RUNS: usize = 3;
+
 /// One figure of each run, before and after. All are positive.
 pub(super) struct Sides {
     before: Extremes,
@@ -12,17 +15,17 @@ struct Extremes {
 }
 
 impl Extremes {
-    /// `None` for a single figure, which shows no spread.
+    /// `None` for too few figures to show a spread.
     fn of(figures: impl IntoIterator<Item = f64>) -> Option<Self> {
         let mut figures = Vec::from_iter(figures);
         figures.sort_by(f64::total_cmp);
         let [least, .., most] = figures[..] else { return None };
-        Some(Self { least, most })
+        (figures.len() >= FEWEST_RUNS).then_some(Self { least, most })
     }
 }
 
 impl Sides {
-    /// `None` unless each side has several figures.
+    /// `None` unless each side has [`FEWEST_RUNS`] figures.
     pub(super) fn of(
         before: impl IntoIterator<Item = f64>,
         after: impl IntoIterator<Item = f64>,

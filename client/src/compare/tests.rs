@@ -163,6 +163,7 @@ fn several_runs_a_side_show_a_change_that_one_run_cannot() {
     let before = zen3_glibc_2_36();
     let after = sped_up(before.clone(), 1.15, |routine| *routine == Routine::LIBC);
     assert!(diff(&before, &after).starts_with(NO_CHANGE));
+    assert!(super::diff(&three_runs(&before)[..2], &three_runs(&after)).starts_with(NO_CHANGE));
 
     let text = super::diff(&three_runs(&before), &three_runs(&after));
     let rows: Vec<_> = text.lines().filter(|line| line.ends_with("faster")).collect();

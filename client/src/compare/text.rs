@@ -7,6 +7,7 @@ use offsetbench_report::{Distance, Report, Topic, Verdict, Verdicts};
 
 use super::facts::{self, FactChange};
 use super::rates::{self, LEAST_SPREAD, LONE_MARGIN, RateChange, STRETCH_MARGIN};
+use super::spread::FEWEST_RUNS;
 use super::thresholds;
 use super::verdicts::{self, Comparison};
 
@@ -197,7 +198,7 @@ fn rate_section(before: &[Report], after: &[Report], facts: &[FactChange]) -> Di
             &format!("{} smaller changes are left out.\n", rates.changes.len() - MOST_RATE_ROWS);
     }
     let lead = if rates.changes.is_empty() { "No rate changed" } else { "No other rate changed" };
-    let rule = if before.len() > 1 && after.len() > 1 {
+    let rule = if before.len().min(after.len()) >= FEWEST_RUNS {
         format!(
             "a gap between the {} runs before and the {} after that exceeds their own spread and \
              {LEAST_SPREAD}x, against the vector loop at neighbouring sizes",

@@ -24,8 +24,9 @@ pub(super) fn changes(before: &[Analysis], after: &[Analysis]) -> Vec<ThresholdC
 fn between_two(before: &Thresholds, after: &Thresholds) -> Vec<ThresholdChange> {
     let change = |kind| {
         let (before, after) = (before.get(kind), after.get(kind));
-        let contradicts = before.contradicts(after);
         let is_set_anew = before.current.zip(after.current).is_some_and(|(old, new)| old != new);
+        // Advice is relative to the value, so another value may well get the opposite.
+        let contradicts = !is_set_anew && before.contradicts(after);
         let describe = |threshold| {
             if contradicts { with_advice(threshold) } else { current_value(threshold) }
         };

@@ -49,7 +49,7 @@ fn impossible_rate(report: &Report) -> Option<Exclusion> {
     let points = report.points.iter().map(|point| (&point.suite, &point.routine, &point.mb_per_s));
     for (suite, routine, rates) in sweeps.chain(points) {
         // Other suites may move pages without copying them.
-        let copies = *suite == Suite::MEMCPY || *suite == Suite::OFFSET_READ;
+        let copies = [Suite::MEMCPY, Suite::OFFSET_READ, Suite::LARGE_COPY].contains(suite);
         if copies
             && let Some(&rate) = rates.iter().max()
             && rate > FASTEST_PLAUSIBLE

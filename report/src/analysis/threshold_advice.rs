@@ -1,7 +1,8 @@
 //! From the crossovers and the windows to advice on each threshold.
 
 use super::band::WinningSizes;
-use super::crossovers::{CrossoverStep, Crossovers, Outcome};
+use super::crossovers::Crossovers;
+use super::decision::{Decision, crossover, is_noisy_around, is_too_noisy, move_start};
 use super::effect::{Effect, Speeds};
 use super::finding::Finding;
 use super::rules::WINNING_MARGIN;
@@ -9,8 +10,8 @@ use crate::facts::LibcFacts;
 use crate::glibc::{Strategy, Way};
 use crate::statistics::hundredths;
 use crate::thresholds::ThresholdAdvice::{Absent, Keep, Lower, Never, Raise, Unclear};
-use crate::thresholds::{Threshold, ThresholdAdvice, ThresholdKind, ThresholdReason, Thresholds};
-use crate::units::{Size, SizeRange};
+use crate::thresholds::{Threshold, ThresholdKind, ThresholdReason, Thresholds};
+use crate::units::Size;
 use crate::verdict::Status;
 
 /// All that the advice rests on.
@@ -24,22 +25,6 @@ pub(super) struct Evidence<'a> {
     /// Whether `memcpy` falls into it.
     pub(super) memcpy: &'a Finding,
     pub(super) large_copy: &'a Finding,
-}
-
-struct Decision {
-    advice: ThresholdAdvice,
-    reason: ThresholdReason,
-    suggested: Option<Size>,
-}
-
-impl Decision {
-    fn plain(advice: ThresholdAdvice, reason: ThresholdReason) -> Self {
-        Self { advice, reason, suggested: None }
-    }
-
-    fn by_crossover(advice: ThresholdAdvice, suggested: Option<Size>) -> Self {
-        Self { advice, reason: ThresholdReason::Crossover, suggested }
-    }
 }
 
 impl Evidence<'_> {
@@ -79,7 +64,7 @@ impl Evidence<'_> {
         }
     }
 
-    fn decide(&self, kind: ThresholdKind) -> Decision {
+    pub(super) fn decide(&self, kind: ThresholdKind) -> Decision {
         let curve = self.crossovers.curve(kind);
         if curve.is_empty() {
             let advice = if self.current(kind).is_some() { Unclear } else { Absent };
@@ -111,44 +96,6 @@ impl Evidence<'_> {
                 Decision::plain(Unclear, ThresholdReason::Noise)
             }
             None => Decision::plain(Keep, ThresholdReason::Tie),
-        }
-    }
-
-    /// Where `rep stosb` is not worth using, its threshold must still let `memset` through to
-    /// non-temporal stores.
-    fn decide_on_rep_stosb(&self) -> Decision {
-        let decision = self.decide(ThresholdKind::RepStosb);
-        match decision.advice {
-            Keep | Never | Unclear => self.open_the_gate(decision.advice).unwrap_or(decision),
-            Lower | Raise | Absent => decision,
-        }
-    }
-
-    /// `advice` is what `rep stosb` would get for its own sake.
-    fn open_the_gate(&self, advice: ThresholdAdvice) -> Option<Decision> {
-        let kind = ThresholdKind::MemsetNonTemporal;
-        let curve = self.crossovers.curve(kind);
-        let threshold = self.strategy.threshold(kind).filter(|_| !is_too_noisy(curve))?;
-        let streams_from = match move_start(kind, curve, threshold) {
-            Some(change) if self.current(kind).is_some() => change.suggested?,
-            _ => threshold,
-        };
-        let first_win = WinningSizes::of(curve).wins().find(|&size| size >= streams_from)?;
-        let current = self.current(ThresholdKind::RepStosb)?;
-        let is_shut = current > first_win;
-        let gate = Decision {
-            advice: if is_shut { Lower } else { Raise },
-            reason: ThresholdReason::Gate,
-            suggested: Some(streams_from),
-        };
-        if is_shut {
-            return self.helps(ThresholdKind::RepStosb, &gate).then_some(gate);
-        }
-        let leaves_sizes_to_rep_stosb = current.0 + 1 < streams_from.0;
-        match advice {
-            Never if leaves_sizes_to_rep_stosb => Some(gate),
-            Never => Some(Decision::plain(Keep, ThresholdReason::Gate)),
-            _ => None,
         }
     }
 
@@ -228,11 +175,11 @@ impl Evidence<'_> {
         is_useless.then(|| Decision::plain(Keep, ThresholdReason::Tie))
     }
 
-    fn current(&self, kind: ThresholdKind) -> Option<Size> {
+    pub(super) fn current(&self, kind: ThresholdKind) -> Option<Size> {
         kind.value_in(self.libc)
     }
 
-    fn helps(&self, kind: ThresholdKind, change: &Decision) -> bool {
+    pub(super) fn helps(&self, kind: ThresholdKind, change: &Decision) -> bool {
         self.effect(kind, change).is_some_and(|effect| effect.worst_loss <= WINNING_MARGIN)
     }
 
@@ -267,46 +214,7 @@ impl Evidence<'_> {
     }
 }
 
-/// For a threshold from which the challenger is used.
-fn move_start(kind: ThresholdKind, curve: &[CrossoverStep], current: Size) -> Option<Decision> {
-    let band = WinningSizes::of(curve);
-    if band.last_loss_below().is_some_and(|loss| current < loss) {
-        return Some(match band.within.first() {
-            Some(step) => Decision::by_crossover(Raise, Some(step.size)),
-            // They win at some size past the caches, even if that is past the sizes measured.
-            None if is_non_temporal(kind) => Decision::by_crossover(Raise, None),
-            None => Decision::by_crossover(Never, None),
-        });
-    }
-    // One win among ties may be luck, unless it is the very next size down.
-    let wins: Vec<_> = band.wins().filter(|&size| size < current).collect();
-    let next_down = curve.iter().rfind(|step| step.size < current)?;
-    let convincing = wins.len() > 1 || next_down.outcome == Outcome::Wins;
-    convincing.then(|| Decision::by_crossover(Lower, wins.first().copied()))
-}
-
-fn crossover(kind: ThresholdKind, curve: &[CrossoverStep]) -> Option<SizeRange> {
-    match kind {
-        _ if is_too_noisy(curve) => None,
-        ThresholdKind::RepMovsbStop => WinningSizes::of(curve).falling_crossover(),
-        _ => WinningSizes::of(curve).rising_crossover(),
-    }
-}
-
-fn is_too_noisy(curve: &[CrossoverStep]) -> bool {
-    3 * curve.iter().filter(|step| step.outcome == Outcome::Noisy).count() > curve.len()
-}
-
-fn is_noisy_around(curve: &[CrossoverStep], size: Size) -> bool {
-    let (below, above) = curve.split_at(curve.partition_point(|step| step.size < size));
-    below.last().into_iter().chain(above.first()).any(|step| step.outcome == Outcome::Noisy)
-}
-
 /// A mild window counts too.
 fn has_window(finding: &Finding) -> bool {
     finding.is_affected() || !finding.windows().is_empty()
-}
-
-fn is_non_temporal(kind: ThresholdKind) -> bool {
-    matches!(kind, ThresholdKind::NonTemporal | ThresholdKind::MemsetNonTemporal)
 }

@@ -1,6 +1,5 @@
 //! One line of tunables for all of a run's advice: which to try, and what came of it.
 
-use super::advice::Workaround;
 use super::cure::Cure;
 use super::rules::WINNING_MARGIN;
 use super::tunable::Tunable;
@@ -47,7 +46,7 @@ pub(super) fn tuning(report: &Report, cure: Option<&Cure>) -> Option<Tuning> {
         return None;
     }
     // The line holds the cure, and only the cure's own trial reaches its largest sizes.
-    speed_ups.extend(cure.and_then(|cure| cure.large).into_iter().flat_map(inside_and_outside));
+    speed_ups.extend(cure.and_then(of_large_copies).into_iter().flatten());
     speed_ups.sort_by(|a, b| a.factor.total_cmp(&b.factor));
     let (worst, best) = (speed_ups.first()?, speed_ups.last()?);
     (best.factor > WINNING_MARGIN).then(|| Tuning {
@@ -78,10 +77,14 @@ fn measured_under_the_line(report: &Report) -> Vec<SpeedUp> {
     report.points.array_windows().filter_map(speed_up).collect()
 }
 
-fn inside_and_outside(trial: Workaround) -> [SpeedUp; 2] {
-    [trial.gain(), trial.cost().recip()].map(|factor| SpeedUp {
+/// Inside the window and outside. Under a lowered threshold, the size that was tried stood in for
+/// those from the libc's own threshold on.
+fn of_large_copies(cure: &Cure) -> Option<[SpeedUp; 2]> {
+    let trial = cure.large?;
+    let size = trial.size.max(cure.large_cost?.size);
+    Some([trial.gain(), trial.cost().recip()].map(|factor| SpeedUp {
         factor,
-        size: trial.size,
+        size,
         function: "memcpy",
-    })
+    }))
 }

@@ -79,14 +79,22 @@ impl Strategy {
     }
 
     /// As the threshold's tunable would leave it, or a patch where it has none. The thresholds
-    /// that are tied to the non-temporal one move with it.
+    /// that are tied to a non-temporal one move with it.
     pub fn with(mut self, kind: ThresholdKind, value: Size) -> Self {
         match kind {
             ThresholdKind::RepMovsb => self.rep_movsb = Some(value),
             ThresholdKind::RepMovsbStop => self.stop = Follower::Own(value),
             ThresholdKind::NonTemporal => self.non_temporal = Some(value),
             ThresholdKind::RepStosb => self.rep_stosb = Some(value),
-            ThresholdKind::MemsetNonTemporal => self.memset_non_temporal = Follower::Own(value),
+            ThresholdKind::MemsetNonTemporal => {
+                // That is how these releases keep `rep stosb` out, where they do.
+                let is_tied = self.release.is_some_and(Release::streams_fills_without_erms)
+                    && self.rep_stosb == self.threshold(kind);
+                if is_tied {
+                    self.rep_stosb = Some(value);
+                }
+                self.memset_non_temporal = Follower::Own(value);
+            }
         }
         self
     }
@@ -101,6 +109,7 @@ impl Strategy {
         self.erms
     }
 
+    /// Before 2.33, the non-temporal loop starts up to one vector later, by the alignment.
     pub fn memcpy(self, size: Size) -> Way {
         let non_temporal = self.reached_at(ThresholdKind::NonTemporal);
         let is_past_rep_threshold = self.erms && size > self.reached_at(ThresholdKind::RepMovsb);

@@ -41,7 +41,7 @@ impl RealBuild {
         Release::parse(&version[..4]).unwrap()
     }
 
-    /// `None` before 2.34, whose loader does not list every threshold.
+    /// `None` where the loader does not say from which size it uses non-temporal stores.
     fn printed(&self, tunables: &str) -> Option<Strategy> {
         let listing = output(self.loader(tunables).arg("--list-diagnostics"));
         let mut facts = json!({"kind": "glibc", "version": self.release().to_string()});
@@ -52,7 +52,11 @@ impl RealBuild {
         }
         let facts: LibcFacts = serde_json::from_value(facts).unwrap();
         let printed = Strategy::printed(&facts, is_x86_feature_detected!("ermsb"));
-        facts.non_temporal_threshold.map(|_| printed)
+        printed.threshold(ThresholdKind::NonTemporal)?;
+        // The RHEL 8 family prints 0 for this one, and uses its release's default.
+        let kind = ThresholdKind::RepMovsb;
+        let default = || self.release().defaults(&this_cpu())?.threshold(kind);
+        Some(printed.with(kind, printed.threshold(kind).or_else(default)?))
     }
 
     /// For each size, the ways of `memcpy` and of `memset`.
@@ -75,14 +79,21 @@ impl RealBuild {
             "glibc.cpu.x86_memset_non_temporal_threshold=50000:glibc.cpu.x86_rep_stosb_threshold=70000",
             "glibc.cpu.hwcaps=-ERMS",
         ] {
-            let Some(mut strategy) = self.printed(tunables) else { return };
+            let Some(mut strategy) = self.printed(tunables) else { continue };
             if tunables.ends_with("-ERMS") {
                 strategy = strategy.without_erms();
             }
             let thresholds =
                 ThresholdKind::ALL.into_iter().filter_map(|kind| strategy.threshold(kind));
             let reachable = thresholds.filter(|size| !size.is_never());
-            let sizes: Vec<_> = reachable.flat_map(|Size(at)| [at - 1, at, at + 1]).collect();
+            // The older loop is chosen by what is left of a copy once it is aligned.
+            let is_blurred = |at| {
+                !self.release().interleaves_pages()
+                    && strategy.threshold(ThresholdKind::NonTemporal) == Some(Size(at))
+            };
+            let step_past = |at| if is_blurred(at) { 65 } else { 1 };
+            let sizes: Vec<_> =
+                reachable.flat_map(|Size(at)| [at - 1, at, at + step_past(at)]).collect();
             let modelled = sizes.iter().map(|&size| {
                 format!("{:?} {:?}", strategy.memcpy(Size(size)), strategy.memset(Size(size)))
             });
@@ -100,7 +111,7 @@ impl RealBuild {
         let sizes = [2113, 4097, 16385, 300_000, 64 << 20, 1 << 30, u32::MAX.into()];
         let name = self.0.display();
         assert!(!copies(Tunable::ERMS_OFF, &sizes).contains(&"Rep".into()), "{name}");
-        if self.printed("").is_some() {
+        if self.printed(Tunable::BOTH_OFF.setting()).is_some() {
             assert!(!copies(Tunable::REP_MOVSB_OFF, &sizes).contains(&"Rep".into()), "{name}");
             assert_eq!(copies(Tunable::BOTH_OFF, &sizes), ["Vector"; 7], "{name}");
         }

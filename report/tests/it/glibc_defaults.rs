@@ -55,6 +55,12 @@ fn raising_the_non_temporal_threshold_alone_hands_its_sizes_to_rep_movsb() {
 }
 
 #[test]
+fn only_2_44_lets_a_lower_threshold_for_non_temporal_fills_work_alone() {
+    let lowered = |minor| on_zen_3(minor).with(ThresholdKind::MemsetNonTemporal, Size::mib(8));
+    assert_eq!([40, 44].map(|minor| lowered(minor).memset(Size::mib(16))), [Vector, NonTemporal]);
+}
+
+#[test]
 fn the_2_37_and_2_38_branches_fill_by_the_threshold_of_memcpy() {
     let fill = |version| {
         let mut libc = LibcFacts::default();
