@@ -12,7 +12,7 @@ pub(super) struct Style {
 }
 
 /// The Okabe-Ito colours, each with its own dashes so that colour is never the only signal.
-const STYLES: [Style; 6] = [
+pub(super) const STYLES: [Style; 6] = [
     Style { colour: "#d55e00", dashes: "none" },
     Style { colour: "#0072b2", dashes: "6 3" },
     Style { colour: "#009e73", dashes: "1.5 2.5" },

@@ -4,6 +4,7 @@
 mod bars;
 mod by_distance;
 mod by_size;
+mod choices;
 mod file;
 mod frame;
 mod legend;
@@ -19,6 +20,7 @@ mod zoom;
 pub(crate) use self::bars::{Bar, bar_chart};
 pub(crate) use self::by_distance::{Curve, SweepChart, profile_chart};
 pub(crate) use self::by_size::size_chart;
+pub(crate) use self::choices::{Lane, Lanes, choice_chart};
 pub(crate) use self::frame::{Chart, figure};
 pub(crate) use self::panel::Line;
 pub(crate) use self::strips::{STRIP_DISTANCES, Strip, StripRow, strip_chart};

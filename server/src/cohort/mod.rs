@@ -5,7 +5,8 @@
 //! 2. [`votes`] has the one tally, and the claim that it yields.
 //! 3. [`counts`] tallies each verdict of each cohort, and keeps that up as runs come and go.
 //! 4. [`curves`] draws a sample of each cohort's machines for the charts.
-//! 5. [`survey`] gathers what one page shows.
+//! 5. [`thresholds`] pools a sample's speeds, and holds them against a named glibc.
+//! 6. [`survey`] gathers what one page shows.
 
 mod counts;
 mod curves;
@@ -31,7 +32,10 @@ pub(crate) use self::runs::{
 pub(crate) use self::survey::{
     Member, Plan, Prominence, SHOWN_NOVELTIES, Subject, Succession, Survey,
 };
-pub(crate) use self::thresholds::{ThresholdCount, ThresholdRow, ValueAdvice};
+pub(crate) use self::thresholds::{
+    Benefit, Challenger, Condition, Contest, Impact, POOLED_MACHINES_A_NETWORK, POOLED_NETWORKS,
+    Pace, PooledCpu, Proposal, Rank, Ranking, Ruling, TimedSuites, Timings, Worth,
+};
 pub(crate) use self::topics::{SweepName, rules};
 pub(crate) use self::votes::{
     CONFIRMING_NETWORKS, Case, Claim, Confidence, DISSENTING_NETWORKS, Dependence,

@@ -1,7 +1,7 @@
 //! The few kilobytes of a run that the charts of its cohorts need.
 //!
-//! Postcard stores fields by position. So these types belong to this module alone, and any change
-//! to them raises [`LAYOUT`], and the version of the rules by which runs are derived.
+//! Postcard stores fields by position. So any change to these types, or to [`Timings`],
+//! raises [`LAYOUT`], and the version of the rules by which runs are derived.
 
 use anyhow::{Context, Result};
 use offsetbench_report::analysis::{Analysis, JudgedSweep};
@@ -10,7 +10,7 @@ use offsetbench_report::statistics::median;
 use offsetbench_report::{Rate, Report, Size, Topic, Verdict, Verdicts, Window};
 use serde::{Deserialize, Serialize};
 
-use crate::cohort::{self, LadderLine, level_of};
+use crate::cohort::{self, LadderLine, Timings, level_of};
 use crate::packing::{pack, unpack};
 
 const LAYOUT: u8 = 3;
@@ -34,6 +34,7 @@ pub(crate) struct Digest {
     large_copy: Option<Sweep>,
     /// By the key of their verdict.
     shoulders: Vec<(String, Window)>,
+    pub(crate) timings: Option<Timings>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -87,6 +88,7 @@ impl Digest {
             ladder: sizes.map(|size| Rung::of(analysis, size)).collect(),
             thresholds: thresholds.map(|(name, size)| (name.into(), size)).collect(),
             duel: Duel::of(analysis),
+            timings: Timings::of(analysis),
             extras: rates(report).chain(counters(report)).take(MOST_EXTRAS).collect(),
             large_copy: analysis
                 .large_copy

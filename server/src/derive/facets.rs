@@ -8,7 +8,7 @@ use offsetbench_report::{CpuSummary, LibcFacts, Report, Suite};
 use serde::{Deserialize, Serialize};
 
 use super::digest::COUNTERS;
-use crate::cohort::Split;
+use crate::cohort::{Split, TimedSuites};
 
 const MOST_SUITES: usize = 8;
 
@@ -33,10 +33,11 @@ pub(crate) struct Facets {
     pub(crate) lacks_sizes: bool,
     /// Those that have no verdict.
     pub(crate) suites: Vec<String>,
+    pub(crate) timed_suites: TimedSuites,
 }
 
 impl Facets {
-    pub(crate) fn of(analysis: &Analysis<'_>, cpu: &CpuSummary) -> Self {
+    pub(crate) fn of(analysis: &Analysis<'_>, cpu: &CpuSummary, timed_suites: TimedSuites) -> Self {
         let report = analysis.report;
         let system = &report.system;
         let erms = flag("ERMS", cpu.erms, report.cpu.kernel_erms);
@@ -56,6 +57,7 @@ impl Facets {
             lacks_sizes: report.is_quick()
                 || !report.points.iter().any(|point| point.suite == Suite::MEMCPY),
             suites: suites(report),
+            timed_suites,
         }
     }
 

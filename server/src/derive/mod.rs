@@ -10,6 +10,7 @@ use sha2::{Digest as _, Sha256};
 
 pub(crate) use self::digest::Digest;
 pub(crate) use self::facets::Facets;
+use crate::cohort::Timings;
 
 /// The version of everything that goes into [`Derived`]: verdicts, CPU names, facets and the
 /// digest's layout. A server derives again whatever a lower version made.
@@ -38,10 +39,12 @@ impl From<&Report> for Derived {
     fn from(report: &Report) -> Self {
         let analysis = Analysis::of(report);
         let summary = Summary::from(&analysis);
+        let digest = Digest::of(&analysis, &summary.verdicts);
+        let timed_suites = digest.timings.as_ref().map(Timings::suites).unwrap_or_default();
         Self {
             machine: MachineFacts::from(&summary.cpu),
-            facets: json(&Facets::of(&analysis, &summary.cpu)),
-            digest: Digest::of(&analysis, &summary.verdicts).encode(),
+            facets: json(&Facets::of(&analysis, &summary.cpu, timed_suites)),
+            digest: digest.encode(),
             exclusion: analysis.exclusion.as_ref().map(ToString::to_string),
             summary: json(&summary),
         }

@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 
 use offsetbench_report::cpu::{Signature, family_name, known_models};
+use offsetbench_report::glibc::Release;
 use uuid::Uuid;
 
 use super::error::{Problem, quoted};
@@ -104,6 +105,9 @@ impl View {
     pub(super) fn location(&self) -> Location {
         let by =
             |by: &Option<Split>| by.iter().map(|split| format!("by={}", split.key())).collect();
+        let release = |glibc: &Release| {
+            (*glibc != Release::NEWEST).then(|| format!("glibc={glibc}")).into_iter()
+        };
         let member = |name, member| format!("{name}={}", member_key(member));
         let (path, mut query): (String, Vec<String>) = match self {
             Self::Home => ("/".into(), vec![]),
@@ -117,9 +121,12 @@ impl View {
                 Subject::Overview => (OVERVIEW.into(), vec![]),
                 Subject::Matrix => ("/cpus".into(), vec![]),
                 Subject::Libc => ("/libc".into(), vec![]),
-                Subject::Thresholds(family) => {
+                Subject::Case { family, glibc } => {
+                    (format!("/families/{family}/case"), release(glibc).collect())
+                }
+                Subject::Thresholds { family, glibc } => {
                     let query = family.iter().map(|slug| format!("family={slug}"));
-                    ("/thresholds".into(), query.collect())
+                    ("/thresholds".into(), query.chain(release(glibc)).collect())
                 }
                 Subject::Family { slug, by: split } => (format!("/families/{slug}"), by(split)),
                 Subject::Cpu { signature, by: split } => (format!("/cpus/{signature}"), by(split)),

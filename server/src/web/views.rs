@@ -10,6 +10,8 @@ use axum::http::request::Parts;
 use axum::response::Response;
 use axum::routing::{MethodRouter, get};
 use axum::{Extension, Router};
+use offsetbench_report::glibc::Release;
+use offsetbench_report::render::join;
 use serde::Deserialize;
 use tower::ServiceExt;
 
@@ -40,9 +42,10 @@ pub(super) fn routes() -> Router {
         )
         .merge(with_suffixes("/cpus", get(matrix)))
         .merge(with_suffixes_and_files("/libc", get(libc)))
-        .merge(with_suffixes("/thresholds", get(thresholds)))
+        .merge(with_suffixes_and_files("/thresholds", get(thresholds)))
         .merge(with_suffixes_and_files("/compare", get(compare)))
         .merge(with_files("/families/{id}", get(family)))
+        .merge(with_suffixes_and_files("/families/{id}/case", get(case)))
         .merge(with_files("/cpus/{id}", get(stepping)))
         .merge(with_files("/runs/{id}", get(run)))
         .merge(with_files("/snapshots/{id}", get(snapshot)))
@@ -132,7 +135,13 @@ async fn libc(Ending { format, .. }: Ending, parameters: Parameters) -> Answer {
 
 async fn thresholds(Ending { format, .. }: Ending, parameters: Parameters) -> Answer {
     let family = parameters.values("family").last().map(parse_family).transpose()?;
-    wanted(Subject::Thresholds(family), format)
+    wanted(Subject::Thresholds { family, glibc: glibc(&parameters)? }, format)
+}
+
+/// `/families/{id}/case`, with a suffix or a file below it.
+async fn case(Ending { id, format }: Ending, uri: Uri, parameters: Parameters) -> Answer {
+    let format = if format == Format::Html { Format::split_suffix(uri.path()).1 } else { format };
+    wanted(Subject::Case { family: parse_family(&id)?, glibc: glibc(&parameters)? }, format)
 }
 
 async fn family(Ending { id, format }: Ending, parameters: Parameters) -> Answer {
@@ -173,6 +182,13 @@ async fn snapshot(Ending { id, format }: Ending) -> Answer {
         return Err(Problem::absent("snapshot", crate::db::Absent::Unknown));
     }
     wanted(View::Snapshot(id.to_ascii_lowercase()), format)
+}
+
+fn glibc(parameters: &Parameters) -> Result<Release, Problem> {
+    let Some(version) = parameters.values("glibc").last() else { return Ok(Release::NEWEST) };
+    Release::parse(version).filter(|release| Release::NAMED.contains(release)).ok_or_else(|| {
+        Problem::bad_parameter("glibc", format!("must be one of {}", join(Release::NAMED)))
+    })
 }
 
 fn split(parameters: &Parameters) -> Result<Option<Split>, Problem> {

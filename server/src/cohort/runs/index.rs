@@ -15,7 +15,6 @@ use super::run::{Run, RunVerdict, Texts};
 use super::split::Split;
 use super::vouching::Reporters;
 use crate::cohort::grouping::grouped;
-use crate::cohort::thresholds::Placings;
 use crate::cohort::topics::PerTopic;
 use crate::derive::Facets;
 use crate::products::is_known_brand;
@@ -42,7 +41,6 @@ pub(crate) struct Index {
     cohorts: BTreeMap<Cohort, [Members; 2]>,
     reporters: Reporters,
     labels: Labels,
-    pub(in crate::cohort) placings: Placings,
     /// Looking a family up in the table of names is too slow to do for each run.
     families: HashMap<Signature, Label>,
     /// And so is looking a brand up among the products.
@@ -137,7 +135,7 @@ impl Index {
             unfamiliar: (!is_familiar).then(|| Box::new(texts)),
             suites: labels.own(&visible(&facets.suites.join("\n"))),
             verdicts: PerTopic::from_fn(|topic| RunVerdict::of(summary.verdicts.on(topic), labels)),
-            thresholds: self.placings.pack(&summary.thresholds),
+            timed_suites: facets.timed_suites,
         })
     }
 }

@@ -10,7 +10,7 @@ use uuid::Uuid;
 use super::extent::ExtentText;
 use super::labels::{Label, Labels};
 use super::split::Split;
-use crate::cohort::thresholds::RunThresholds;
+use crate::cohort::thresholds::TimedSuites;
 use crate::cohort::topics::{PerTopic, rules};
 use crate::cohort::votes::Vote;
 
@@ -41,7 +41,7 @@ pub(crate) struct Run {
     /// The names of its suites without a verdict, one a line.
     pub(in crate::cohort) suites: Label,
     pub(super) verdicts: PerTopic<RunVerdict>,
-    pub(in crate::cohort) thresholds: Option<RunThresholds>,
+    pub(in crate::cohort) timed_suites: TimedSuites,
 }
 
 /// The facts of a run that are text.

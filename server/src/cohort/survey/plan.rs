@@ -14,7 +14,7 @@ use super::subject::Subject;
 use crate::cohort::counts::{CohortCounts, PlatformCounts, Update, updates};
 use crate::cohort::curves::{Curves, Samples, Source};
 use crate::cohort::runs::{Index, Run, sampled};
-use crate::cohort::thresholds::{ThresholdRow, threshold_rows};
+use crate::cohort::thresholds::{PooledCpu, SteppingSample};
 use crate::derive::Digest;
 
 /// All the figures of one page of cohorts.
@@ -28,13 +28,14 @@ pub(crate) struct Survey {
     pub(crate) parts: Vec<CohortCounts>,
     pub(crate) updates: Vec<Update>,
     pub(crate) curves: Curves,
-    pub(crate) thresholds: Vec<ThresholdRow>,
+    pub(crate) thresholds: Vec<PooledCpu>,
 }
 
-/// A survey that still lacks its curves, and the runs to draw those from.
+/// A survey that still lacks its curves and thresholds, and the runs to draw those from.
 pub(crate) struct Plan {
     pub(crate) survey: Survey,
     samples: Samples,
+    timed: Vec<SteppingSample>,
 }
 
 /// A run whose digest must be derived again.
@@ -76,9 +77,11 @@ impl Subject {
             parts: counts,
             updates,
             curves: Curves::default(),
-            thresholds: threshold_rows(index, self),
+            thresholds: Vec::new(),
         };
-        Plan { survey, samples }
+        let steppings = self.timed_steppings(index).into_iter();
+        let timed = steppings.flat_map(|signature| SteppingSample::of(index, signature)).collect();
+        Plan { survey, samples, timed }
     }
 
     /// Also gives the ids of the runs behind the figures, sorted so that their order tells nothing.
@@ -170,7 +173,11 @@ impl Plan {
     }
 
     pub(crate) fn sampled_runs(&self) -> Vec<Uuid> {
-        self.samples.runs()
+        let mut runs = self.samples.runs();
+        runs.extend(self.timed.iter().flat_map(SteppingSample::runs));
+        runs.sort_unstable();
+        runs.dedup();
+        runs
     }
 
     /// Draws the curves from the digests that can be read, and names those that cannot.
@@ -182,6 +189,10 @@ impl Plan {
                 Err(cause) => unreadable.push(Unreadable { run, cause }),
             }
         }
-        (Survey { curves: self.samples.draw(&digests), ..self.survey }, unreadable)
+        let glibc = self.survey.subject.glibc();
+        let pooled =
+            self.timed.iter().flat_map(|sample| PooledCpu::all_of(sample, &digests, glibc));
+        let (curves, thresholds) = (self.samples.draw(&digests), pooled.collect());
+        (Survey { curves, thresholds, ..self.survey }, unreadable)
     }
 }

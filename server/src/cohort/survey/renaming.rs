@@ -42,7 +42,9 @@ impl Subject {
 
     fn family_slugs(&mut self) -> Vec<&mut String> {
         match self {
-            Self::Family { slug, .. } | Self::Thresholds(Some(slug)) => vec![slug],
+            Self::Family { slug, .. }
+            | Self::Thresholds { family: Some(slug), .. }
+            | Self::Case { family: slug, .. } => vec![slug],
             Self::Compare(members) => {
                 let slugs = members.iter_mut().filter_map(|member| match member {
                     Member::Family(slug) => Some(slug),
@@ -54,7 +56,7 @@ impl Subject {
             | Self::Matrix
             | Self::Libc
             | Self::Cpu { .. }
-            | Self::Thresholds(None) => Vec::new(),
+            | Self::Thresholds { family: None, .. } => Vec::new(),
         }
     }
 }

@@ -41,7 +41,7 @@ impl Subject {
         };
         match self {
             Self::Overview => generations(index),
-            Self::Matrix => matrix(index),
+            Self::Matrix => by_family(index).into_iter().map(stepping).collect(),
             Self::Libc => builds(index),
             Self::Family { slug, by: None } => in_family(slug).into_iter().map(stepping).collect(),
             Self::Family { slug, by: Some(Split::Microcode) } => {
@@ -63,8 +63,26 @@ impl Subject {
             Self::Compare(members) => {
                 members.iter().filter_map(|one| compared(index, one)).collect()
             }
-            Self::Thresholds(_) => Vec::new(),
+            Self::Thresholds { .. } | Self::Case { .. } => Vec::new(),
         }
+    }
+
+    /// The steppings whose speeds it pools. A case also shows what other families would lose.
+    pub(super) fn timed_steppings(&self, index: &Index) -> Vec<Signature> {
+        let family = match self {
+            Self::Cpu { signature, by: None } => return vec![*signature],
+            Self::Family { slug, by: None } => Some(slug),
+            Self::Thresholds { family, .. } => family.as_ref(),
+            Self::Case { .. } => None,
+            _ => return Vec::new(),
+        };
+        let shown = index.ranked_steppings();
+        let mut steppings = by_family(index);
+        steppings.retain(|&signature| {
+            shown.contains(&signature)
+                && family.is_none_or(|slug| index.family_of(signature) == slug)
+        });
+        steppings
     }
 
     /// Whether the page rests on this run.
@@ -75,9 +93,11 @@ impl Subject {
             Self::Overview => {
                 run.counts && (run.signature.is_zen() || run.signature.vendor == Vendor::Intel)
             }
-            Self::Matrix | Self::Thresholds(None) => run.counts,
+            Self::Matrix | Self::Thresholds { family: None, .. } | Self::Case { .. } => run.counts,
             Self::Libc => Cohort::all_of(run).iter().any(|cohort| cohort.is_build()),
-            Self::Family { slug, .. } | Self::Thresholds(Some(slug)) => in_family(slug),
+            Self::Family { slug, .. } | Self::Thresholds { family: Some(slug), .. } => {
+                in_family(slug)
+            }
             Self::Cpu { signature, .. } => on_stepping(signature),
             Self::Compare(members) => members.iter().any(|member| match member {
                 Member::Family(slug) => in_family(slug),
@@ -121,7 +141,7 @@ fn generations(index: &Index) -> Vec<Part<'static>> {
     slugs.iter().map(|slug| family(index, slug)).chain([intel]).collect()
 }
 
-fn matrix(index: &Index) -> Vec<Part<'static>> {
+fn by_family(index: &Index) -> Vec<Signature> {
     let in_table: Vec<_> = known_models().iter().map(|model| model.first().family_slug()).collect();
     let mut steppings: Vec<_> = index.steppings().collect();
     // Zen first, since that is what most readers come for. Then as in the table of names.
@@ -130,7 +150,7 @@ fn matrix(index: &Index) -> Vec<Part<'static>> {
         let position = in_table.iter().position(|known| known == slug);
         (!is_zen_family(slug), position.unwrap_or(usize::MAX), slug)
     });
-    steppings.into_iter().map(stepping).collect()
+    steppings
 }
 
 fn builds(index: &Index) -> Vec<Part<'static>> {

@@ -2,6 +2,7 @@
 
 use offsetbench_report::Topic;
 use offsetbench_report::cpu::Signature;
+use offsetbench_report::glibc::Release;
 use uuid::Uuid;
 
 use crate::cohort::runs::Split;
@@ -25,7 +26,15 @@ pub(crate) enum Subject {
     },
     Compare(Vec<Member>),
     /// glibc's thresholds, for every family or for the one with this slug.
-    Thresholds(Option<String>),
+    Thresholds {
+        family: Option<String>,
+        glibc: Release,
+    },
+    /// What one family's measurements say of that glibc's defaults.
+    Case {
+        family: String,
+        glibc: Release,
+    },
 }
 
 /// One side of a comparison.
@@ -51,6 +60,14 @@ impl Subject {
     pub(crate) fn topics(&self) -> Vec<Topic> {
         let is_shown = |topic: &Topic| *self != Self::Libc || rules(*topic).is_about_libc();
         Topic::ALL.iter().copied().filter(is_shown).collect()
+    }
+
+    /// The release that its measurements are held against.
+    pub(crate) fn glibc(&self) -> Release {
+        match self {
+            Self::Thresholds { glibc, .. } | Self::Case { glibc, .. } => *glibc,
+            _ => Release::NEWEST,
+        }
     }
 
     pub(crate) fn split(&self) -> Option<Split> {

@@ -58,7 +58,6 @@ impl<V> Default for Tally<V> {
 
 impl<V: Vote> Tally<V> {
     /// Takes one network: what each of its machines says, with a positive figure if it has one.
-    #[expect(dead_code, reason = "for tallies that are not kept")]
     pub(crate) fn add(&mut self, machines: Vec<(V, Option<f32>)>) {
         self.count(Change::Add, machines);
     }

@@ -19,6 +19,10 @@ impl Document {
             document.add("verdicts", "Verdicts", verdicts(survey));
             return document;
         }
+        if let Subject::Case { family, glibc } = &survey.subject {
+            document.add_case(&survey.thresholds, family, *glibc);
+            return document;
+        }
         document.add("verdicts", "Verdicts", verdicts(survey));
         document.add_updates(survey);
         document.add_windows(survey);
@@ -52,7 +56,7 @@ fn update_rows(page: &Subject, cohort: &Identity, update: &Update) -> [GridRow; 
 fn verdicts(survey: &Survey) -> Vec<Block> {
     let is_empty = survey.cohorts().all(|cohort| cohort.platforms.is_empty());
     let answer = match &survey.subject {
-        Subject::Thresholds(_) => return Vec::new(),
+        Subject::Thresholds { .. } => return Vec::new(),
         Subject::Libc if is_empty => "No run has put a libc build to the test yet.".into(),
         _ if is_empty => "Nobody has measured this yet.".into(),
         subject => {

@@ -38,8 +38,8 @@ impl Source {
 
 /// Every table of the page is in it, and every cohort, however prominent.
 pub(crate) fn sheet(survey: &Survey, document: &Document) -> Table {
-    if let Subject::Thresholds(_) = survey.subject {
-        return thresholds::sheet(&survey.thresholds);
+    if let Subject::Thresholds { glibc, .. } = survey.subject {
+        return thresholds::sheet(&survey.thresholds, glibc);
     }
     let header: Vec<_> = VERDICT_COLUMNS.split(' ').chain(CELL_COLUMNS).collect();
     let blanks = |count| vec![Cell::text(""); count];

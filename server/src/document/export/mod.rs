@@ -8,4 +8,3 @@ mod text;
 
 pub(crate) use self::csv::{Source, sheet};
 pub(crate) use self::mail_grid::with_site;
-pub(super) use self::mail_table::lay_out;

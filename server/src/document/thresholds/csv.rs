@@ -1,61 +1,111 @@
-//! The CSV of `/thresholds`.
+//! `/thresholds.csv`: one row for each CPU, threshold and default value of it.
 
-use offsetbench_report::Size;
+use offsetbench_report::glibc::Release;
 use offsetbench_report::render::{Cell, Table};
+use offsetbench_report::{Size, SizeRange, ThresholdAdvice, ThresholdKind, ThresholdReason};
 
-use crate::cohort::{Identity, ThresholdCount, ThresholdRow, ValueAdvice};
+use super::statements::{one_page, proposed, ruling};
+use crate::cohort::{Benefit, PooledCpu, Proposal, Ruling, Support};
 
-const THRESHOLD_COLUMNS: &str = "family stepping platform threshold current advice reason suggested \
-                                 gain loss advice_machines advice_networks worst_microcode \
-                                 measured_from measured_to measured_machines measured_networks \
-                                 machines networks";
+/// `worst_microcode` is always empty, and stays for the programs that name it.
+const COLUMNS: &str = "family stepping platform threshold current advice reason suggested gain loss \
+                       advice_machines advice_networks worst_microcode measured_from measured_to \
+                       measured_machines measured_networks machines networks glibc l3 change \
+                       use_rep_movsb one_page";
 
-pub(in crate::document) fn sheet(families: &[ThresholdRow]) -> Table {
-    Table::new(&THRESHOLD_COLUMNS.split(' ').collect::<Vec<_>>(), threshold_rows(families))
-}
-
-/// One row for each cohort, platform, threshold and value of it.
-fn threshold_rows(families: &[ThresholdRow]) -> Vec<Vec<Cell>> {
-    let slug = |row: &ThresholdRow| match &row.identity {
-        Identity::Family(slug) => slug.clone(),
-        Identity::Stepping(signature) => signature.to_string(),
-        _ => String::new(),
-    };
+pub(in crate::document) fn sheet(cpus: &[PooledCpu], glibc: Release) -> Table {
     let mut rows = Vec::new();
-    for family in families {
-        let steppings = family.steppings.iter().map(|stepping| (slug(stepping), stepping));
-        for (stepping, cohort) in [(String::new(), family)].into_iter().chain(steppings) {
-            for count in &cohort.counts {
-                for value in &count.values {
-                    let names = [&slug(family), &stepping, cohort.platform.key()].map(Cell::text);
-                    rows.push([names.into(), threshold_cells(count, value)].concat());
-                }
+    for cpu in cpus {
+        for kind in ThresholdKind::ALL {
+            let values = cpu.values_of(kind);
+            if values.is_empty() {
+                rows.push(row(cpu, glibc, kind, None, cpu.support));
             }
+            rows.extend(values.iter().map(|&(value, who)| row(cpu, glibc, kind, Some(value), who)));
         }
     }
-    rows
+    Table::new(&Vec::from_iter(COLUMNS.split(' ')), rows)
 }
 
-fn threshold_cells(count: &ThresholdCount, value: &ValueAdvice) -> Vec<Cell> {
+/// `holders` are the machines on which the named glibc has this value.
+fn row(
+    cpu: &PooledCpu,
+    glibc: Release,
+    kind: ThresholdKind,
+    current: Option<Size>,
+    holders: Support,
+) -> Vec<Cell> {
+    let moves_it =
+        |proposal: &&Proposal| current.is_some_and(|value| proposal.current.contains(&value));
+    let change = cpu.proposal(kind).filter(moves_it);
+    // Under an unpatched glibc such a change would do harm, and a program reads no sentences.
+    let proposal = change.filter(|change| !change.waits_for_one_page);
+    let gainers = proposal.and_then(|proposal| {
+        let (leader, caveats) = proposal.impact.claim.parts();
+        leader.into_iter().chain(caveats.dissent).find(|share| share.value == Benefit::Gains)
+    });
+    let backers = if proposal.is_some() {
+        gainers.map(|share| share.support).unwrap_or_default()
+    } else {
+        holders
+    };
+    let loss = proposal
+        .map(|proposal| proposal.impact.largest_loss.as_ref().map_or(1.0, |one| one.factor));
+    let (advice, reason) = advice(cpu, kind, current, proposal);
+    let crossover = cpu.crossover(kind);
     let bytes = |size: Option<Size>| Cell::number(size.map(|Size(bytes)| bytes));
-    let measured = count.measured.as_ref();
-    let worst = value.worst.as_ref().map(|(stepping, microcode)| format!("{stepping} {microcode}"));
+    let ratio = |ratio: Option<f32>| Cell::number(ratio.map(|ratio| format!("{ratio:.2}")));
     vec![
-        Cell::text(count.kind.key()),
-        bytes(value.current),
-        Cell::text(value.advice.key()),
-        Cell::text(value.reason.key()),
-        bytes(value.suggested),
-        Cell::number(value.gain),
-        Cell::number(value.loss),
-        Cell::number(Some(value.machines)),
-        Cell::number(Some(value.networks)),
-        Cell::text(worst.unwrap_or_default()),
-        bytes(measured.map(|crossover| crossover.range.first())),
-        bytes(measured.map(|crossover| crossover.range.last())),
-        Cell::number(measured.map(|crossover| crossover.machines)),
-        Cell::number(measured.map(|crossover| crossover.networks)),
-        Cell::number(Some(count.machines)),
-        Cell::number(Some(count.networks)),
+        Cell::text(cpu.signature.family_slug()),
+        Cell::text(cpu.signature),
+        Cell::text(cpu.platform.key()),
+        Cell::text(kind.key()),
+        bytes(current),
+        Cell::text(advice.key()),
+        Cell::text(reason.key()),
+        bytes(proposal.map(|proposal| proposal.setting.value).filter(|value| !value.is_never())),
+        ratio(gainers.and_then(|share| share.figure).map(|figure| figure.median)),
+        ratio(loss),
+        Cell::number(Some(backers.machines)),
+        Cell::number(Some(backers.networks)),
+        Cell::text(""),
+        bytes(crossover.map(SizeRange::first)),
+        bytes(crossover.map(SizeRange::last)),
+        Cell::number(crossover.map(|_| cpu.support.machines)),
+        Cell::number(crossover.map(|_| cpu.support.networks)),
+        Cell::number(Some(cpu.support.machines)),
+        Cell::number(Some(cpu.support.networks)),
+        Cell::text(glibc),
+        bytes(cpu.l3),
+        Cell::text(change.map(|change| proposed(change, glibc).in_full()).unwrap_or_default()),
+        Cell::text(ruling(cpu).in_full()),
+        Cell::text(if glibc.interleaves_pages() { one_page(cpu).in_full() } else { String::new() }),
     ]
+}
+
+fn advice(
+    cpu: &PooledCpu,
+    kind: ThresholdKind,
+    current: Option<Size>,
+    proposal: Option<&Proposal>,
+) -> (ThresholdAdvice, ThresholdReason) {
+    use ThresholdAdvice::{Absent, Keep, Lower, Never, Raise, Unclear};
+    use ThresholdReason::{Crossover, NotMeasured, NotPrinted, Tie, Window};
+    let is_beside_a_window = match kind {
+        ThresholdKind::RepMovsb | ThresholdKind::RepMovsbStop => {
+            cpu.rep_movsb_ruling == Ruling::HasWindow
+        }
+        ThresholdKind::NonTemporal => cpu.needs_one_page,
+        ThresholdKind::RepStosb | ThresholdKind::MemsetNonTemporal => false,
+    };
+    match (current, proposal) {
+        (None, _) if cpu.defaults.is_empty() => (Unclear, NotMeasured),
+        (None, _) => (Absent, NotPrinted),
+        (_, Some(proposal)) if proposal.setting.value.is_never() => (Never, Window),
+        (Some(current), Some(proposal)) if proposal.setting.value < current => (Lower, Crossover),
+        (_, Some(_)) => (Raise, Crossover),
+        (_, None) if is_beside_a_window => (Keep, Window),
+        (_, None) if cpu.ranking(kind).ranks.is_empty() => (Unclear, NotMeasured),
+        (_, None) => (Keep, Tie),
+    }
 }

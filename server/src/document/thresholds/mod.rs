@@ -1,11 +1,12 @@
-//! A cohort's advice on glibc's thresholds, in words.
+//! What the measurements say of a named glibc's defaults: `/thresholds`, a family's case, and the
+//! part of both that the pages of a family and a stepping repeat.
 
+mod case;
 mod csv;
-mod mail;
+mod evidence;
 mod page;
+mod picture;
+mod statements;
+mod words;
 
 pub(super) use self::csv::sheet;
-
-fn machines_on_networks(machines: usize, networks: usize) -> String {
-    crate::cohort::Support { machines, networks }.to_string()
-}

@@ -1,153 +1,91 @@
-//! Words the advice on glibc's thresholds for a page.
+//! `/thresholds`, and the section on them that a family and a stepping have.
 
-use offsetbench_report::{Size, ThresholdAdvice, ThresholdKind, ThresholdReason};
+use std::collections::BTreeSet;
 
-use super::machines_on_networks;
-use super::mail::{commit_message, mail_tables};
+use offsetbench_report::analysis::Job;
+use offsetbench_report::glibc::Release;
+
+use super::evidence::{HOW_TO_READ_RATIOS, SPEED_COLUMNS, loop_tables, speed_table};
+use super::picture::{choice_table, picture};
+use super::statements::cpu_grid;
+use super::words::cpu_name;
 use crate::cohort::{
-    CONFIRMING_NETWORKS, Confidence, Identity, Subject, Survey, ThresholdCount, ThresholdRow,
-    ValueAdvice,
+    CONFIRMING_NETWORKS, Confidence, POOLED_MACHINES_A_NETWORK, POOLED_NETWORKS, PooledCpu,
+    Subject, Survey,
 };
-use crate::document::model::released::{
-    Column, Detail, ThresholdLine, ThresholdTable, VerdictCell,
-};
-use crate::document::model::{Block, Document, Span};
-use crate::document::words::naming::{family_link, stepping_link};
-
-/// Each size of cache gives glibc another value, so a cell needs a bound on them.
-const MOST_VALUES: usize = 4;
-
-const HOW_TO_READ: &str = "“Measured” is the range of sizes in which the crossover with a vector \
-                           loop lies, each end the median of the networks. Advice is for glibc’s \
-                           value above it. It takes one vote a network and follows the worst \
-                           microcode; the gain is typical, and the loss is the worst seen.";
+use crate::document::model::{Block, Document};
+use crate::document::words::{counted, listed};
 
 impl Document {
     pub(in crate::document) fn add_thresholds(&mut self, survey: &Survey) {
-        let is_own_page = matches!(survey.subject, Subject::Thresholds(_));
-        let blocks = match survey.thresholds.as_slice() {
-            [] if is_own_page => vec![Block::Paragraph("No run has measured these yet.".into())],
-            [] => Vec::new(),
-            rows => vec![
-                Block::Thresholds(table(rows, &survey.subject)),
-                Block::Caption(HOW_TO_READ.into()),
-            ],
-        };
-        self.add("thresholds", "glibc's thresholds", blocks);
-        if let Subject::Thresholds(Some(slug)) = &survey.subject
-            && !survey.thresholds.is_empty()
-        {
-            self.freeze_text(commit_message(slug, &survey.thresholds));
+        let (cpus, glibc) = (Vec::from_iter(&survey.thresholds), survey.subject.glibc());
+        let shown = || cpus.iter().copied().filter(|cpu| !cpu.is_rare);
+        let mut blocks = Vec::new();
+        if let Subject::Thresholds { .. } = survey.subject {
+            blocks.push(Block::Answer(answer(&cpus, glibc)));
         }
-    }
-}
-
-fn table(rows: &[ThresholdRow], page: &Subject) -> ThresholdTable {
-    let column =
-        |kind: ThresholdKind| Column { subject: kind.key().into(), key: kind.challenger().into() };
-    ThresholdTable {
-        heading: if matches!(page, Subject::Cpu { .. }) { "Stepping" } else { "Family" }.into(),
-        columns: ThresholdKind::ALL.map(column).into(),
-        rows: rows.iter().map(|row| line(row, page)).collect(),
-        mail: mail_tables(rows),
-    }
-}
-
-fn line(row: &ThresholdRow, page: &Subject) -> ThresholdLine {
-    let support = machines_on_networks(row.machines, row.networks);
-    let mut details = vec![Span::Text(row.platform.to_string()), Span::Text(support)];
-    let name = match &row.identity {
-        Identity::Stepping(signature) => stepping_link(*signature),
-        Identity::Family(slug) => {
-            if !matches!(page, Subject::Thresholds(Some(_))) {
-                let href = format!("/thresholds?family={slug}");
-                details.push(Span::Link { text: "As a commit message".into(), href });
+        if !cpus.is_empty() {
+            let across_families =
+                matches!(survey.subject, Subject::Thresholds { family: None, .. });
+            blocks.push(Block::Grid(cpu_grid(&cpus, glibc, across_families)));
+            blocks.extend(sampling_note(&cpus));
+        }
+        match survey.subject {
+            Subject::Family { .. } => {
+                blocks.extend(shown().flat_map(loop_tables));
+                blocks.push(Block::Note(HOW_TO_READ_RATIOS.into()));
             }
-            family_link(slug)
+            Subject::Cpu { .. } => {
+                blocks.push(Block::Charts(shown().map(|cpu| picture(cpu, glibc)).collect()));
+                for cpu in shown() {
+                    blocks.extend(loop_tables(cpu));
+                    blocks.extend([Job::Copy, Job::Fill].map(|job| speed_table(cpu, job)));
+                }
+                blocks.push(Block::Note(format!("{HOW_TO_READ_RATIOS} {SPEED_COLUMNS}")));
+            }
+            _ => {
+                blocks.push(Block::Charts(shown().map(|cpu| picture(cpu, glibc)).collect()));
+                blocks.extend(shown().map(choices_in_words));
+            }
         }
-        _ => Span::Text(String::new()),
+        self.add("thresholds", &format!("glibc {glibc}'s defaults"), blocks);
+    }
+}
+
+pub(super) fn choices_in_words(cpu: &PooledCpu) -> Block {
+    Block::Folded(format!("By size: {} ({})", cpu_name(cpu), cpu.support), choice_table(cpu))
+}
+
+/// Said only where the bound may have left a machine out.
+pub(super) fn sampling_note(cpus: &[&PooledCpu]) -> Option<Block> {
+    cpus.iter().any(|cpu| cpu.is_sample).then(|| {
+        Block::Note(format!(
+            "Speeds are pooled from up to {POOLED_NETWORKS} networks of each stepping, drawn at \
+             random, and {POOLED_MACHINES_A_NETWORK} machines of each network."
+        ))
+    })
+}
+
+fn answer(cpus: &[&PooledCpu], glibc: Release) -> String {
+    let steppings = |is_counted: fn(&PooledCpu) -> bool| {
+        let counted = cpus.iter().filter(|cpu| is_counted(cpu));
+        BTreeSet::from_iter(counted.map(|cpu| cpu.signature)).len()
     };
-    ThresholdLine {
-        name,
-        details,
-        cells: row.counts.iter().map(cell).collect(),
-        steppings: row.steppings.iter().map(|stepping| line(stepping, page)).collect(),
-    }
-}
-
-fn cell(count: &ThresholdCount) -> VerdictCell {
-    let Some((first, others)) = count.values.split_first() else {
-        return VerdictCell {
-            standing: "not_measured".into(),
-            confidence: Confidence::Provisional.key().into(),
-            headline: "not measured".into(),
-            details: Vec::new(),
-        };
+    let findings = [
+        ("copies in a slow window", steppings(|cpu| cpu.is_in_a_window())),
+        ("has a threshold to move", steppings(|cpu| !cpu.proposals.is_empty())),
+    ];
+    let findings = findings.into_iter().filter(|&(_, count)| count > 0);
+    let findings: Vec<_> = findings.map(|(what, count)| format!("{what} on {count}")).collect();
+    let found =
+        if findings.is_empty() { "has nothing to change".into() } else { listed(&findings) };
+    let all = steppings(|_| true);
+    let doubt = match all - steppings(|cpu| cpu.support.networks >= CONFIRMING_NETWORKS) {
+        0 => String::new(),
+        some => format!(" ({some} {})", Confidence::Provisional.key()),
     };
-    let mut details =
-        vec![Detail::text(format!("glibc: {}", value_words(first.current))), measured(count)];
-    details.extend(consequences(first).into_iter().map(Detail::text));
-    for other in others.iter().take(MOST_VALUES - 1) {
-        let support = machines_on_networks(other.machines, other.networks);
-        let (value, advice) = (value_words(other.current), advice_words(other));
-        details.push(Detail::text(format!("Where glibc has {value}: {advice} ({support})")));
+    match all {
+        0 => "No run has measured these yet.".into(),
+        _ => format!("Of {}{doubt}, glibc {glibc} {found}.", counted(all, "stepping")),
     }
-    if count.values.len() > MOST_VALUES {
-        details.push(Detail::text(format!("and {} more values", count.values.len() - MOST_VALUES)));
-    }
-    let is_confirmed = first.networks >= CONFIRMING_NETWORKS;
-    let confidence = if is_confirmed { Confidence::Confirmed } else { Confidence::Provisional };
-    let standing = match first.advice {
-        _ if first.advises_change() => "affected",
-        ThresholdAdvice::Keep => "not_affected",
-        _ => "inconclusive",
-    };
-    VerdictCell {
-        standing: standing.into(),
-        confidence: confidence.key().into(),
-        headline: advice_words(first),
-        details,
-    }
-}
-
-fn measured(count: &ThresholdCount) -> Detail {
-    let Some(crossover) = &count.measured else {
-        return Detail::text("measured: no crossover".into());
-    };
-    let (range, widest) = (crossover.range, crossover.widest);
-    let mut text = format!("measured: {} to {}", range.first(), range.last());
-    if crossover.machines != count.machines {
-        text += &format!(" ({})", machines_on_networks(crossover.machines, crossover.networks));
-    }
-    if widest != range {
-        text += &format!("; at the extremes {} and {}", widest.first(), widest.last());
-    }
-    Detail::text(text)
-}
-
-/// Why, to what effect, and on whose word.
-fn consequences(value: &ValueAdvice) -> Vec<String> {
-    let mut lines = Vec::new();
-    if matches!(value.reason, ThresholdReason::Window | ThresholdReason::NotUsed) {
-        lines.push(value.reason.explanation().to_owned());
-    }
-    if let (Some(gain), Some(loss)) = (value.gain, value.loss) {
-        lines.push(format!("gain {gain:.2}x, loss {loss:.2}x"));
-    }
-    if let Some((stepping, microcode)) = &value.worst {
-        lines.push(format!("by the worst: {}, microcode {microcode}", stepping.title()));
-    }
-    lines.push(format!("advised by {}", machines_on_networks(value.machines, value.networks)));
-    lines
-}
-
-fn advice_words(value: &ValueAdvice) -> String {
-    match value.suggested {
-        Some(size) => format!("{} to {size}", value.advice.key()),
-        None => value.advice.key().into(),
-    }
-}
-
-fn value_words(current: Option<Size>) -> String {
-    current.map_or_else(|| "none".into(), |size| size.to_string())
 }

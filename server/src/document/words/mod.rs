@@ -15,4 +15,4 @@ pub(crate) use self::phrases::{
     allocator_marks, capitalised, counted, listed, listed_up_to, paragraph, times,
 };
 pub(super) use self::statement::without_link;
-pub(crate) use self::statement::{Statement, Tone};
+pub(crate) use self::statement::{Statement, Tone, Wording};

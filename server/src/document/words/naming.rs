@@ -91,8 +91,13 @@ pub(crate) fn title(subject: &Subject) -> String {
         Subject::Family { slug, .. } => family_title(slug),
         Subject::Cpu { signature, .. } => signature.title(),
         Subject::Compare(_) => "Comparison".into(),
-        Subject::Thresholds(None) => "glibc's thresholds, by CPU".into(),
-        Subject::Thresholds(Some(slug)) => format!("glibc's thresholds on {}", family_title(slug)),
+        Subject::Thresholds { family: None, .. } => "glibc's thresholds, by CPU".into(),
+        Subject::Thresholds { family: Some(slug), .. } => {
+            format!("glibc's thresholds on {}", family_title(slug))
+        }
+        Subject::Case { family, glibc } => {
+            format!("glibc {glibc}'s defaults on {}", family_title(family))
+        }
     }
 }
 
@@ -103,10 +108,12 @@ pub(crate) fn subtitle(survey: &Survey) -> String {
         Subject::Libc => "Which builds of memcpy fall into a window. Each has the standing of its \
                           worst stepping, and only a machine that could have shown the fault counts."
             .into(),
-        Subject::Thresholds(_) => "The sizes at which memcpy and memset change their way of \
-                                   working, beside the sizes at which they should. The largest \
-                                   disagreements come first."
-            .into(),
+        Subject::Thresholds { glibc, .. } => {
+            format!("How glibc {glibc} copies and fills at each size, beside what is fastest.")
+        }
+        Subject::Case { .. } => {
+            "What should change in memcpy and memset, by offsetbench's measurements.".into()
+        }
         Subject::Family { by: None, .. } => "Its steppings compared.".into(),
         Subject::Family { by: Some(split), .. } => format!("Its machines, split by: {}.", split.title()),
         Subject::Cpu { signature, .. } => {
@@ -131,8 +138,10 @@ pub(crate) fn heading(subject: &Subject) -> &'static str {
     match subject {
         Subject::Libc => "Build",
         Subject::Overview | Subject::Compare(_) => "Cohort",
-        Subject::Matrix | Subject::Family { .. } | Subject::Cpu { .. } | Subject::Thresholds(_) => {
-            subject.split().map_or("Stepping", Split::title)
-        }
+        Subject::Matrix
+        | Subject::Family { .. }
+        | Subject::Cpu { .. }
+        | Subject::Thresholds { .. }
+        | Subject::Case { .. } => subject.split().map_or("Stepping", Split::title),
     }
 }

@@ -53,7 +53,6 @@ pub(crate) struct Statement {
 }
 
 impl Statement {
-    #[expect(dead_code, reason = "for claims that are no verdicts")]
     pub(crate) fn of<V: Wording>(claim: &Claim<V>) -> Self {
         Self::of_cohort(claim, None)
     }

@@ -1,4 +1,7 @@
-//! `/overview`, `/cpus`, `/cpus/{slug}`, `/families/{slug}`, `/libc`, `/thresholds` and `/compare`.
+//! `/overview`, `/cpus`, `/cpus/{slug}`, `/families/{slug}` and its case, `/libc`, `/thresholds`
+//! and `/compare`.
+
+use offsetbench_report::glibc::Release;
 
 use super::citable::Citable;
 use super::compare::Choices;
@@ -91,11 +94,21 @@ async fn survey(app: &App, subject: &Subject) -> Result<Survey, Problem> {
 fn controls(index: &Index, subject: &Subject, page: usize) -> Result<Controls, Problem> {
     let mut controls = Controls::default();
     match subject {
-        Subject::Overview | Subject::Matrix | Subject::Libc | Subject::Thresholds(None) => {}
-        Subject::Thresholds(Some(slug)) => {
-            let family = Link::new(family_title(slug), format!("/families/{slug}"));
-            controls.trail = vec![Link::new("All thresholds", "/thresholds"), family];
-            controls.is_commit_message = true;
+        Subject::Overview | Subject::Matrix | Subject::Libc => {}
+        Subject::Thresholds { family, glibc } => {
+            controls.releases = release_links(*glibc, |glibc| Subject::Thresholds {
+                family: family.clone(),
+                glibc,
+            });
+            if let Some(slug) = family {
+                controls.trail = trail_to_thresholds(slug);
+                controls.actions = vec![case_link(slug, *glibc)];
+            }
+        }
+        Subject::Case { family, glibc } => {
+            controls.releases =
+                release_links(*glibc, |glibc| Subject::Case { family: family.clone(), glibc });
+            controls.trail = trail_to_thresholds(family);
         }
         Subject::Compare(members) => {
             controls.choices = Some(Choices::new(index, members));
@@ -105,7 +118,8 @@ fn controls(index: &Index, subject: &Subject, page: usize) -> Result<Controls, P
             controls.trail = vec![Link::new("All CPUs", "/cpus")];
             controls.splits =
                 split_links("Stepping", *by, |by| Subject::Family { slug: slug.clone(), by });
-            controls.actions = vec![compare_link(Member::Family(slug.clone()))];
+            controls.actions =
+                vec![case_link(slug, Release::NEWEST), compare_link(Member::Family(slug.clone()))];
             controls.feed = Some(format!("/feed.atom?family={slug}"));
             let families = index.unmeasured();
             let own = families.into_iter().find(|family| family.slug == *slug);
@@ -123,6 +137,23 @@ fn controls(index: &Index, subject: &Subject, page: usize) -> Result<Controls, P
         }
     }
     Ok(controls)
+}
+
+fn trail_to_thresholds(slug: &str) -> Vec<Link> {
+    let family = Link::new(family_title(slug), format!("/families/{slug}"));
+    vec![Link::new("All thresholds", "/thresholds"), family]
+}
+
+fn case_link(slug: &str, glibc: Release) -> Link {
+    Link::new("Case for glibc", View::from(Subject::Case { family: slug.into(), glibc }).location())
+}
+
+fn release_links(current: Release, subject_for: impl Fn(Release) -> Subject) -> Vec<Link> {
+    let link = |&glibc: &Release| Link {
+        is_current: glibc == current,
+        ..Link::new(glibc, View::from(subject_for(glibc)).location())
+    };
+    Release::NAMED.iter().rev().map(link).collect()
 }
 
 /// `unsplit` is the label of the link that splits by no fact.

@@ -19,6 +19,8 @@ pub(super) struct Controls {
     /// The address of its family's feed.
     pub(super) feed: Option<String>,
     pub(super) splits: Vec<Link>,
+    /// The releases of glibc that it can be held against.
+    pub(super) releases: Vec<Link>,
     pub(super) actions: Vec<Link>,
     pub(super) cite: Option<CiteButton>,
     /// Whether it is a comparison that cannot be cited for that reason.
@@ -29,8 +31,6 @@ pub(super) struct Controls {
     pub(super) notice: Option<&'static str>,
     /// Of the table of verdicts.
     pub(super) pager: Option<Pager>,
-    /// Whether the page's text is the body of a commit, rather than a mail.
-    pub(super) is_commit_message: bool,
     pub(super) frozen: Option<Frozen>,
     pub(super) choices: Option<Choices>,
     /// A family's steppings that nobody has measured.

@@ -53,6 +53,7 @@ fn paths(index: &Index) -> Vec<String> {
     let families = index.ranked_families();
     let mut paths = Vec::from_iter(PAGES.iter().map(|&path| path.to_owned()));
     paths.extend(families.iter().map(|slug| format!("/families/{slug}")));
+    paths.extend(families.iter().map(|slug| format!("/families/{slug}/case")));
     paths.extend(steppings.iter().map(|signature| format!("/cpus/{signature}")));
     paths
 }

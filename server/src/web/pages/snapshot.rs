@@ -22,8 +22,7 @@ pub(super) async fn render(app: &App, id: String, format: Format) -> Result<Rend
             runs: stored.first_runs,
             run_count: stored.run_count,
         };
-        let is_commit_message = frozen.live.starts_with("/thresholds?family=");
-        let controls = Controls { frozen: Some(frozen), is_commit_message, ..Controls::default() };
+        let controls = Controls { frozen: Some(frozen), ..Controls::default() };
         Citable { site, location, document, controls }
             .in_format(&format, |source, _| sheet.into_csv(source))
     };
