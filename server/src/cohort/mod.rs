@@ -34,7 +34,7 @@ pub(crate) use self::survey::{
 };
 pub(crate) use self::thresholds::{
     Benefit, Challenger, Condition, Contest, Impact, POOLED_MACHINES_A_NETWORK, POOLED_NETWORKS,
-    Pace, PooledCpu, Proposal, Rank, Ranking, Ruling, TimedSuites, Timings, Worth,
+    Pace, PooledCpu, Proposal, Ranking, Ruling, RunTimings, SizeRank, TimedSuites, Worth,
 };
 pub(crate) use self::topics::{SweepName, rules};
 pub(crate) use self::votes::{

@@ -1,6 +1,6 @@
 //! The few kilobytes of a run that the charts of its cohorts need.
 //!
-//! Postcard stores fields by position. So any change to these types, or to [`Timings`],
+//! Postcard stores fields by position. So any change to these types, or to [`RunTimings`],
 //! raises [`LAYOUT`], and the version of the rules by which runs are derived.
 
 use anyhow::{Context, Result};
@@ -10,7 +10,7 @@ use offsetbench_report::statistics::median;
 use offsetbench_report::{Rate, Report, Size, Topic, Verdict, Verdicts, Window};
 use serde::{Deserialize, Serialize};
 
-use crate::cohort::{self, LadderLine, Timings, level_of};
+use crate::cohort::{self, LadderLine, RunTimings, level_of};
 use crate::packing::{pack, unpack};
 
 const LAYOUT: u8 = 3;
@@ -34,7 +34,7 @@ pub(crate) struct Digest {
     large_copy: Option<Sweep>,
     /// By the key of their verdict.
     shoulders: Vec<(String, Window)>,
-    pub(crate) timings: Option<Timings>,
+    pub(crate) timings: Option<RunTimings>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -88,7 +88,7 @@ impl Digest {
             ladder: sizes.map(|size| Rung::of(analysis, size)).collect(),
             thresholds: thresholds.map(|(name, size)| (name.into(), size)).collect(),
             duel: Duel::of(analysis),
-            timings: Timings::of(analysis),
+            timings: RunTimings::of(analysis),
             extras: rates(report).chain(counters(report)).take(MOST_EXTRAS).collect(),
             large_copy: analysis
                 .large_copy

@@ -10,7 +10,7 @@ use sha2::{Digest as _, Sha256};
 
 pub(crate) use self::digest::Digest;
 pub(crate) use self::facets::Facets;
-use crate::cohort::Timings;
+use crate::cohort::RunTimings;
 
 /// The version of everything that goes into [`Derived`]: verdicts, CPU names, facets and the
 /// digest's layout. A server derives again whatever a lower version made.
@@ -40,7 +40,7 @@ impl From<&Report> for Derived {
         let analysis = Analysis::of(report);
         let summary = Summary::from(&analysis);
         let digest = Digest::of(&analysis, &summary.verdicts);
-        let timed_suites = digest.timings.as_ref().map(Timings::suites).unwrap_or_default();
+        let timed_suites = digest.timings.as_ref().map(RunTimings::suites).unwrap_or_default();
         Self {
             machine: MachineFacts::from(&summary.cpu),
             facets: json(&Facets::of(&analysis, &summary.cpu, timed_suites)),

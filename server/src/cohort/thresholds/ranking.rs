@@ -13,11 +13,11 @@ const WAYS: [Way; 3] = [Way::Vector, Way::Rep, Way::NonTemporal];
 pub(crate) struct Ranking {
     pub(crate) job: Job,
     /// Ascending.
-    pub(crate) ranks: Vec<Rank>,
+    pub(crate) ranks: Vec<SizeRank>,
 }
 
 /// One size that was timed. It stands for the sizes up to the next.
-pub(crate) struct Rank {
+pub(crate) struct SizeRank {
     pub(crate) size: Size,
     /// The ways that no other beats. Several are a tie.
     pub(crate) fastest: Vec<Way>,
@@ -31,7 +31,7 @@ impl Ranking {
         let rank = |size| {
             let ways = WAYS.into_iter().filter(|&way| Some(way) != barred);
             let speeds = ways.filter_map(|way| Some((way, ratios.sure_speed(job, way, size)?)));
-            Rank { size, fastest: Vec::new(), speeds: speeds.collect() }
+            SizeRank { size, fastest: Vec::new(), speeds: speeds.collect() }
         };
         let mut ranking = Self { job, ranks: ratios.sizes(job).into_iter().map(rank).collect() };
         for at in 0..ranking.ranks.len() {
@@ -60,7 +60,7 @@ impl Ranking {
     }
 
     /// The way that glibc takes for the sizes that a rank stands for.
-    pub(crate) fn way_at(&self, strategy: Strategy, rank: &Rank) -> Way {
+    pub(crate) fn way_at(&self, strategy: Strategy, rank: &SizeRank) -> Way {
         way_from(self.job, strategy, rank.size)
     }
 
@@ -75,7 +75,7 @@ pub(super) fn way_from(job: Job, strategy: Strategy, size: Size) -> Way {
     job.way(strategy, Size(size.0.saturating_add(1)))
 }
 
-impl Rank {
+impl SizeRank {
     /// How many times slower than the fastest a way is, if it is beaten.
     pub(crate) fn loss(&self, way: Way) -> Option<f32> {
         let best = self.speeds.iter().map(|&(_, speed)| speed).fold(0.0, f32::max);

@@ -7,7 +7,7 @@ use offsetbench_report::Topic;
 use offsetbench_report::cpu::{Platform, Signature};
 use uuid::Uuid;
 
-use super::timings::{TimedSuites, Timings};
+use super::timings::{RunTimings, TimedSuites};
 use crate::cohort::runs::{Index, Outcome, Run, machines, networks, sampled};
 use crate::cohort::votes::{Claim, Tally, Vote};
 use crate::derive::Digest;
@@ -33,7 +33,7 @@ pub(in crate::cohort) struct SteppingSample {
 struct ChosenRuns(Vec<Arc<Run>>);
 
 pub(super) struct TimedMachine {
-    pub(super) timings: Timings,
+    pub(super) timings: RunTimings,
     /// How much slower `rep movsb` is in its window, if this machine has one.
     pub(super) rep_movsb_slowdown: Option<f32>,
     /// The same for the non-temporal loop of its own glibc.
@@ -104,7 +104,7 @@ impl ChosenRuns {
             verdicts.rfind(|verdict| verdict.outcome.is_finding())?.slowdown
         };
         Some(TimedMachine {
-            timings: each.fold(first, Timings::followed_by),
+            timings: each.fold(first, RunTimings::followed_by),
             rep_movsb_slowdown: slowdown(Topic::Cpu),
             large_copy_slowdown: slowdown(Topic::LargeCopy),
         })

@@ -19,7 +19,7 @@ const SUITES: [Suite; 4] = [Suite::MEMCPY, Suite::MEMSET, Suite::LARGE_COPY, Sui
 
 /// It is stored in the digest, so a change to it is a change of the digest's layout.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Timings {
+pub(crate) struct RunTimings {
     pub(super) hardware: Hardware,
     pub(super) l3: Option<Size>,
     pub(super) ratios: Ratios,
@@ -32,7 +32,7 @@ pub(super) struct Ratios(pub(super) BTreeMap<Contest, f32>);
 /// Which of [`SUITES`] a run has contests from.
 pub(crate) type TimedSuites = [bool; 4];
 
-impl Timings {
+impl RunTimings {
     /// `None` for a run without contests, such as a quick one.
     pub(crate) fn of(analysis: &Analysis<'_>) -> Option<Self> {
         let report = analysis.report;

@@ -8,7 +8,7 @@ use offsetbench_report::{Size, ThresholdKind};
 use super::statements::{one_page, proposed, ruling};
 use super::words::{cpu_name, function, remedy, way_name};
 use crate::chart::{Chart, Lane, Lanes, choice_chart};
-use crate::cohort::{PooledCpu, Rank, Ranking, Ruling, Support};
+use crate::cohort::{PooledCpu, Ranking, Ruling, SizeRank, Support};
 use crate::document::words::times;
 
 /// Each count of threads can give an old glibc another default, so they need a bound.
@@ -55,7 +55,7 @@ fn lanes(cpu: &PooledCpu, ranking: &Ranking) -> Lanes {
         faults: faults(cpu, ranking, *strategy, ways),
     };
     let mut lanes: Vec<_> = choices.iter().take(MOST_DEFAULTS).map(of_glibc).collect();
-    let sole = |rank: &Rank| rank.fastest.first().copied().filter(|_| rank.fastest.len() == 1);
+    let sole = |rank: &SizeRank| rank.fastest.first().copied().filter(|_| rank.fastest.len() == 1);
     let ways = stretches(ranking, sole).map(|(from, to, ranks)| (from, to, sole(&ranks[0])));
     lanes.push(Lane { label: "fastest", caption: None, ways: ways.collect(), faults: Vec::new() });
     Lanes { function: function(ranking.job), lanes }
@@ -67,11 +67,11 @@ fn whose(strategy: Strategy, machines: usize, all: Support) -> String {
 }
 
 /// The way that glibc takes over the sizes from the first up to the second.
-type Choice = (Size, Size, Way);
+type WayRange = (Size, Size, Way);
 
 /// Defaults that differ only in the other function are one here, with the machines of both.
-fn distinct_choices(cpu: &PooledCpu, job: Job) -> Vec<(Vec<Choice>, Strategy, usize)> {
-    let mut distinct: Vec<(Vec<Choice>, Strategy, usize)> = Vec::new();
+fn distinct_choices(cpu: &PooledCpu, job: Job) -> Vec<(Vec<WayRange>, Strategy, usize)> {
+    let mut distinct: Vec<(Vec<WayRange>, Strategy, usize)> = Vec::new();
     for &(strategy, support) in &cpu.defaults {
         let ways = choices(strategy, job);
         match distinct.iter_mut().find(|(known, ..)| *known == ways) {
@@ -82,7 +82,7 @@ fn distinct_choices(cpu: &PooledCpu, job: Job) -> Vec<(Vec<Choice>, Strategy, us
     distinct
 }
 
-fn choices(strategy: Strategy, job: Job) -> Vec<Choice> {
+fn choices(strategy: Strategy, job: Job) -> Vec<WayRange> {
     let thresholds = ThresholdKind::ALL.into_iter().filter_map(|kind| strategy.threshold(kind));
     let mut starts: Vec<_> = thresholds.filter(|size| !size.is_never()).chain([Size(0)]).collect();
     starts.sort_unstable();
@@ -97,12 +97,12 @@ fn faults(
     cpu: &PooledCpu,
     ranking: &Ranking,
     strategy: Strategy,
-    ways: &[Choice],
+    ways: &[WayRange],
 ) -> Vec<(Size, Size, String)> {
     let in_windows = ways.iter().filter(|&&(_, _, way)| has_window(cpu, ranking.job, way));
     let mut faults: Vec<_> =
         in_windows.map(|&(from, to, _)| (from, to, "slow window".into())).collect();
-    let loss = |rank: &Rank| rank.loss(ranking.way_at(strategy, rank));
+    let loss = |rank: &SizeRank| rank.loss(ranking.way_at(strategy, rank));
     for (from, to, ranks) in stretches(ranking, |rank| loss(rank).is_some()) {
         let worst = ranks.iter().filter_map(loss).reduce(f32::max);
         faults.extend(worst.map(|factor| (from, to, format!("up to {} slower", times(factor)))));
@@ -121,8 +121,8 @@ fn has_window(cpu: &PooledCpu, job: Job, way: Way) -> bool {
 /// Runs of adjacent ranks that have one key, with the size at which each starts and the next does.
 fn stretches<K: PartialEq>(
     ranking: &Ranking,
-    key: impl Fn(&Rank) -> K,
-) -> impl Iterator<Item = (Size, Size, &[Rank])> {
+    key: impl Fn(&SizeRank) -> K,
+) -> impl Iterator<Item = (Size, Size, &[SizeRank])> {
     let runs: Vec<_> = ranking.ranks.chunk_by(|one, next| key(one) == key(next)).collect();
     let past_the_last = ranking.ranks.last().map(|rank| Size(rank.size.0.saturating_mul(2)));
     let ends: Vec<_> = runs.iter().skip(1).map(|run| run[0].size).chain(past_the_last).collect();
@@ -134,7 +134,7 @@ pub(super) fn choice_table(cpu: &PooledCpu) -> Table {
     let mut rows = Vec::new();
     for ranking in &cpu.rankings {
         let job = ranking.job;
-        let taken = |rank: &Rank| Some(ranking.way_at(cpu.defaults.first()?.0, rank));
+        let taken = |rank: &SizeRank| Some(ranking.way_at(cpu.defaults.first()?.0, rank));
         for (from, _, ranks) in stretches(ranking, |rank| (taken(rank), rank.fastest.clone())) {
             let (way, last) = (taken(&ranks[0]), ranks[ranks.len() - 1].size);
             let names: Vec<_> = ranks[0].fastest.iter().map(|&way| way_name(job, way)).collect();
