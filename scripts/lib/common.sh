@@ -21,6 +21,10 @@ package_names() {
         sqlite3) echo sqlite3 sqlite sqlite = sqlite ;;
         shellcheck) echo shellcheck ShellCheck = ShellCheck = ;;
         script) echo bsdutils util-linux-script util-linux util-linux util-linux-misc ;;
+        c++) echo g++ gcc-c++ gcc gcc-c++ g++ ;;
+        jemalloc) echo libjemalloc2 jemalloc jemalloc jemalloc jemalloc ;;
+        go) echo golang-go golang go go go ;;
+        jdk) echo default-jdk-headless java-latest-openjdk-devel jdk-openjdk java-devel openjdk21-jdk ;;
         venv) echo python3-venv python3 python python3 python3 ;;
         *) echo "$1" = = = = ;;
     esac
@@ -48,10 +52,12 @@ install_packages() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive "${managers[index]}" "${names[@]}" "${packages[@]}" >&2
 }
 
-# Arguments are COMMAND or COMMAND:PACKAGE. Installs the packages of missing commands.
+is_installed() { has "$1" || [[ $(PATH=$PATH:/sbin ldconfig -p 2>/dev/null) == *[[:space:]]"$1 "* ]]; }
+
+# Arguments are NAME or NAME:PACKAGE, of a command or a library. Installs what is missing.
 need() {
     local wanted missing=()
-    for wanted; do has "${wanted%:*}" || missing+=("${wanted#*:}"); done
+    for wanted; do is_installed "${wanted%:*}" || missing+=("${wanted#*:}"); done
     ((${#missing[@]} == 0)) || install_packages "${missing[@]}"
 }
 
