@@ -41,8 +41,8 @@ impl InForce {
 
     /// What the `printed` thresholds really do. Those that `hwcaps` overrules are still printed.
     pub(super) fn applied_to(self, printed: Strategy) -> Strategy {
-        let is_overruled = self.rep_movsb
-            && printed.rep_movsb_sizes().is_some_and(|sizes| sizes.first() < RAISED_FROM);
+        let threshold = printed.threshold(ThresholdKind::RepMovsb);
+        let is_overruled = self.rep_movsb && threshold < Some(RAISED_FROM);
         if is_overruled { printed.without_erms() } else { printed }
     }
 }

@@ -1,7 +1,8 @@
 //! What a run means, and what to do about it.
 
-use offsetbench_report::analysis::Analysis;
-use offsetbench_report::render::{self, Advice, Meaning, Outlook};
+use offsetbench_report::analysis::{Analysis, Remedy};
+use offsetbench_report::glibc::Release;
+use offsetbench_report::render::{self, Advice, Form, Meaning, Outlook};
 
 use super::parts::{BOLD, headline, titled};
 use crate::terminal::layout::paragraph;
@@ -42,11 +43,31 @@ pub(super) fn what_to_do(
     if steps.is_empty() {
         return None;
     }
+    steps.extend(cure_elsewhere(analysis));
     if let Some(site) = next.site {
         let path = render::fix_path(analysis);
-        steps.push(format!("For services, containers and glibc releases:\n  {site}{path}\n"));
+        steps.push(format!(
+            "For the other cures, and the glibc releases that need none:\n  {site}{path}\n"
+        ));
     }
     Some(titled("What to do", &steps.join("\n"), style))
+}
+
+/// The cure for programs that no shell starts.
+fn cure_elsewhere(analysis: &Analysis<'_>) -> Option<String> {
+    let remedy = Remedy::Tunable(analysis.cure?.tunable);
+    let release = analysis.report.system.libc.as_ref().and_then(Release::of);
+    let mut forms = vec![Form::Systemd, Form::DockerRun];
+    if release.is_some_and(Release::reads_tunables_conf) {
+        forms.push(Form::TunablesConf);
+    }
+    let mut text =
+        paragraph("Elsewhere, the setting for memcpy replaces any earlier GLIBC_TUNABLES.");
+    for form in forms {
+        text += &paragraph(form.label());
+        text.extend(form.of(remedy)?.lines().map(|line| format!("  {line}\n")));
+    }
+    Some(text)
 }
 
 pub(super) fn advice_lines(advice: &Advice, style: Style) -> String {

@@ -1,7 +1,7 @@
 //! The one line for all of a run's advice, a run under its own cure, and the `large-copy` suite.
 
 use offsetbench_report::analysis::{Analysis, Job, Tunable, large_trials};
-use offsetbench_report::{Size, Summary, render};
+use offsetbench_report::{Size, Summary, Text, ThresholdReason, render};
 
 use super::model::{SimulatedLibc, Simulation};
 use super::thresholds::faultless;
@@ -51,6 +51,21 @@ fn half_of_a_cure_leaves_the_large_copies_to_be_cured() {
     let advice = render::advice_for(&Analysis::of(&report));
     assert!(advice[0].text.ends_with("What is left is large memcpy."), "{advice:?}");
     assert!(advice[1].text.contains("cured the large copies"), "{advice:?}");
+}
+
+#[test]
+fn a_build_that_prints_nothing_is_seen_to_be_under_hwcaps() {
+    let silent = SimulatedLibc {
+        obeys: "glibc.cpu",
+        prints_thresholds: false,
+        ..SimulatedLibc::DEBIAN_2_36
+    };
+    let mut report = with_both_windows(silent.under(Tunable::ERMS_OFF.setting())).run();
+    let libc = report.system.libc.as_mut().unwrap();
+    (libc.version, libc.rep_stosb_threshold) = (Some(Text::lossy("2.28")), Some(Size(2048)));
+    let summary = Summary::of(&report);
+    assert_eq!(summary.advice.in_force, Some(true));
+    assert_eq!(summary.thresholds.rep_stosb.reason, ThresholdReason::NotUsed);
 }
 
 #[test]
