@@ -186,11 +186,10 @@ pub struct AdviceSummary {
 
 impl AdviceSummary {
     fn of(analysis: &Analysis<'_>) -> Self {
-        let cost = analysis.cure.and_then(|cure| cure.cost());
         Self {
             glibc_tunables: analysis.cure.map(|cure| cure.tunable.setting().to_owned()),
-            cost: cost.map(|cost| hundredths(cost.factor.max(1.0))),
-            cost_size: cost.map(|cost| cost.size),
+            cost: analysis.cure.map(|cure| hundredths(cure.cost_outside())),
+            cost_size: analysis.cure.and_then(|cure| cure.cost()).map(|cost| cost.size),
             limit: analysis.rep_movsb_limit(),
             in_force: analysis.has_cure_in_force().then_some(true),
             tuning: analysis.tuning.clone(),
