@@ -4,6 +4,7 @@ mod cohort_counts;
 mod contribution;
 mod count;
 mod coverage;
+mod kept;
 mod record;
 #[cfg(test)]
 mod recount;
@@ -14,6 +15,7 @@ pub(crate) use self::cohort_counts::{CohortCounts, Identity, PlatformCounts};
 pub(crate) use self::contribution::{Agreement, Contribution, First};
 pub(crate) use self::count::{Count, SharedExtent};
 pub(crate) use self::coverage::{Coverage, Wanted, WantedFamily};
+pub(super) use self::kept::{KEPT_FROM, KeptSums};
 pub(crate) use self::record::Record;
 pub(super) use self::sums::Sums;
 pub(crate) use self::updates::Update;

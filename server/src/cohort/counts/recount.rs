@@ -85,12 +85,12 @@ impl Upload {
     }
 }
 
-/// Each population leans its own way, so that every standing comes up.
+/// Each population leans its own way, so that every standing comes up. Some have large networks.
 fn populations() -> impl Strategy<Value = Vec<Upload>> {
     let all = vec!["affected", "mild", "not_affected", "inconclusive", "not_measured"];
-    (1..40i64, vec(select(all), 1..8)).prop_flat_map(|(networks, leaning)| {
-        vec(upload(networks, leaning), 0..90).prop_map(numbered)
-    })
+    (prop_oneof![1..3i64, 3..40i64, 3..40i64], vec(select(all), 1..8)).prop_flat_map(
+        |(networks, leaning)| vec(upload(networks, leaning), 0..90).prop_map(numbered),
+    )
 }
 
 prop_compose! {

@@ -59,12 +59,7 @@ impl Sums {
         sums
     }
 
-    pub(in crate::cohort) fn count(
-        &mut self,
-        cohort: Cohort,
-        change: Change,
-        network: &[Arc<Run>],
-    ) {
+    pub(super) fn count(&mut self, cohort: Cohort, change: Change, network: &[Arc<Run>]) {
         self.support.count(change, machines(network).count());
         for &topic in Topic::ALL {
             let sums = self.topics.get_mut(topic);
@@ -78,6 +73,23 @@ impl Sums {
             }
             sums.count(change, topic, &runs);
             sums.count_cases(cohort, change, topic, &runs);
+        }
+    }
+
+    /// The same, for a network whose machines are summed already, each as if it were a network.
+    pub(super) fn count_as_one(&mut self, change: Change, machines: &Self) {
+        self.support.count(change, machines.support.machines);
+        for &topic in Topic::ALL {
+            let (sums, own) = (self.topics.get_mut(topic), machines.topics.get(topic));
+            change.apply(&mut sums.inconclusive, own.inconclusive);
+            change.apply(&mut sums.unable, own.unable);
+            sums.outcomes.count_as_one(change, &own.outcomes);
+            sums.extents.count_as_one(change, &own.extents);
+            sums.places.count_as_one(change, &own.places);
+            sums.shoulders.count_as_one(change, &own.shoulders);
+            for (&key, tally) in &own.cases {
+                sums.change_case(key, |case| case.count_as_one(change, tally));
+            }
         }
     }
 }
@@ -111,11 +123,15 @@ impl TopicSums {
         keyed.sort_by_key(|(key, _)| *key);
         for same in keyed.chunk_by(|(one, _), (next, _)| one == next) {
             let (key, runs) = (same[0].0, Vec::from_iter(same.iter().map(|&(_, run)| run)));
-            let tally = self.cases.entry(key).or_default();
-            tally.count(change, outcomes(&runs, topic));
-            if tally.is_empty() {
-                self.cases.remove(&key);
-            }
+            self.change_case(key, |case| case.count(change, outcomes(&runs, topic)));
+        }
+    }
+
+    fn change_case(&mut self, key: CaseKey, change: impl FnOnce(&mut Tally<Outcome>)) {
+        let case = self.cases.entry(key).or_default();
+        change(case);
+        if case.is_empty() {
+            self.cases.remove(&key);
         }
     }
 }

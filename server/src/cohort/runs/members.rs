@@ -1,7 +1,7 @@
 //! The cohorts that a run belongs to, and the runs that a cohort has.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use offsetbench_report::Topic;
@@ -11,17 +11,13 @@ use uuid::Uuid;
 use super::labels::Label;
 use super::run::{Outcome, Run, networks};
 use super::split::Split;
-use crate::cohort::counts::Sums;
+use crate::cohort::counts::{KEPT_FROM, KeptSums, Sums};
 use crate::cohort::topics::rules;
-use crate::cohort::votes::Change;
 
 /// The platforms that count. They stand side by side, and are never pooled.
 pub(crate) const PLATFORMS: [Platform; 2] = [Platform::BareMetal, Platform::Virtual];
 /// Whatever is not kept up as runs come and go is drawn from this many of a cohort's networks.
 pub(crate) const SAMPLED_NETWORKS: usize = 500;
-/// From this many runs on, a cohort's sums are kept. A smaller one is counted when it is asked for,
-/// so that invented steppings and builds take little memory.
-const KEPT_FROM: usize = 16;
 
 /// The machines that share some facts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -85,7 +81,7 @@ pub(in crate::cohort) struct Members {
     /// In the order of [`Run::order`].
     pub(in crate::cohort) runs: Vec<Arc<Run>>,
     pub(in crate::cohort) networks: usize,
-    kept: Option<Box<Sums>>,
+    kept: Option<Box<KeptSums>>,
 }
 
 impl Members {
@@ -99,23 +95,29 @@ impl Members {
     ) {
         let place = self.place_of(network);
         let before = &self.runs[place.clone()];
-        own.extend(before.iter().filter(|run| !gone.contains(&run.id)).cloned());
+        let mut changed: BTreeSet<_> = own.iter().map(|run| run.machine).collect();
+        for run in before {
+            if gone.contains(&run.id) {
+                changed.insert(run.machine);
+            } else {
+                own.push(run.clone());
+            }
+        }
         own.sort_by_key(|run| run.order());
         self.networks += usize::from(!own.is_empty());
         self.networks -= usize::from(!before.is_empty());
-        if let Some(sums) = &mut self.kept {
-            sums.count(cohort, Change::Remove, before);
-            sums.count(cohort, Change::Add, &own);
+        if let Some(kept) = &mut self.kept {
+            kept.exchange(cohort, network, &changed, [before, &own]);
         }
         self.runs.splice(place, own);
         if self.kept.is_none() && self.runs.len() >= KEPT_FROM {
-            self.kept = Some(Box::new(Sums::of(cohort, &self.runs)));
+            self.kept = Some(Box::new(KeptSums::of(cohort, &self.runs)));
         }
     }
 
     pub(in crate::cohort) fn sums(&self, cohort: Cohort) -> Cow<'_, Sums> {
         match &self.kept {
-            Some(sums) => Cow::Borrowed(sums),
+            Some(kept) => Cow::Borrowed(&kept.sums),
             None => Cow::Owned(Sums::of(cohort, &self.runs)),
         }
     }

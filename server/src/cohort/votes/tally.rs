@@ -68,12 +68,38 @@ impl<V: Vote> Tally<V> {
         let vote = winner(groups().map(|same| (&same[0].0, same.len())));
         self.counted.count(change, machines.len());
         for same in groups() {
-            let (value, figure) = &same[same.len() / 2];
-            update(&mut self.values, value, |backing| {
-                backing.count(change, same.len(), vote == Some(value), *figure);
-                backing.support.machines > 0
-            });
+            let (value, _) = &same[0];
+            let with_figures = &same[same.partition_point(|(_, figure)| figure.is_none())..];
+            let median = with_figures.get(with_figures.len() / 2).and_then(|(_, figure)| *figure);
+            self.count_value(change, value, same.len(), vote == Some(value), median);
         }
+    }
+
+    /// The same, for a network whose machines are tallied already, each with a vote of its own.
+    pub(in crate::cohort) fn count_as_one(&mut self, change: Change, machines: &Self) {
+        let vote = winner(machines.values.iter().map(|(value, own)| (value, own.votes)));
+        self.counted.count(change, machines.counted.machines);
+        for (value, own) in &machines.values {
+            let median = own.of_voters.figure().map(|figure| figure.median);
+            self.count_value(change, value, own.votes, vote == Some(value), median);
+        }
+    }
+
+    fn count_value(
+        &mut self,
+        change: Change,
+        value: &V,
+        machines: usize,
+        is_vote: bool,
+        figure: Option<f32>,
+    ) {
+        update(&mut self.values, value, |backing| {
+            backing.support.count(change, machines);
+            change.apply(&mut backing.votes, usize::from(is_vote));
+            let figures = if is_vote { &mut backing.of_voters } else { &mut backing.of_others };
+            figures.count(change, figure);
+            backing.support.machines > 0
+        });
     }
 
     /// `None` while no machine counts.
@@ -146,21 +172,15 @@ impl Support {
     }
 }
 
-impl Backing {
-    fn count(&mut self, change: Change, machines: usize, is_vote: bool, figure: Option<f32>) {
-        self.support.count(change, machines);
-        change.apply(&mut self.votes, usize::from(is_vote));
-        if let Some(figure) = figure {
-            let Figures(figures) = if is_vote { &mut self.of_voters } else { &mut self.of_others };
-            update(figures, &figure.to_bits(), |networks| {
-                change.apply(networks, 1);
-                *networks > 0
-            });
-        }
-    }
-}
-
 impl Figures {
+    fn count(&mut self, change: Change, figure: Option<f32>) {
+        let Some(figure) = figure else { return };
+        update(&mut self.0, &figure.to_bits(), |networks| {
+            change.apply(networks, 1);
+            *networks > 0
+        });
+    }
+
     fn figure(&self) -> Option<Figure> {
         let networks = self.0.iter().map(|(_, networks)| networks).sum();
         let at = |percent| {

@@ -1,0 +1,54 @@
+//! Keeps a cohort's sums up as its runs come and go.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::sums::Sums;
+use crate::cohort::runs::{Cohort, Run, machines};
+use crate::cohort::votes::Change;
+
+/// From this many runs on, sums are kept. Fewer are counted when they are asked for, so that
+/// invented steppings and builds take little memory.
+pub(in crate::cohort) const KEPT_FROM: usize = 16;
+
+#[derive(Clone)]
+pub(in crate::cohort) struct KeptSums {
+    pub(in crate::cohort) sums: Sums,
+    /// For each large network, the sums of its machines. A fleet is one network, and one more run
+    /// of it must not have all of its machines counted again.
+    large_networks: BTreeMap<i64, Sums>,
+}
+
+impl KeptSums {
+    pub(in crate::cohort) fn of(cohort: Cohort, runs: &[Arc<Run>]) -> Self {
+        Self { sums: Sums::of(cohort, runs), large_networks: BTreeMap::new() }
+    }
+
+    /// `before` and `after` are the runs of one network, and differ only in the `changed` machines.
+    pub(in crate::cohort) fn exchange(
+        &mut self,
+        cohort: Cohort,
+        network: i64,
+        changed: &BTreeSet<i64>,
+        [before, after]: [&[Arc<Run>]; 2],
+    ) {
+        let steps = [(Change::Remove, before), (Change::Add, after)];
+        let Some(own) = self.large_networks.get_mut(&network) else {
+            for (change, runs) in steps {
+                self.sums.count(cohort, change, runs);
+            }
+            if after.len() >= KEPT_FROM {
+                let own = self.large_networks.entry(network).or_default();
+                machines(after).for_each(|machine| own.count(cohort, Change::Add, machine));
+            }
+            return;
+        };
+        self.sums.count_as_one(Change::Remove, own);
+        for (change, runs) in steps {
+            for machine in machines(runs).filter(|machine| changed.contains(&machine[0].machine)) {
+                own.count(cohort, change, machine);
+            }
+        }
+        self.sums.count_as_one(Change::Add, own);
+    }
+}
