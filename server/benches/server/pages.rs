@@ -17,7 +17,7 @@ const CONNECTIONS: usize = 64;
 pub(crate) fn uncached(site: &Site, runs: usize, rounds: usize) {
     let run_page = format!("/runs/{}", site.sql("SELECT id FROM runs ORDER BY seq LIMIT 1"));
     // Near the ends of their lists, which have 50 runs a page.
-    let stepping_page = format!("/cpus/amd-19-21-0?by=libc&page={}", (runs / 111).max(1));
+    let stepping_page = format!("/cpus/amd-19-21-0?by=libc&page={}", (runs / 140).max(1));
     let list_page = format!("/api/v1/runs?page={}", (runs / 66).max(1));
     let paths = [
         // It comes first, and so pays for bringing the index up to date.
@@ -32,6 +32,7 @@ pub(crate) fn uncached(site: &Site, runs: usize, rounds: usize) {
         &stepping_page,
         "/compare?cohort=family:zen-3&cohort=family:zen-4&cohort=cpu:amd-19-21-0",
         &run_page,
+        "/families/zen-3/case",
         "/fix",
         "/feed.atom",
         "/api/v1/cpus",

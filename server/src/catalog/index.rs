@@ -30,15 +30,15 @@ impl Generation {
 
 #[derive(Clone)]
 pub(crate) struct Catalog {
-    shared: Arc<Shared>,
+    shared: Arc<CatalogState>,
 }
 
-struct Shared {
+struct CatalogState {
     db: Db,
     index: RwLock<Index>,
     own_writes: AtomicU64,
     synced: Mutex<Option<Synced>>,
-    follower: tokio::sync::Mutex<Follower>,
+    follower: tokio::sync::Mutex<LogFollower>,
     cores: Arc<Cores>,
 }
 
@@ -50,14 +50,14 @@ struct Synced {
 }
 
 #[derive(Default)]
-struct Follower {
+struct LogFollower {
     position: Option<LogPosition>,
     failed_at: Option<Instant>,
 }
 
 impl Catalog {
     pub(crate) fn new(db: Db, cores: Arc<Cores>) -> Self {
-        let shared = Shared {
+        let shared = CatalogState {
             db,
             index: RwLock::default(),
             own_writes: AtomicU64::new(0),
@@ -112,7 +112,7 @@ impl Catalog {
     }
 }
 
-impl Shared {
+impl CatalogState {
     fn synced(&self) -> Option<Synced> {
         *self.synced.lock().expect("no holder panics")
     }
@@ -163,8 +163,10 @@ impl Shared {
                     runs.extend(fresh.compact(&listings));
                 }
                 let apply = move || {
-                    fresh.replace(&[], runs);
-                    *self.index.write().expect("no writer panics") = fresh;
+                    // The old one goes first, so that memory never holds both.
+                    let mut index = self.index.write().expect("no writer panics");
+                    *index = fresh;
+                    index.replace(&[], runs);
                 };
                 spawn_blocking(apply).await.expect("updating does not panic");
             }

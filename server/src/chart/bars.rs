@@ -19,7 +19,7 @@ pub(crate) struct Bar {
 
 #[derive(Template)]
 #[template(path = "charts/bars.svg", escape = "html")]
-struct Svg<'a> {
+struct BarsSvg<'a> {
     title: &'a str,
     height: f64,
     keys: Vec<Key>,
@@ -70,6 +70,6 @@ pub(crate) fn bar_chart(
             y += BAR_HEIGHT;
         }
     }
-    let svg = Svg { title, height: y + 6.0, keys, labels, bars: placed }.to_string();
+    let svg = BarsSvg { title, height: y + 6.0, keys, labels, bars: placed }.to_string();
     Chart::new(name, title, svg)
 }

@@ -9,7 +9,7 @@ use super::plot::Plot;
 
 #[derive(Template)]
 #[template(path = "charts/lines.svg", escape = "html")]
-struct Svg<'a> {
+struct LinesSvg<'a> {
     title: &'a str,
     height: f64,
     keys: Vec<Key>,
@@ -26,6 +26,6 @@ pub(super) fn line_chart(name: &str, title: &str, panels: &[Panel]) -> Chart {
         height = plot.end();
         plots.push(plot);
     }
-    let svg = Svg { title, height, keys, plots }.to_string();
+    let svg = LinesSvg { title, height, keys, plots }.to_string();
     Chart::new(name, title, svg)
 }

@@ -43,7 +43,7 @@ pub(super) struct Stripe {
 }
 
 /// An invisible stripe whose title gives the values there.
-pub(super) struct Column {
+pub(super) struct HoverColumn {
     pub(super) stripe: Stripe,
     pub(super) text: String,
 }
@@ -150,7 +150,7 @@ impl<'a> Plot<'a> {
     }
 
     /// Each column reaches halfway to its neighbours.
-    pub(super) fn columns(&self) -> Vec<Column> {
+    pub(super) fn columns(&self) -> Vec<HoverColumn> {
         let xs = self.readable_xs();
         let mut columns = Vec::new();
         let mut left = self.left;
@@ -160,7 +160,7 @@ impl<'a> Plot<'a> {
                 None => self.right,
             };
             let stripe = Stripe::between(left, right);
-            columns.push(Column { stripe, text: self.panel.read_out(x) });
+            columns.push(HoverColumn { stripe, text: self.panel.read_out(x) });
             left = right;
         }
         columns

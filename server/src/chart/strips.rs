@@ -31,7 +31,7 @@ pub(crate) struct Strip {
 
 #[derive(Template)]
 #[template(path = "charts/strips.svg", escape = "html")]
-struct Svg<'a> {
+struct StripsSvg<'a> {
     title: &'a str,
     /// For a reader who cannot see it.
     description: String,
@@ -77,7 +77,7 @@ pub(crate) fn strip_chart(name: &str, title: &str, rows: &[StripRow], invitation
         (blot, format!("over {from}x"))
     };
     let describe = |row: &StripRow| format!("{} {}: {}.", row.name, row.platform, row.verdict);
-    let svg = Svg {
+    let svg = StripsSvg {
         title,
         description: rows.iter().map(describe).collect::<Vec<_>>().join(" "),
         height: y + 60.0,

@@ -19,11 +19,11 @@ mod votes;
 
 pub(crate) use self::counts::{
     Agreement, CohortCounts, Contribution, Count, Coverage, First, Identity, PlatformCounts,
-    Record, SharedExtent, Update, Wanted, WantedFamily,
+    Record, SharedExtent, Update, WantedFamily, WantedPart,
 };
 pub(crate) use self::curves::{
-    Band, Drawn, Duel, DuelRow, Extra, Ladder, LadderLine, Origin, Rung, SAMPLED_MACHINES, Series,
-    Side, level_of, share_of_usual,
+    Band, Drawn, DuelCurve, DuelPoint, LadderCurve, LadderLine, LadderPoint, Origin,
+    SAMPLED_MACHINES, Series, Side, SuiteFigure, level_of, share_of_usual,
 };
 pub(crate) use self::grouping::natural_order;
 pub(crate) use self::runs::{

@@ -22,7 +22,7 @@ pub(crate) enum Changes {
     Everything,
 }
 
-struct Row {
+struct ListingRow {
     id: Uuid,
     seq: i64,
     machine_id: i64,
@@ -67,7 +67,7 @@ impl Db {
     /// Those of these runs that are listed.
     pub(crate) async fn listings(&self, ids: &[Uuid]) -> Result<Vec<Listing>> {
         let query = sqlx::query_as!(
-            Row,
+            ListingRow,
             r#"SELECT id AS "id!", seq AS "seq!", machine_id AS "machine_id!", network AS "network!",
                       to_char(measured_on, 'YYYY-MM-DD') AS "measured_on!", to_char(uploaded_on, 'YYYY-MM-DD') AS "uploaded_on!",
                       exclusion IS NULL AS "counts!", summary::text AS "summary!", facets::text AS "facets!"
@@ -80,7 +80,7 @@ impl Db {
     /// The next batch in order of upload, and where it ended; `None` at the end.
     pub(crate) async fn listings_after(&self, seq: i64) -> Result<Option<(Vec<Listing>, i64)>> {
         let query = sqlx::query_as!(
-            Row,
+            ListingRow,
             r#"SELECT id AS "id!", seq AS "seq!", machine_id AS "machine_id!", network AS "network!",
                       to_char(measured_on, 'YYYY-MM-DD') AS "measured_on!", to_char(uploaded_on, 'YYYY-MM-DD') AS "uploaded_on!",
                       exclusion IS NULL AS "counts!", summary::text AS "summary!", facets::text AS "facets!"
@@ -95,7 +95,7 @@ impl Db {
 
     /// One unreadable row must not take every page down. It is left out until it has been derived
     /// again, which comes back through the log of changes.
-    async fn readable(&self, rows: &[Row]) -> Result<Vec<Listing>> {
+    async fn readable(&self, rows: &[ListingRow]) -> Result<Vec<Listing>> {
         let (mut listings, mut stale) = (Vec::with_capacity(rows.len()), Vec::new());
         for row in rows {
             match row.listing() {
@@ -113,7 +113,7 @@ impl Db {
     }
 }
 
-impl Row {
+impl ListingRow {
     fn listing(&self) -> Result<Listing> {
         Ok(Listing {
             id: self.id,

@@ -36,7 +36,7 @@ impl Db {
             FeedEntry,
             r#"SELECT id, subject, number, standings, family, path, title, summary,
                       to_char(announced_on, 'YYYY-MM-DD') AS "announced_on!"
-               FROM news ORDER BY seq DESC"#
+               FROM news WHERE require_withdrawals() ORDER BY seq DESC"#
         );
         Ok(entries.fetch_all(&self.pool).await?)
     }

@@ -8,7 +8,7 @@ use offsetbench_report::analysis::{Analysis, JudgedSweep};
 use offsetbench_report::render::{other_suites, point_label};
 use offsetbench_report::statistics::median;
 use offsetbench_report::{Rate, Report, Size, Topic, Verdict, Verdicts, Window};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::cohort::{self, LadderLine, RunTimings, level_of};
 use crate::packing::{pack, unpack};
@@ -24,28 +24,29 @@ pub(super) const COUNTERS: &str = "counters";
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Digest {
-    cpu: Option<Sweep>,
-    kernel: Option<Sweep>,
-    pub(crate) ladder: Vec<Rung>,
+    cpu: Option<StoredSweep>,
+    kernel: Option<StoredSweep>,
+    pub(crate) ladder: Vec<StoredRung>,
     /// libc's own, by name.
     pub(crate) thresholds: Vec<(String, Size)>,
-    pub(crate) duel: Duel,
-    pub(crate) extras: Vec<Extra>,
-    large_copy: Option<Sweep>,
+    pub(crate) duel: StoredDuel,
+    pub(crate) extras: Vec<StoredExtra>,
+    large_copy: Option<StoredSweep>,
     /// By the key of their verdict.
     shoulders: Vec<(String, Window)>,
     pub(crate) timings: Option<RunTimings>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Sweep {
+pub(crate) struct StoredSweep {
     /// One for each distance: see [`level_of`].
+    #[serde(deserialize_with = "all_at_once")]
     pub(crate) levels: Vec<u8>,
     pub(crate) windows: Vec<Window>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Rung {
+pub(crate) struct StoredRung {
     pub(crate) size: Size,
     movsb_slow: Option<Rate>,
     vector_slow: Option<Rate>,
@@ -55,13 +56,13 @@ pub(crate) struct Rung {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Duel {
+pub(crate) struct StoredDuel {
     pub(crate) in_glibc: bool,
-    pub(crate) rows: Vec<DuelRow>,
+    pub(crate) rows: Vec<StoredDuelRow>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct DuelRow {
+pub(crate) struct StoredDuelRow {
     pub(crate) size: Size,
     pub(crate) worst: f32,
     pub(crate) median: f32,
@@ -69,7 +70,7 @@ pub(crate) struct DuelRow {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Extra {
+pub(crate) struct StoredExtra {
     pub(crate) suite: String,
     pub(crate) unit: String,
     pub(crate) label: String,
@@ -83,23 +84,26 @@ impl Digest {
         let sizes = sizes.filter(|size| size.bytes().is_power_of_two());
         let thresholds = report.system.libc.iter().flat_map(|libc| libc.memcpy_thresholds());
         Self {
-            cpu: analysis.cpu_sweep.as_ref().map(|sweep| Sweep::of(sweep, &verdicts.cpu)),
-            kernel: analysis.kernel_sweep.as_ref().map(|sweep| Sweep::of(sweep, &verdicts.kernel)),
-            ladder: sizes.map(|size| Rung::of(analysis, size)).collect(),
+            cpu: analysis.cpu_sweep.as_ref().map(|sweep| StoredSweep::of(sweep, &verdicts.cpu)),
+            kernel: analysis
+                .kernel_sweep
+                .as_ref()
+                .map(|sweep| StoredSweep::of(sweep, &verdicts.kernel)),
+            ladder: sizes.map(|size| StoredRung::of(analysis, size)).collect(),
             thresholds: thresholds.map(|(name, size)| (name.into(), size)).collect(),
-            duel: Duel::of(analysis),
+            duel: StoredDuel::of(analysis),
             timings: RunTimings::of(analysis),
             extras: rates(report).chain(counters(report)).take(MOST_EXTRAS).collect(),
             large_copy: analysis
                 .large_copy
                 .sweep
                 .as_ref()
-                .map(|sweep| Sweep::of(sweep, &verdicts.large_copy)),
+                .map(|sweep| StoredSweep::of(sweep, &verdicts.large_copy)),
             shoulders: Topic::ALL.iter().flat_map(|&topic| shoulders(verdicts, topic)).collect(),
         }
     }
 
-    pub(crate) fn sweep(&self, topic: Topic) -> Option<&Sweep> {
+    pub(crate) fn sweep(&self, topic: Topic) -> Option<&StoredSweep> {
         match topic {
             Topic::Cpu => self.cpu.as_ref(),
             Topic::Kernel => self.kernel.as_ref(),
@@ -130,7 +134,7 @@ impl Digest {
     }
 }
 
-impl Sweep {
+impl StoredSweep {
     fn of(sweep: &JudgedSweep<'_>, verdict: &Verdict) -> Self {
         let usual = median(&mut sweep.rates.to_vec()).unwrap_or(Rate(1));
         Self {
@@ -140,7 +144,7 @@ impl Sweep {
     }
 }
 
-impl Rung {
+impl StoredRung {
     fn of(analysis: &Analysis<'_>, size: Size) -> Self {
         let rate = |line: LadderLine| analysis.ladder.rate(&line.routine(), size, line.placement());
         Self {
@@ -164,10 +168,10 @@ impl Rung {
     }
 }
 
-impl Duel {
+impl StoredDuel {
     fn of(analysis: &Analysis<'_>) -> Self {
-        let duel = cohort::Duel::of(&analysis.duel);
-        let rows = duel.rows.iter().map(|row| DuelRow {
+        let duel = cohort::DuelCurve::of(&analysis.duel);
+        let rows = duel.rows.iter().map(|row| StoredDuelRow {
             size: row.size,
             worst: row.worst,
             median: row.median,
@@ -177,16 +181,21 @@ impl Duel {
     }
 }
 
+/// Postcard writes a list of bytes as it writes a string of them, and reads the string much faster.
+fn all_at_once<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u8>, D::Error> {
+    <&[u8]>::deserialize(deserializer).map(<[u8]>::to_vec)
+}
+
 fn shoulders(verdicts: &Verdicts, topic: Topic) -> impl Iterator<Item = (String, Window)> {
     let shoulders = verdicts.on(topic).shoulders.iter().flatten().take(MOST_WINDOWS);
     shoulders.map(move |shoulder| (topic.key().to_owned(), shoulder.distances))
 }
 
 /// The points of the suites that have no verdict.
-fn rates(report: &Report) -> impl Iterator<Item = Extra> {
+fn rates(report: &Report) -> impl Iterator<Item = StoredExtra> {
     let points = other_suites(report).into_iter().flat_map(|(_, points)| points);
     points.filter_map(|point| {
-        Some(Extra {
+        Some(StoredExtra {
             suite: point.suite.to_string(),
             unit: "GB/s".into(),
             label: point_label(point),
@@ -195,11 +204,11 @@ fn rates(report: &Report) -> impl Iterator<Item = Extra> {
     })
 }
 
-fn counters(report: &Report) -> impl Iterator<Item = Extra> {
+fn counters(report: &Report) -> impl Iterator<Item = StoredExtra> {
     report.counters.iter().filter_map(|counter| {
         let variant = counter.variant.as_ref();
         let variant = variant.map(|variant| format!(", {variant}")).unwrap_or_default();
-        Some(Extra {
+        Some(StoredExtra {
             suite: COUNTERS.into(),
             unit: "events".into(),
             label: format!("{}{variant}, offset {:#x}", counter.event, counter.distance?.index()),

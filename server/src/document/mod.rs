@@ -14,7 +14,7 @@ mod words;
 pub(crate) use self::cohorts::{
     BuildLists, Known, Position, Standings, offset_table, suite_slug, what_is_known,
 };
-pub(crate) use self::export::{Source, sheet, with_site};
+pub(crate) use self::export::{Provenance, sheet, with_site};
 pub(crate) use self::model::{Block, Document, Grid, GridRow, Section, Span, released};
 pub(crate) use self::run::{OtherRun, RunContext};
 pub(crate) use self::words::{

@@ -6,7 +6,7 @@ mod worded;
 
 use offsetbench_report::render::Table;
 
-use crate::document::{Document, Source};
+use crate::document::{Document, Provenance};
 
 /// The format in which new snapshots are written.
 pub(crate) const VERSION: i32 = 3;
@@ -26,7 +26,7 @@ pub(crate) enum Sheet {
 }
 
 impl Sheet {
-    pub(crate) fn into_csv(self, source: &Source) -> String {
+    pub(crate) fn into_csv(self, source: &Provenance) -> String {
         match self {
             Self::Csv(csv) => csv,
             Self::Table(table) => source.csv_of(table),

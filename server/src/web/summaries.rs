@@ -20,16 +20,16 @@ use crate::visitor::cores;
 use crate::visitor::quota::Charge;
 use crate::visitor::secrets::Network;
 
-struct Row {
+struct CsvRow {
     run: SummarisedRun,
     summary: Summary,
 }
 
 /// A title, and how to fill its cell.
-type Column<T> = (&'static str, fn(&T) -> Cell);
+type CsvColumn<T> = (&'static str, fn(&T) -> Cell);
 
 /// The columns about a run, which come before those of its verdicts.
-const RUN_COLUMNS: &[Column<Row>] = &[
+const RUN_COLUMNS: &[CsvColumn<CsvRow>] = &[
     ("id", |row| Cell::text(row.run.id)),
     ("machine", |row| Cell::text(row.run.machine)),
     ("measured_on", |row| Cell::text(&row.run.measured_on)),
@@ -51,11 +51,18 @@ const RUN_COLUMNS: &[Column<Row>] = &[
 ];
 
 /// Each verdict has these, after its own name: `cpu_status`, and so on.
-const VERDICT_COLUMNS: &[Column<Verdict>] = &[
+const VERDICT_COLUMNS: &[CsvColumn<Verdict>] = &[
     ("status", |verdict| Cell::text(verdict.status.key())),
     ("cause", |verdict| optional(verdict.cause.map(|cause| cause.key()))),
     ("slowdown", |verdict| Cell::number(verdict.slowdown)),
     ("extent", extent),
+];
+
+/// These follow the verdicts, so that the released columns keep their places.
+const LATER_COLUMNS: &[CsvColumn<CsvRow>] = &[
+    ("cpu_shoulders", |row| shoulders(&row.summary.verdicts.cpu)),
+    ("kernel_shoulders", |row| shoulders(&row.summary.verdicts.kernel)),
+    ("source", |row| optional(row.run.source.as_ref())),
 ];
 
 /// What is left to send.
@@ -101,18 +108,20 @@ fn titles() -> Result<Vec<u8>> {
     for topic in Topic::ALL {
         titles.extend(VERDICT_COLUMNS.iter().map(|(title, _)| format!("{}_{title}", topic.key())));
     }
+    titles.extend(LATER_COLUMNS.iter().map(|(title, _)| title.to_string()));
     Ok(CsvWriter::new(Vec::new(), &titles)?.finish()?)
 }
 
 fn write_rows(batch: Vec<SummarisedRun>) -> Result<Vec<u8>> {
     let mut csv = CsvWriter::without_header(Vec::new());
     for run in batch {
-        let row = Row { summary: serde_json::from_str(&run.summary)?, run };
+        let row = CsvRow { summary: serde_json::from_str(&run.summary)?, run };
         let mut cells: Vec<_> = RUN_COLUMNS.iter().map(|(_, cell)| cell(&row)).collect();
         for &topic in Topic::ALL {
             let verdict = row.summary.verdicts.on(topic);
             cells.extend(VERDICT_COLUMNS.iter().map(|(_, cell)| cell(verdict)));
         }
+        cells.extend(LATER_COLUMNS.iter().map(|(_, cell)| cell(&row)));
         csv.write(&cells)?;
     }
     Ok(csv.finish()?)
@@ -123,6 +132,11 @@ fn extent(verdict: &Verdict) -> Cell {
     let windows = verdict.windows.iter().flatten().map(ToString::to_string);
     let sizes = verdict.sizes.iter().flatten().map(ToString::to_string);
     Cell::text(windows.chain(sizes).collect::<Vec<_>>().join(" "))
+}
+
+fn shoulders(verdict: &Verdict) -> Cell {
+    let each = verdict.shoulders.iter().flatten().map(|shoulder| shoulder.distances.to_string());
+    Cell::text(each.collect::<Vec<_>>().join(" "))
 }
 
 fn optional(text: Option<impl ToString>) -> Cell {

@@ -30,7 +30,7 @@ pub(super) struct Wanted {
     pub(super) format: Format,
 }
 
-type Answer = Result<Extension<Wanted>, Problem>;
+type Routed = Result<Extension<Wanted>, Problem>;
 
 pub(super) fn routes() -> Router {
     Router::new()
@@ -117,50 +117,50 @@ impl<S: Send + Sync> FromRequestParts<S> for Ending {
     }
 }
 
-fn wanted(view: impl Into<View>, format: Format) -> Answer {
+fn wanted(view: impl Into<View>, format: Format) -> Routed {
     Ok(Extension(Wanted { view: view.into(), format }))
 }
 
-async fn overview(Ending { format, .. }: Ending) -> Answer {
+async fn overview(Ending { format, .. }: Ending) -> Routed {
     wanted(Subject::Overview, format)
 }
 
-async fn matrix(Ending { format, .. }: Ending) -> Answer {
+async fn matrix(Ending { format, .. }: Ending) -> Routed {
     wanted(Subject::Matrix, format)
 }
 
-async fn libc(Ending { format, .. }: Ending, parameters: Parameters) -> Answer {
+async fn libc(Ending { format, .. }: Ending, parameters: Parameters) -> Routed {
     paged(Subject::Libc, format, &parameters)
 }
 
-async fn thresholds(Ending { format, .. }: Ending, parameters: Parameters) -> Answer {
+async fn thresholds(Ending { format, .. }: Ending, parameters: Parameters) -> Routed {
     let family = parameters.values("family").last().map(parse_family).transpose()?;
     wanted(Subject::Thresholds { family, glibc: glibc(&parameters)? }, format)
 }
 
 /// `/families/{id}/case`, with a suffix or a file below it.
-async fn case(Ending { id, format }: Ending, uri: Uri, parameters: Parameters) -> Answer {
+async fn case(Ending { id, format }: Ending, uri: Uri, parameters: Parameters) -> Routed {
     let format = if format == Format::Html { Format::split_suffix(uri.path()).1 } else { format };
     wanted(Subject::Case { family: parse_family(&id)?, glibc: glibc(&parameters)? }, format)
 }
 
-async fn family(Ending { id, format }: Ending, parameters: Parameters) -> Answer {
+async fn family(Ending { id, format }: Ending, parameters: Parameters) -> Routed {
     wanted(Subject::Family { slug: parse_family(&id)?, by: split(&parameters)? }, format)
 }
 
-async fn stepping(Ending { id, format }: Ending, parameters: Parameters) -> Answer {
+async fn stepping(Ending { id, format }: Ending, parameters: Parameters) -> Routed {
     let subject = Subject::Cpu { signature: parse_signature(&id)?, by: split(&parameters)? };
     paged(subject, format, &parameters)
 }
 
-fn paged(subject: Subject, format: Format, parameters: &Parameters) -> Answer {
+fn paged(subject: Subject, format: Format, parameters: &Parameters) -> Routed {
     let page = parameters.page()?;
     // Only the HTML has pages, so the other formats are the same on every one.
     let page = if format == Format::Html { page } else { 1 };
     wanted(View::Cohorts { subject, page }, format)
 }
 
-async fn compare(Ending { format, .. }: Ending, parameters: Parameters) -> Answer {
+async fn compare(Ending { format, .. }: Ending, parameters: Parameters) -> Routed {
     if format == Format::Html && parameters.names().all(|name| name != "cohort") {
         let first = parameters.values("first").next().map(parse_member).transpose()?;
         return wanted(View::ChooseCohorts(first), format);
@@ -172,11 +172,11 @@ async fn compare(Ending { format, .. }: Ending, parameters: Parameters) -> Answe
     }
 }
 
-async fn run(Ending { id, format }: Ending) -> Answer {
+async fn run(Ending { id, format }: Ending) -> Routed {
     wanted(View::Run(parse_run_id(&id)?), format)
 }
 
-async fn snapshot(Ending { id, format }: Ending) -> Answer {
+async fn snapshot(Ending { id, format }: Ending) -> Routed {
     // Checked here, because an id becomes part of a cache key.
     if !id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
         return Err(Problem::absent("snapshot", crate::db::Absent::Unknown));

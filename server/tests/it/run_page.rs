@@ -200,3 +200,19 @@ fn the_worst_reports_give_bounded_answers_in_every_format() {
     println!("peak: {} MiB", peak_mib(&site));
     assert!(peak_mib(&site) < 150);
 }
+
+#[test]
+fn an_imported_run_names_its_source_and_has_no_form_to_delete_it() {
+    let (site, uploaded, imported) = (Site::start(), Run::affected(VERMEER_B0), real_run("zen4"));
+    assert_eq!(publish(&site, &uploaded, 1).select("#delete").len(), 1);
+    let file = site.folder.path().join("run.json");
+    std::fs::write(&file, imported.bytes()).unwrap();
+    site.admin(&["import", "--source", "our lab", file.to_str().unwrap()]).ends(true, "");
+    for suffix in ["", ".txt"] {
+        site.get(&format!("{}{suffix}", path(&imported))).has("Imported from our lab.");
+    }
+    assert!(site.get(&path(&imported)).select("#delete").is_empty());
+    site.get(&format!("{}.csv", path(&imported))).has(r#""imported_from","our lab""#);
+    let row = crate::summaries::csv_rows(&site.get("/data/summaries.csv")).remove(1);
+    assert_eq!([&row["source"], &row["cpu_shoulders"]], ["our lab", "16..31"]);
+}

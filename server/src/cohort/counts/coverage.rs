@@ -12,11 +12,11 @@ use crate::cohort::runs::{Cohort, Index, Scope};
 pub(crate) struct WantedFamily {
     pub(crate) slug: String,
     pub(crate) name: String,
-    pub(crate) steppings: Vec<Wanted>,
+    pub(crate) steppings: Vec<WantedPart>,
 }
 
 #[derive(Clone)]
-pub(crate) struct Wanted {
+pub(crate) struct WantedPart {
     pub(crate) name: String,
     /// `None` when not even the number of a stepping is known.
     pub(crate) signature: Option<Signature>,
@@ -27,7 +27,7 @@ pub(crate) struct Wanted {
 pub(crate) struct Coverage {
     /// Those with most networks first.
     pub(crate) measured: Vec<Signature>,
-    pub(crate) missing: Vec<Wanted>,
+    pub(crate) missing: Vec<WantedPart>,
 }
 
 impl Coverage {
@@ -76,16 +76,16 @@ fn named_models() -> impl Iterator<Item = &'static Model> {
     known_models().iter().filter(|model| model.names.codename.is_some())
 }
 
-fn wanted(model: &Model, measured: &[Signature]) -> Option<Wanted> {
+fn wanted(model: &Model, measured: &[Signature]) -> Option<WantedPart> {
     if measured.iter().any(|&signature| model.covers(signature)) {
         return None;
     }
     if model.steppings.is_some() {
-        return Some(Wanted { name: model.first().title(), signature: Some(model.first()) });
+        return Some(WantedPart { name: model.first().title(), signature: Some(model.first()) });
     }
     // A row for all of a model's steppings adds nothing where each has a row of its own.
     let is_detailed =
         named_models().any(|other| other.steppings.is_some() && model.covers(other.first()));
     let name = model.names.codename.filter(|_| !is_detailed)?;
-    Some(Wanted { name: name.into(), signature: None })
+    Some(WantedPart { name: name.into(), signature: None })
 }

@@ -24,14 +24,14 @@ impl KeptSums {
         Self { sums: Sums::of(cohort, runs), large_networks: BTreeMap::new() }
     }
 
-    /// `before` and `after` are the runs of one network, and differ only in the `changed` machines.
+    /// `before` and `after` are the runs of one network, and differ in the `changed` ones.
     pub(in crate::cohort) fn exchange(
         &mut self,
         cohort: Cohort,
-        network: i64,
-        changed: &BTreeSet<i64>,
+        changed: &[Arc<Run>],
         [before, after]: [&[Arc<Run>]; 2],
     ) {
+        let network = changed[0].network;
         let steps = [(Change::Remove, before), (Change::Add, after)];
         let Some(own) = self.large_networks.get_mut(&network) else {
             for (change, runs) in steps {
@@ -43,6 +43,7 @@ impl KeptSums {
             }
             return;
         };
+        let changed: BTreeSet<_> = changed.iter().map(|run| run.machine).collect();
         self.sums.count_as_one(Change::Remove, own);
         for (change, runs) in steps {
             for machine in machines(runs).filter(|machine| changed.contains(&machine[0].machine)) {

@@ -4,6 +4,7 @@ use super::count::{Count, SharedExtent};
 use crate::cohort::runs::Outcome;
 use crate::cohort::votes::{Claim, Confidence, Dependence, Fact, Figure, Support};
 
+#[derive(Default)]
 pub(crate) struct Record<'a> {
     /// A verdict's four values, or `mixed`.
     pub(crate) status: &'static str,
@@ -46,10 +47,9 @@ impl<'a> From<&'a Claim<Outcome>> for Record<'a> {
             mild: machines(Outcome::Mild),
             not_affected: machines(Outcome::Clean),
             slowdown: slow.and_then(|share| share.figure),
-            extents: Vec::new(),
-            extent: None,
             depends_on: caveats.decisive().map(|dependence| dependence.fact),
             dependences: caveats.dependences,
+            ..Self::default()
         }
     }
 }
@@ -57,20 +57,8 @@ impl<'a> From<&'a Claim<Outcome>> for Record<'a> {
 impl<'a> From<&'a Count> for Record<'a> {
     fn from(count: &'a Count) -> Self {
         let Some(claim) = &count.claim else {
-            return Self {
-                status: if count.inconclusive > 0 { "inconclusive" } else { "not_measured" },
-                cause: None,
-                confidence: Confidence::Provisional,
-                counted: Support::default(),
-                affected: 0,
-                mild: 0,
-                not_affected: 0,
-                slowdown: None,
-                extents: Vec::new(),
-                extent: None,
-                depends_on: None,
-                dependences: &[],
-            };
+            let status = if count.inconclusive > 0 { "inconclusive" } else { "not_measured" };
+            return Self { status, ..Self::default() };
         };
         let value = claim.leader().map(|leader| leader.value);
         let slow = value.filter(|value| value.is_slow()).unwrap_or(Outcome::Affected);

@@ -164,7 +164,8 @@ fn cases_of(run: &Run, topic: Topic, cohort: Cohort) -> impl Iterator<Item = Cas
     let under = |fact, split, stepping, held: Option<Split>| {
         let comparison = Comparison { fact, stepping, held: held.map(|held| run.facet(held)) };
         let value = run.facet(split);
-        let is_kept = value.is_a_value() && (keeps_pairs || held.is_none());
+        let can_differ = value.is_a_value() && cohort.split != Some(split);
+        let is_kept = can_differ && (keeps_pairs || held.is_none());
         is_kept.then_some(CaseKey::Under { comparison, value })
     };
     let build = rules.is_about_libc().then_some(Split::Libc);

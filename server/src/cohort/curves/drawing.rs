@@ -7,17 +7,17 @@ use uuid::Uuid;
 
 use super::medians::{LineDigests, NetworkDigest};
 use super::sampling::{ChartKind, ChartSample, Origin, Samples};
-use super::shapes::{Band, Duel, Extra, Ladder};
+use super::shapes::{Band, DuelCurve, LadderCurve, SuiteFigure};
 use crate::derive::Digest;
 
 /// All the curves of a page.
 #[derive(Default)]
 pub(crate) struct Curves {
     pub(crate) sweeps: Vec<(Topic, Drawn<Band>)>,
-    pub(crate) ladders: Drawn<Ladder>,
-    pub(crate) duels: Drawn<Duel>,
+    pub(crate) ladders: Drawn<LadderCurve>,
+    pub(crate) duels: Drawn<DuelCurve>,
     /// By the suite's name.
-    pub(crate) suites: Vec<(String, Drawn<Vec<Extra>>)>,
+    pub(crate) suites: Vec<(String, Drawn<Vec<SuiteFigure>>)>,
 }
 
 /// The lines of one chart.

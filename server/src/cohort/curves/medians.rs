@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use offsetbench_report::statistics::{median, median_of, percentile_rank};
 use offsetbench_report::{Distance, Size, Topic};
 
-use super::shapes::{Band, Duel, DuelRow, Extra, Ladder, LadderLine, Rung};
+use super::shapes::{
+    Band, DuelCurve, DuelPoint, LadderCurve, LadderLine, LadderPoint, SuiteFigure,
+};
 use crate::cohort::grouping::{commonest, grouped};
 use crate::cohort::runs::{VOUCHING_NETWORKS, familiar};
 use crate::derive::digest::{self, Digest};
@@ -25,63 +27,42 @@ pub(super) struct LineDigests<'a> {
     pub(super) cohort: Vec<NetworkDigest<'a>>,
 }
 
-/// Which figures enough networks report. Without this, a point that one run alone has would be its
-/// own median, and could decide a conclusion.
-struct Quorum<K> {
-    networks: usize,
-    reporters: BTreeMap<K, BTreeSet<i64>>,
+/// How many networks report each figure, and how many report any.
+fn reporters<'a, K: Ord>(
+    machines: &[NetworkDigest<'a>],
+    keys_in: impl Fn(&'a Digest) -> Vec<K>,
+) -> (BTreeMap<K, usize>, usize) {
+    let (mut reporters, mut networks) = (BTreeMap::new(), 0);
+    for digests in grouped(machines.iter().map(|one| (one.network, one.digest))).into_values() {
+        let mut keys: Vec<_> = digests.into_iter().flat_map(&keys_in).collect();
+        keys.sort();
+        keys.dedup();
+        networks += usize::from(!keys.is_empty());
+        keys.into_iter().for_each(|key| *reporters.entry(key).or_default() += 1);
+    }
+    (reporters, networks)
 }
 
-impl<K: Ord> Quorum<K> {
-    fn of<'a>(machines: &[NetworkDigest<'a>], keys_in: impl Fn(&'a Digest) -> Vec<K>) -> Self {
-        let (mut networks, mut reporters) = (BTreeSet::new(), BTreeMap::<_, BTreeSet<_>>::new());
-        for machine in machines {
-            for key in keys_in(machine.digest) {
-                networks.insert(machine.network);
-                reporters.entry(key).or_default().insert(machine.network);
-            }
-        }
-        Self { networks: networks.len(), reporters }
+/// The level at each distance that `percent` of the sweeps lie below. It finds one bit after the
+/// other, since that can be done for many distances at once. It counts in bytes.
+fn percentile(sweeps: &[&digest::StoredSweep], percent: usize) -> Vec<u8> {
+    if let [only] = sweeps {
+        return only.levels.clone();
     }
-
-    fn reporters(&self, key: &K) -> usize {
-        self.reporters.get(key).map_or(0, BTreeSet::len)
-    }
-
-    fn admits(&self, key: &K) -> bool {
-        2 * self.reporters(key) >= self.networks
-    }
-}
-
-/// Takes at most 255 sweeps, since it counts in bytes.
-fn band(sweeps: &[&digest::Sweep]) -> Option<Band> {
-    // Levels are bytes, so counting them beats sorting. Blocks keep the counts in the cache.
-    const BLOCK: usize = 64;
-    let windows = commonest(sweeps.iter().map(|sweep| &sweep.windows))?.clone();
-    let mut band = Band { windows, ..Band::default() };
-    for first in (0..Distance::COUNT).step_by(BLOCK) {
-        let mut histograms = [[0u8; 256]; BLOCK];
+    let rank = percentile_rank(sweeps.len(), percent) as u8;
+    let mut levels = vec![0; Distance::COUNT];
+    for bit in (0..u8::BITS).rev().map(|position| 1u8 << position) {
+        let mut below = [0u8; Distance::COUNT];
         for sweep in sweeps {
-            for (histogram, &level) in histograms.iter_mut().zip(&sweep.levels[first..]) {
-                histogram[usize::from(level)] += 1;
+            for ((below, own), level) in below.iter_mut().zip(&sweep.levels).zip(&levels) {
+                *below += u8::from(*own < *level | bit);
             }
         }
-        for histogram in &histograms {
-            // From the top, since most levels are near it.
-            let (mut level, mut below) = (histogram.len(), sweeps.len());
-            let mut descend_to = |percent: usize| {
-                while below > percentile_rank(sweeps.len(), percent) {
-                    level -= 1;
-                    below -= usize::from(histogram[level]);
-                }
-                level as u8
-            };
-            band.high.push(descend_to(90));
-            band.median.push(descend_to(50));
-            band.low.push(descend_to(10));
+        for (level, below) in levels.iter_mut().zip(below) {
+            *level |= if below <= rank { bit } else { 0 };
         }
     }
-    Some(band)
+    levels
 }
 
 impl<'a> LineDigests<'a> {
@@ -89,42 +70,48 @@ impl<'a> LineDigests<'a> {
         self.own.iter().map(|machine| machine.digest)
     }
 
-    /// A figure needs half of the line's networks, and half of the cohort's.
+    /// A figure needs half of the line's networks, and half of the cohort's. Without this, a point
+    /// that one run alone has would be its own median, and could decide a conclusion.
     fn quorum<K: Ord>(&self, keys_in: impl Fn(&'a Digest) -> Vec<K>) -> impl Fn(&K) -> bool {
-        let (own, cohort) = (Quorum::of(&self.own, &keys_in), Quorum::of(&self.cohort, &keys_in));
-        move |key| own.admits(key) && cohort.admits(key)
+        let mut counts = vec![reporters(&self.own, &keys_in)];
+        counts.extend(
+            (self.cohort.len() > self.own.len()).then(|| reporters(&self.cohort, &keys_in)),
+        );
+        move |key| counts.iter().all(|(each, all)| each.get(key).is_some_and(|own| 2 * own >= *all))
     }
 
     pub(super) fn band(&self, topic: Topic) -> Option<Band> {
         let sweeps: Vec<_> = self.digests().filter_map(|digest| digest.sweep(topic)).collect();
+        let windows = commonest(sweeps.iter().map(|sweep| &sweep.windows))?.clone();
         let shoulders = commonest(self.digests().map(|digest| digest.shoulders(topic)))?;
-        Some(Band { shoulders, ..band(&sweeps)? })
+        let [low, median, high] = [10, 50, 90].map(|percent| percentile(&sweeps, percent));
+        Some(Band { low, median, high, windows, shoulders })
     }
 
-    pub(super) fn ladder(&self) -> Option<Ladder> {
+    pub(super) fn ladder(&self) -> Option<LadderCurve> {
         let admits = self.quorum(|digest| {
-            let lines_of = |rung: &'a digest::Rung| {
+            let lines_of = |rung: &'a digest::StoredRung| {
                 let lines = LadderLine::ALL.into_iter().filter(|&line| rung.rate(line).is_some());
                 lines.map(|line| (rung.size, line))
             };
             digest.ladder.iter().flat_map(lines_of).collect()
         });
-        let median_rung = |(size, same): (Size, Vec<&digest::Rung>)| {
+        let median_rung = |(size, same): (Size, Vec<&digest::StoredRung>)| {
             let median_rate = |line: LadderLine| {
                 let mut rates: Vec<_> = same.iter().filter_map(|rung| rung.rate(line)).collect();
                 Some((line, median(&mut rates)?)).filter(|_| admits(&(size, line)))
             };
             let rates: Vec<_> = LadderLine::ALL.into_iter().filter_map(median_rate).collect();
-            (!rates.is_empty()).then_some(Rung { size, rates })
+            (!rates.is_empty()).then_some(LadderPoint { size, rates })
         };
         let rungs = self.digests().flat_map(|digest| &digest.ladder).map(|rung| (rung.size, rung));
         let rungs: Vec<_> = grouped(rungs).into_iter().filter_map(median_rung).collect();
         let thresholds = commonest(self.digests().map(|digest| &digest.thresholds))?.clone();
-        (!rungs.is_empty()).then_some(Ladder { rungs, thresholds })
+        (!rungs.is_empty()).then_some(LadderCurve { rungs, thresholds })
     }
 
     /// Each ratio is the median machine's, so that one noisy machine cannot set the worst.
-    pub(super) fn duel(&self) -> Option<Duel> {
+    pub(super) fn duel(&self) -> Option<DuelCurve> {
         let duels =
             || self.digests().map(|digest| &digest.duel).filter(|duel| !duel.rows.is_empty());
         let in_glibc = commonest(duels().map(|duel| duel.in_glibc))?;
@@ -132,11 +119,11 @@ impl<'a> LineDigests<'a> {
         let alike = || duels().filter(|duel| duel.in_glibc == in_glibc);
         let by_size = grouped(alike().flat_map(|duel| &duel.rows).map(|row| (row.size, row)));
         let (timed, machines) = (by_size.len(), alike().count());
-        let median_row = |(size, same): (Size, Vec<&digest::DuelRow>)| {
-            let middle = |ratio_of: fn(&digest::DuelRow) -> f32| {
+        let median_row = |(size, same): (Size, Vec<&digest::StoredDuelRow>)| {
+            let middle = |ratio_of: fn(&digest::StoredDuelRow) -> f32| {
                 median_of(same.iter().map(|row| f64::from(ratio_of(row)))).map(|ratio| ratio as f32)
             };
-            let row = DuelRow {
+            let row = DuelPoint {
                 size,
                 worst: middle(|row| row.worst)?,
                 median: middle(|row| row.median)?,
@@ -146,11 +133,11 @@ impl<'a> LineDigests<'a> {
             (admits(&size) && 2 * same.len() >= machines).then_some(row)
         };
         let rows: Vec<_> = by_size.into_iter().filter_map(median_row).collect();
-        (!rows.is_empty()).then(|| Duel { in_glibc, left_out: timed - rows.len(), rows })
+        (!rows.is_empty()).then(|| DuelCurve { in_glibc, left_out: timed - rows.len(), rows })
     }
 
     /// The figures of one suite, in the order in which they were measured.
-    pub(super) fn extras(&self, suite: &str) -> Option<Vec<Extra>> {
+    pub(super) fn extras(&self, suite: &str) -> Option<Vec<SuiteFigure>> {
         let of_suite = |digest: &'a Digest| {
             // A report may repeat a label, but its machine has one say.
             let mut seen = BTreeSet::new();
@@ -158,21 +145,20 @@ impl<'a> LineDigests<'a> {
             extras.filter(move |extra| seen.insert(&extra.label)).collect::<Vec<_>>()
         };
         let labels_in = |digest| of_suite(digest).into_iter().map(|extra| &extra.label).collect();
-        let (admits, vouchers) = (self.quorum(labels_in), Quorum::of(&self.cohort, labels_in));
+        let (admits, (vouchers, _)) = (self.quorum(labels_in), reporters(&self.cohort, labels_in));
 
         let numbered = self.digests().flat_map(|digest| of_suite(digest).into_iter().enumerate());
         let mut by_label =
             grouped(numbered.map(|(position, extra)| (&extra.label, (position, extra))));
         by_label.retain(|label, _| {
-            let may_be_shown =
-                familiar::is_figure(label) || vouchers.reporters(label) >= VOUCHING_NETWORKS;
+            let may_be_shown = familiar::is_figure(label) || vouchers[label] >= VOUCHING_NETWORKS;
             may_be_shown && admits(label)
         });
         let mut figures: Vec<_> = by_label.into_values().collect();
         figures.sort_by_key(|same| same.iter().map(|(position, _)| *position).min());
-        let median_extra = |same: &Vec<(usize, &digest::Extra)>| {
+        let median_extra = |same: &Vec<(usize, &digest::StoredExtra)>| {
             let (_, first) = same.first()?;
-            Some(Extra {
+            Some(SuiteFigure {
                 unit: first.unit.clone(),
                 label: first.label.clone(),
                 value: median_of(same.iter().map(|(_, extra)| extra.value))?,
@@ -190,13 +176,14 @@ mod tests {
 
     #[test]
     fn a_band_is_the_10th_50th_and_90th_percentile_at_each_distance() {
-        let sweep = |machine: u8| digest::Sweep {
+        let sweep = |machine: u8| digest::StoredSweep {
             levels: (0..4096).map(|distance| machine + (distance % 50) as u8).collect(),
             windows: vec![],
         };
         let sweeps: Vec<_> = (0..200).rev().map(sweep).collect();
-        let band = band(&sweeps.iter().collect::<Vec<_>>()).unwrap();
-        assert_eq!([band.low[0], band.median[0], band.high[0]], [20, 100, 180]);
-        assert_eq!([band.low[4095], band.median[4095], band.high[4095]], [65, 145, 225]);
+        let [low, median, high] =
+            [10, 50, 90].map(|percent| percentile(&Vec::from_iter(&sweeps), percent));
+        assert_eq!([low[0], median[0], high[0]], [20, 100, 180]);
+        assert_eq!([low[4095], median[4095], high[4095]], [65, 145, 225]);
     }
 }

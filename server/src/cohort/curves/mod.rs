@@ -7,7 +7,8 @@ mod shapes;
 
 pub(crate) use self::drawing::{Curves, Drawn, Series};
 pub(crate) use self::sampling::{Origin, SAMPLED_MACHINES, Side};
-pub(super) use self::sampling::{Samples, Source};
+pub(super) use self::sampling::{SampledCohort, Samples};
 pub(crate) use self::shapes::{
-    Band, Duel, DuelRow, Extra, Ladder, LadderLine, Rung, level_of, share_of_usual,
+    Band, DuelCurve, DuelPoint, LadderCurve, LadderLine, LadderPoint, SuiteFigure, level_of,
+    share_of_usual,
 };

@@ -15,13 +15,13 @@ use uuid::Uuid;
 use crate::cohort::counts::{Identity, PlatformCounts};
 use crate::cohort::grouping::{grouped, keep_largest};
 use crate::cohort::runs::{
-    Index, Outcome, Run, Split, VOUCHING_NETWORKS, deciding_run, familiar, machines,
+    Index, Outcome, Run, Split, VOUCHING_NETWORKS, deciding_run, familiar, machines, networks,
 };
 use crate::cohort::topics::rules;
 use crate::cohort::votes::Fact;
 
-/// The most machines behind one chart.
-pub(crate) const SAMPLED_MACHINES: usize = 200;
+/// The most machines behind one line.
+pub(crate) const SAMPLED_MACHINES: usize = 25;
 const _: () = assert!(SAMPLED_MACHINES <= u8::MAX as usize, "a band counts them in bytes");
 /// As many as there are line styles.
 const MOST_LINES: usize = 6;
@@ -30,7 +30,7 @@ const MOST_STRIPS: usize = 24;
 const MOST_SUITES: usize = 8;
 
 /// A cohort on one platform, and its sampled runs.
-pub(in crate::cohort) struct Source<'a> {
+pub(in crate::cohort) struct SampledCohort<'a> {
     pub(in crate::cohort) cohort: &'a Identity,
     pub(in crate::cohort) counts: &'a PlatformCounts,
     pub(in crate::cohort) runs: &'a [Arc<Run>],
@@ -78,10 +78,10 @@ pub(crate) enum Side {
 }
 
 /// A line that a chart could have, with one run of each network.
-type Line<'a> = (Origin, Vec<&'a Run>);
+type CandidateLine<'a> = (Origin, Vec<&'a Run>);
 
 impl Samples {
-    pub(in crate::cohort) fn of(index: &Index, sources: &[Source<'_>]) -> Self {
+    pub(in crate::cohort) fn of(index: &Index, sources: &[SampledCohort<'_>]) -> Self {
         let swept = Topic::ALL.iter().filter(|&&topic| rules(topic).chart.is_some());
         let kinds = swept.map(|&topic| ChartKind::Sweep(topic));
         let kinds = kinds.chain([ChartKind::Ladders, ChartKind::Duels]);
@@ -91,7 +91,7 @@ impl Samples {
 
     pub(in crate::cohort) fn of_strips(
         index: &Index,
-        sources: &[Source<'_>],
+        sources: &[SampledCohort<'_>],
         topic: Topic,
     ) -> Self {
         Self(vec![ChartSample::of(index, sources, ChartKind::Sweep(topic), MOST_STRIPS)])
@@ -105,7 +105,12 @@ impl Samples {
 }
 
 impl ChartSample {
-    fn of(index: &Index, sources: &[Source<'_>], kind: ChartKind, most_lines: usize) -> Self {
+    fn of(
+        index: &Index,
+        sources: &[SampledCohort<'_>],
+        kind: ChartKind,
+        most_lines: usize,
+    ) -> Self {
         let mut ranked = Vec::new();
         for of_cohort in sources.chunk_by(|one, next| one.cohort == next.cohort) {
             let own: Vec<_> = of_cohort.iter().flat_map(|one| lines(index, one, &kind)).collect();
@@ -117,12 +122,11 @@ impl ChartSample {
         }
         // Every cohort gets one line before any gets two, but no line of one network displaces a
         // line of several.
-        let left_out = keep_largest(&mut ranked, most_lines, |(rank, (_, runs))| {
-            (runs.len() > 1, Reverse(*rank), runs.len())
+        let left_out = keep_largest(&mut ranked, most_lines, |(rank, (origin, runs))| {
+            (runs.len() > 1, Reverse(*rank), origin.machines)
         });
-        let each = SAMPLED_MACHINES / ranked.len().max(1);
-        let cut = |(_, (origin, runs)): (_, Line<'_>)| {
-            let runs = &runs[..runs.len().min(each)];
+        let cut = |(_, (origin, runs)): (_, CandidateLine<'_>)| {
+            let runs = &runs[..runs.len().min(SAMPLED_MACHINES)];
             let builds = runs.iter().map(|run| index.text(run.facet(Split::Libc)));
             let builds = BTreeSet::from_iter(builds).into_iter().map(str::to_owned).collect();
             let origin = Origin { builds, machines: runs.len(), ..origin };
@@ -133,7 +137,11 @@ impl ChartSample {
     }
 }
 
-fn lines<'a>(index: &Index, source: &Source<'a>, kind: &ChartKind) -> Vec<Line<'a>> {
+fn lines<'a>(
+    index: &Index,
+    source: &SampledCohort<'a>,
+    kind: &ChartKind,
+) -> Vec<CandidateLine<'a>> {
     let topic = if let ChartKind::Sweep(topic) = kind { *topic } else { Topic::Cpu };
     let claim = source.counts.count(topic).claim.as_ref();
     let decisive = claim.and_then(|claim| claim.parts().1.decisive());
@@ -154,7 +162,7 @@ fn lines<'a>(index: &Index, source: &Source<'a>, kind: &ChartKind) -> Vec<Line<'
     if sides.is_empty() && matches!(source.cohort, Identity::Run { .. }) {
         sides.insert((Side::Machines(Outcome::Inconclusive), None), vec![source.runs[0].as_ref()]);
     }
-    let is_divided = sides.len() > 1;
+    let (is_divided, sampled_networks) = (sides.len() > 1, networks(source.runs).count());
     let line = |((side, microcode), runs): ((Side, Option<&str>), Vec<&'a Run>)| {
         let origin = Origin {
             cohort: source.cohort.clone(),
@@ -162,7 +170,8 @@ fn lines<'a>(index: &Index, source: &Source<'a>, kind: &ChartKind) -> Vec<Line<'
             side: is_divided.then_some(side),
             microcode: microcode.map(str::to_owned),
             builds: Vec::new(),
-            machines: 0,
+            // Until the line is cut to size, about how many networks the whole cohort has for it.
+            machines: runs.len() * source.counts.support.networks / sampled_networks,
         };
         (origin, runs)
     };
@@ -204,13 +213,13 @@ impl ChartKind {
 }
 
 /// The suites that may stand on a shared page, by name.
-fn suite_names(index: &Index, sources: &[Source<'_>]) -> Vec<String> {
+fn suite_names(index: &Index, sources: &[SampledCohort<'_>]) -> Vec<String> {
     let runs = sources.iter().flat_map(|source| source.runs);
     let reports =
         runs.flat_map(|run| index.text(run.suites).lines().map(|name| (name, run.network)));
     let mut reporters = grouped(BTreeSet::from_iter(reports));
     reporters
-        .retain(|name, networks| familiar::is_suite(name) || networks.len() >= VOUCHING_NETWORKS);
+        .retain(|name, senders| familiar::is_suite(name) || senders.len() >= VOUCHING_NETWORKS);
     let mut names: Vec<_> = reporters.into_keys().map(str::to_owned).collect();
     keep_largest(&mut names, MOST_SUITES, |name| familiar::is_suite(name));
     names

@@ -20,7 +20,6 @@ pub(crate) fn share_of_usual(level: u8) -> f64 {
 }
 
 /// For each distance, the level of several machines: see [`share_of_usual`].
-#[derive(Default)]
 pub(crate) struct Band {
     /// The 10th percentile.
     pub(crate) low: Vec<u8>,
@@ -77,19 +76,19 @@ impl LadderLine {
     }
 }
 
-pub(crate) struct Ladder {
-    pub(crate) rungs: Vec<Rung>,
+pub(crate) struct LadderCurve {
+    pub(crate) rungs: Vec<LadderPoint>,
     /// The libc thresholds that most of the machines share.
     pub(crate) thresholds: Vec<(String, Size)>,
 }
 
 /// The rates at one size.
-pub(crate) struct Rung {
+pub(crate) struct LadderPoint {
     pub(crate) size: Size,
     pub(super) rates: Vec<(LadderLine, Rate)>,
 }
 
-impl Rung {
+impl LadderPoint {
     pub(crate) fn rate(&self, wanted: LadderLine) -> Option<Rate> {
         self.rates.iter().find(|(line, _)| *line == wanted).map(|(_, rate)| *rate)
     }
@@ -101,17 +100,17 @@ impl Rung {
 }
 
 /// `rep movsb` against the vector loop, by size.
-pub(crate) struct Duel {
+pub(crate) struct DuelCurve {
     /// glibc against itself, rather than the bare instruction against the client's loop.
     pub(crate) in_glibc: bool,
-    pub(crate) rows: Vec<DuelRow>,
+    pub(crate) rows: Vec<DuelPoint>,
     /// How many sizes too few networks timed.
     pub(crate) left_out: usize,
 }
 
 /// Ratios over three distances. Above 1, `rep movsb` wins.
 #[derive(Clone, Copy)]
-pub(crate) struct DuelRow {
+pub(crate) struct DuelPoint {
     pub(crate) size: Size,
     pub(crate) worst: f32,
     pub(crate) median: f32,
@@ -120,11 +119,11 @@ pub(crate) struct DuelRow {
     pub(crate) machines: usize,
 }
 
-impl Duel {
+impl DuelCurve {
     /// One run's duel, at the sizes that all runs share.
     pub(crate) fn of(duel: &analysis::Duel) -> Self {
         let rows = duel.rows.iter().filter(|row| row.size.bytes().is_power_of_two());
-        let rows = rows.map(|row| DuelRow {
+        let rows = rows.map(|row| DuelPoint {
             size: row.size,
             worst: row.worst as f32,
             median: row.median as f32,
@@ -135,23 +134,23 @@ impl Duel {
     }
 
     /// Each stretch of adjacent sizes at which `rep movsb` wins in the median.
-    pub(crate) fn wins(&self) -> impl Iterator<Item = &[DuelRow]> {
+    pub(crate) fn wins(&self) -> impl Iterator<Item = &[DuelPoint]> {
         self.rows.split(|row| row.median < WINS_FROM).filter(|stretch| !stretch.is_empty())
     }
 
     /// The size with the highest median.
-    pub(crate) fn best(&self) -> Option<&DuelRow> {
+    pub(crate) fn best(&self) -> Option<&DuelPoint> {
         self.rows.iter().max_by(|one, other| one.median.total_cmp(&other.median))
     }
 
     /// The size with the lowest worst case.
-    pub(crate) fn worst(&self) -> Option<&DuelRow> {
+    pub(crate) fn worst(&self) -> Option<&DuelPoint> {
         self.rows.iter().min_by(|one, other| one.worst.total_cmp(&other.worst))
     }
 }
 
 /// A figure that no verdict rests on.
-pub(crate) struct Extra {
+pub(crate) struct SuiteFigure {
     pub(crate) unit: String,
     pub(crate) label: String,
     pub(crate) value: f64,

@@ -1,6 +1,6 @@
 //! Every listed run in a few hundred bytes, so that counting never touches a report.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use jiff::civil::Date;
@@ -16,6 +16,7 @@ use super::split::Split;
 use super::vouching::Reporters;
 use crate::cohort::grouping::grouped;
 use crate::cohort::topics::PerTopic;
+use crate::cohort::votes::Change;
 use crate::derive::Facets;
 use crate::products::is_known_brand;
 
@@ -35,8 +36,8 @@ pub(crate) struct Listing {
 #[derive(Clone, Default)]
 pub(crate) struct Index {
     by_id: HashMap<Uuid, Arc<Run>>,
-    /// The stepping stands beside each run, so that finding its runs need not visit all others.
-    by_upload: BTreeMap<i64, (Signature, Arc<Run>)>,
+    /// Oldest first. Beside each run stands what it is found by, so that no other has to be visited.
+    by_upload: Vec<(i64, Signature, Arc<Run>)>,
     /// Those that have a run, each in the order of [`PLATFORMS`].
     cohorts: BTreeMap<Cohort, [Members; 2]>,
     reporters: Reporters,
@@ -49,56 +50,40 @@ pub(crate) struct Index {
 
 impl Index {
     /// Makes runs of them, for [`Self::replace`].
-    pub(crate) fn compact(&mut self, listings: &[Listing]) -> Vec<Run> {
-        listings.iter().filter_map(|listing| self.run_of(listing)).collect()
+    pub(crate) fn compact(&mut self, listings: &[Listing]) -> Vec<Arc<Run>> {
+        listings.iter().filter_map(|listing| self.run_of(listing)).map(Arc::new).collect()
     }
 
     /// Drops the runs `ids`, and adds the `new` ones.
-    pub(crate) fn replace(&mut self, ids: &[Uuid], mut new: Vec<Run>) {
-        let mut gone: Vec<_> = ids.iter().filter_map(|&id| self.take(id)).collect();
+    pub(crate) fn replace(&mut self, ids: &[Uuid], mut new: Vec<Arc<Run>>) {
+        let mut gone: Vec<_> = ids.iter().filter_map(|id| self.by_id.remove(id)).collect();
         for id in self.reporters.exchange(&gone, &new, &self.labels) {
-            if let Some(reworded) = self.take(id) {
-                new.push(Run::clone(&reworded));
+            if let Some(reworded) = self.by_id.remove(&id) {
+                new.push(reworded.clone());
                 gone.push(reworded);
             }
         }
-        let mut networks = BTreeMap::<i64, (Vec<_>, Vec<_>)>::new();
-        for run in gone {
-            networks.entry(run.network).or_default().0.push(run);
+        for run in &mut new {
+            self.reporters.apply(run, &self.labels);
         }
-        for mut run in new {
-            self.reporters.apply(&mut run, &self.labels);
-            let run = Arc::new(run);
-            self.by_id.insert(run.id, run.clone());
-            self.by_upload.insert(run.seq, (run.signature, run.clone()));
-            networks.entry(run.network).or_default().1.push(run);
-        }
-        for (network, (gone, new)) in networks {
-            self.refile(network, &gone, &new);
-        }
+        let gone_uploads: BTreeSet<_> = gone.iter().map(|run| run.seq).collect();
+        self.by_upload.retain(|(seq, ..)| !gone_uploads.contains(seq));
+        self.by_upload.extend(new.iter().map(|run| (run.seq, run.signature, run.clone())));
+        self.by_upload.sort_by_key(|(seq, ..)| *seq);
+        self.by_id.extend(new.iter().map(|run| (run.id, run.clone())));
+        self.file(Change::Remove, gone);
+        self.file(Change::Add, new);
     }
 
-    fn take(&mut self, id: Uuid) -> Option<Arc<Run>> {
-        let run = self.by_id.remove(&id)?;
-        self.by_upload.remove(&run.seq);
-        Some(run)
-    }
-
-    /// Changes one network in each cohort that one of these runs belongs to.
-    fn refile(&mut self, network: i64, gone: &[Arc<Run>], new: &[Arc<Run>]) {
-        let places = |run: &Run| {
+    fn file(&mut self, change: Change, mut runs: Vec<Arc<Run>>) {
+        runs.sort_by_cached_key(|run| run.order());
+        let places = runs.iter().flat_map(|run| {
             let side = usize::from(run.platform != PLATFORMS[0]);
-            Cohort::all_of(run).into_iter().map(move |cohort| (cohort, side))
-        };
-        let arrivals = new.iter().flat_map(|run| places(run).map(|place| (place, run.clone())));
-        let mut touched = grouped(arrivals);
-        for place in gone.iter().flat_map(|run| places(run)) {
-            touched.entry(place).or_default();
-        }
-        let gone: HashSet<_> = gone.iter().map(|run| run.id).collect();
-        for ((cohort, side), arrivals) in touched {
+            Cohort::all_of(run).into_iter().map(move |cohort| ((cohort, side), run.clone()))
+        });
+        for ((cohort, side), runs) in grouped(places) {
             let platforms = self.cohorts.entry(cohort).or_default();
-            platforms[side].exchange(cohort, network, &gone, arrivals);
+            platforms[side].change(cohort, change, runs);
             if platforms.iter().all(|members| members.runs.is_empty()) {
                 self.cohorts.remove(&cohort);
             }
@@ -174,7 +159,7 @@ impl Index {
 
     /// Every listed run, the last upload first.
     pub(in crate::cohort) fn uploads(&self) -> impl Iterator<Item = &Run> {
-        self.by_upload.values().rev().map(|(_, run)| run.as_ref())
+        self.by_upload.iter().rev().map(|(.., run)| run.as_ref())
     }
 
     /// A page of listed runs, last upload first, and how many there are in all.
@@ -185,10 +170,10 @@ impl Index {
         take: usize,
     ) -> (Vec<&Run>, usize) {
         let wanted = || {
-            let all = self.by_upload.values().rev();
-            all.filter(|(own, _)| stepping.is_none_or(|signature| *own == signature))
+            let all = self.by_upload.iter().rev();
+            all.filter(|(_, own, _)| stepping.is_none_or(|signature| *own == signature))
         };
-        (wanted().skip(skip).take(take).map(|(_, run)| run.as_ref()).collect(), wanted().count())
+        (wanted().skip(skip).take(take).map(|(.., run)| run.as_ref()).collect(), wanted().count())
     }
 
     /// The latest counted runs, no two from one network.

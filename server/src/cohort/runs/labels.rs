@@ -23,14 +23,14 @@ impl Label {
 
 #[derive(Clone)]
 pub(super) struct Labels {
-    entries: Vec<Entry>,
+    entries: Vec<LabelText>,
     familiar: HashMap<Arc<str>, Label>,
     /// Kept apart, because a text that is fine as a brand may be a message as a distribution.
     unfamiliar: HashMap<Arc<str>, Label>,
 }
 
 #[derive(Clone)]
-struct Entry {
+struct LabelText {
     text: Arc<str>,
     is_familiar: bool,
 }
@@ -84,11 +84,11 @@ impl Labels {
         let label = Label(self.entries.len() as u32);
         let text = Arc::<str>::from(text);
         known.insert(text.clone(), label);
-        self.entries.push(Entry { text, is_familiar });
+        self.entries.push(LabelText { text, is_familiar });
         label
     }
 
-    fn entry(&self, Label(position): Label) -> &Entry {
+    fn entry(&self, Label(position): Label) -> &LabelText {
         &self.entries[position as usize]
     }
 }

@@ -1,18 +1,17 @@
 //! The cohorts that a run belongs to, and the runs that a cohort has.
 
 use std::borrow::Cow;
-use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use offsetbench_report::Topic;
 use offsetbench_report::cpu::{Platform, Signature, Vendor};
-use uuid::Uuid;
 
 use super::labels::Label;
 use super::run::{Outcome, Run, networks};
 use super::split::Split;
 use crate::cohort::counts::{KEPT_FROM, KeptSums, Sums};
 use crate::cohort::topics::rules;
+use crate::cohort::votes::Change;
 
 /// The platforms that count. They stand side by side, and are never pooled.
 pub(crate) const PLATFORMS: [Platform; 2] = [Platform::BareMetal, Platform::Virtual];
@@ -85,34 +84,40 @@ pub(in crate::cohort) struct Members {
 }
 
 impl Members {
-    /// Changes the runs of one network, and counts only that network again.
-    pub(super) fn exchange(
-        &mut self,
-        cohort: Cohort,
-        network: i64,
-        gone: &HashSet<Uuid>,
-        mut own: Vec<Arc<Run>>,
-    ) {
-        let place = self.place_of(network);
-        let before = &self.runs[place.clone()];
-        let mut changed: BTreeSet<_> = own.iter().map(|run| run.machine).collect();
-        for run in before {
-            if gone.contains(&run.id) {
-                changed.insert(run.machine);
-            } else {
-                own.push(run.clone());
-            }
+    /// Takes runs that come or go, in their order. Only their networks are counted again.
+    pub(super) fn change(&mut self, cohort: Cohort, change: Change, runs: Vec<Arc<Run>>) {
+        if self.runs.is_empty() {
+            self.networks = networks(&runs).count();
+            self.runs = runs;
+        } else {
+            networks(&runs).for_each(|network| self.change_network(cohort, change, network));
         }
-        own.sort_by_key(|run| run.order());
-        self.networks += usize::from(!own.is_empty());
-        self.networks -= usize::from(!before.is_empty());
-        if let Some(kept) = &mut self.kept {
-            kept.exchange(cohort, network, &changed, [before, &own]);
-        }
-        self.runs.splice(place, own);
-        if self.kept.is_none() && self.runs.len() >= KEPT_FROM {
+        if self.runs.len() < KEPT_FROM {
+            self.kept = None;
+        } else if self.kept.is_none() {
             self.kept = Some(Box::new(KeptSums::of(cohort, &self.runs)));
         }
+    }
+
+    fn change_network(&mut self, cohort: Cohort, change: Change, changed: &[Arc<Run>]) {
+        let place = self.place_of(changed[0].network);
+        let before = &self.runs[place.clone()];
+        let mut after = before.to_vec();
+        match change {
+            Change::Add => after.extend_from_slice(changed),
+            Change::Remove => {
+                after.retain(|run| {
+                    changed.binary_search_by_key(&run.order(), |gone| gone.order()).is_err()
+                });
+            }
+        }
+        after.sort_by_key(|run| run.order());
+        self.networks += usize::from(!after.is_empty());
+        self.networks -= usize::from(!before.is_empty());
+        if let Some(kept) = &mut self.kept {
+            kept.exchange(cohort, changed, [before, &after]);
+        }
+        self.runs.splice(place, after);
     }
 
     pub(in crate::cohort) fn sums(&self, cohort: Cohort) -> Cow<'_, Sums> {
@@ -134,5 +139,9 @@ impl Members {
 
 /// The runs of a cohort's first networks. Networks are hashes, so these are a fair sample.
 pub(crate) fn sampled(runs: &[Arc<Run>]) -> &[Arc<Run>] {
-    &runs[..networks(runs).take(SAMPLED_NETWORKS).map(<[_]>::len).sum()]
+    first_networks(runs, SAMPLED_NETWORKS)
+}
+
+pub(in crate::cohort) fn first_networks(runs: &[Arc<Run>], count: usize) -> &[Arc<Run>] {
+    &runs[..networks(runs).take(count).map(<[_]>::len).sum()]
 }

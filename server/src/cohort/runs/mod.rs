@@ -12,7 +12,7 @@ mod vouching;
 pub(super) use self::extent::ExtentText;
 pub(crate) use self::index::{Index, Listing};
 pub(super) use self::labels::Label;
-pub(super) use self::members::{Cohort, Members, Scope};
+pub(super) use self::members::{Cohort, Members, Scope, first_networks};
 pub(crate) use self::members::{PLATFORMS, SAMPLED_NETWORKS, sampled};
 pub(super) use self::run::deciding_run;
 pub(crate) use self::run::{Outcome, Run, machines, networks};

@@ -21,10 +21,10 @@ impl Reporters {
     pub(super) fn exchange(
         &mut self,
         gone: &[Arc<Run>],
-        new: &[Run],
+        new: &[Arc<Run>],
         labels: &Labels,
     ) -> Vec<Uuid> {
-        let changed = gone.iter().map(Arc::as_ref).chain(new);
+        let changed = gone.iter().chain(new);
         let touched = changed.flat_map(|run| unfamiliar(run, labels));
         let before: BTreeMap<_, _> = touched.map(|label| (label, self.vouch_for(label))).collect();
         for run in gone {
@@ -47,10 +47,11 @@ impl Reporters {
     }
 
     /// Sets the texts that a run shows.
-    pub(super) fn apply(&self, run: &mut Run, labels: &Labels) {
+    pub(super) fn apply(&self, run: &mut Arc<Run>, labels: &Labels) {
         let Some(reported) = &run.unfamiliar else { return };
         let is_shown = |label| labels.is_familiar(label) || (run.counts && self.vouch_for(label));
-        run.texts = reported.map(|label| if is_shown(label) { label } else { Label::OTHER });
+        let texts = reported.map(|label| if is_shown(label) { label } else { Label::OTHER });
+        Arc::make_mut(run).texts = texts;
     }
 
     fn vouch_for(&self, label: Label) -> bool {

@@ -12,8 +12,8 @@ use super::prominence::Prominence;
 use super::selection::{Part, Runs};
 use super::subject::Subject;
 use crate::cohort::counts::{CohortCounts, PlatformCounts, Update, updates};
-use crate::cohort::curves::{Curves, Samples, Source};
-use crate::cohort::runs::{Index, Run, sampled};
+use crate::cohort::curves::{Curves, SAMPLED_MACHINES, SampledCohort, Samples};
+use crate::cohort::runs::{Index, Run, SAMPLED_NETWORKS, first_networks};
 use crate::cohort::thresholds::{PooledCpu, SteppingSample};
 use crate::derive::Digest;
 
@@ -53,12 +53,15 @@ impl Survey {
 
 impl Subject {
     pub(crate) fn plan(&self, index: &Index) -> Plan {
+        self.plan_with_strips(index, Topic::Cpu)
+    }
+
+    /// The overview draws the sweeps of one verdict, and it need not be that on `rep movsb`.
+    pub(crate) fn plan_with_strips(&self, index: &Index, topic: Topic) -> Plan {
         let (whole, parts) = (self.whole(index), self.parts(index));
         let counts = self.count(index, &parts);
         let samples = match self {
-            Self::Overview => {
-                Samples::of_strips(index, &sources(index, &parts, &counts), Topic::Cpu)
-            }
+            Self::Overview => Samples::of_strips(index, &sources(index, &parts, &counts), topic),
             Self::Family { .. } | Self::Cpu { .. } | Self::Compare(_) => {
                 Samples::of(index, &sources(index, &parts, &counts))
             }
@@ -139,9 +142,11 @@ impl<'a> Part<'a> {
     }
 
     /// For each platform that it has, as in its counts.
-    fn sampled(&self, index: &'a Index) -> Vec<&'a [Arc<Run>]> {
+    fn sampled(&self, index: &'a Index, networks: usize) -> Vec<&'a [Arc<Run>]> {
         match self.runs {
-            Runs::Of(cohort) => index.members(cohort).map(|(_, own)| sampled(&own.runs)).collect(),
+            Runs::Of(cohort) => {
+                index.members(cohort).map(|(_, own)| first_networks(&own.runs, networks)).collect()
+            }
             Runs::One(run) => vec![slice::from_ref(run)],
             Runs::None => Vec::new(),
         }
@@ -152,26 +157,21 @@ fn sources<'a>(
     index: &'a Index,
     parts: &[Part<'a>],
     counts: &'a [CohortCounts],
-) -> Vec<Source<'a>> {
+) -> Vec<SampledCohort<'a>> {
+    // The more cohorts a page has, the less room its charts have for their rarer sides.
+    let networks = (2 * SAMPLED_NETWORKS / parts.len().max(2)).max(2 * SAMPLED_MACHINES);
     let mut sources = Vec::new();
     for (part, own) in
         parts.iter().zip(counts).filter(|(_, own)| own.prominence == Prominence::Shown)
     {
-        for (counts, runs) in own.platforms.iter().zip(part.sampled(index)) {
-            sources.push(Source { cohort: &own.identity, counts, runs });
+        for (counts, runs) in own.platforms.iter().zip(part.sampled(index, networks)) {
+            sources.push(SampledCohort { cohort: &own.identity, counts, runs });
         }
     }
     sources
 }
 
 impl Plan {
-    /// The overview's cohorts, with their curves for another verdict.
-    pub(crate) fn of_generations(index: &Index, topic: Topic) -> Self {
-        let (parts, plan) = (Subject::Overview.parts(index), Subject::Overview.plan(index));
-        let samples = Samples::of_strips(index, &sources(index, &parts, &plan.survey.parts), topic);
-        Self { samples, ..plan }
-    }
-
     pub(crate) fn sampled_runs(&self) -> Vec<Uuid> {
         let mut runs = self.samples.runs();
         runs.extend(self.timed.iter().flat_map(SteppingSample::runs));

@@ -56,9 +56,10 @@ pub(crate) struct Caveats<'a, V> {
     pub(crate) dependences: &'a [Dependence<V>],
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Confidence {
     Confirmed,
+    #[default]
     Provisional,
 }
 

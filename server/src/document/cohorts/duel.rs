@@ -5,7 +5,7 @@ use offsetbench_report::{Rate, Topic, analysis};
 
 use super::legends::{Labelled, Lines};
 use crate::chart::{Chart, Line, size_chart};
-use crate::cohort::{Duel, DuelRow, Ladder, LadderLine, Rung, Survey};
+use crate::cohort::{DuelCurve, DuelPoint, LadderCurve, LadderLine, LadderPoint, Survey};
 use crate::document::model::{Block, Document};
 use crate::document::words::{counted, times};
 
@@ -23,7 +23,7 @@ impl Document {
         duels: &[(&str, &analysis::Duel)],
     ) {
         let mut duels: Vec<_> =
-            duels.iter().map(|(label, duel)| (*label, Duel::of(duel))).collect();
+            duels.iter().map(|(label, duel)| (*label, DuelCurve::of(duel))).collect();
         duels.retain(|(_, duel)| !duel.rows.is_empty());
         let lines = duels.iter().map(|(label, duel)| duel_line(label, duel));
         let mut blocks = vec![Block::charts([ladder, duel_chart(lines.collect())])];
@@ -71,7 +71,7 @@ impl Document {
 
 /// One line's machines get their rates. Several lines get ratios, since rates do not compare
 /// between machines.
-fn ladder_chart(ladders: &[Labelled<'_, Ladder>]) -> Option<Chart> {
+fn ladder_chart(ladders: &[Labelled<'_, LadderCurve>]) -> Option<Chart> {
     if let [Labelled { figures: ladder, .. }] = ladders {
         let lines = LadderLine::ALL.map(|line| {
             ladder_line(line.label(), ladder, |rung| rung.rate(line).map(Rate::gb_per_s))
@@ -79,7 +79,8 @@ fn ladder_chart(ladders: &[Labelled<'_, Ladder>]) -> Option<Chart> {
         let title = ("ladder", "Rates by size, with libc's thresholds");
         return size_chart(title, "GB/s", lines.into(), &ladder.thresholds, None);
     }
-    let lines = ladders.iter().map(|line| ladder_line(&line.label, line.figures, Rung::share_kept));
+    let lines =
+        ladders.iter().map(|line| ladder_line(&line.label, line.figures, LadderPoint::share_kept));
     // One build's thresholds would be wrong for the lines of another.
     let thresholds = &ladders.first()?.figures.thresholds;
     let are_shared = ladders.iter().all(|line| line.figures.thresholds == *thresholds);
@@ -88,7 +89,11 @@ fn ladder_chart(ladders: &[Labelled<'_, Ladder>]) -> Option<Chart> {
     size_chart(("ladder", "memcpy by size"), unit, lines.collect(), marks, Some(1.0))
 }
 
-fn ladder_line(label: &str, ladder: &Ladder, value_of: impl Fn(&Rung) -> Option<f64>) -> Line {
+fn ladder_line(
+    label: &str,
+    ladder: &LadderCurve,
+    value_of: impl Fn(&LadderPoint) -> Option<f64>,
+) -> Line {
     let rungs = ladder.rungs.iter();
     let points = rungs.filter_map(|rung| Some((rung.size.bytes() as f64, value_of(rung)?)));
     Line { label: label.into(), points: points.collect(), spread: Vec::new() }
@@ -99,7 +104,7 @@ fn duel_chart(lines: Vec<Line>) -> Option<Chart> {
     size_chart(title, "ratio; above 1, rep movsb wins", lines, &[], Some(1.0))
 }
 
-fn duel_line(label: &str, duel: &Duel) -> Line {
+fn duel_line(label: &str, duel: &DuelCurve) -> Line {
     Line {
         label: label.into(),
         points: duel.rows.iter().map(|row| (row.size.bytes() as f64, row.median.into())).collect(),
@@ -107,15 +112,15 @@ fn duel_line(label: &str, duel: &Duel) -> Line {
     }
 }
 
-fn table(duel: &Duel) -> Table {
-    let row = |row: &DuelRow| {
+fn table(duel: &DuelCurve) -> Table {
+    let row = |row: &DuelPoint| {
         analysis::DuelRow::new(row.size, row.worst.into(), row.median.into(), row.best.into())
     };
     duel_table(&duel.rows.iter().map(row).collect::<Vec<_>>())
 }
 
 /// The tables of all lines as one. A row's name has its line and its size, since the CSV goes by it.
-fn by_size(lines: &[Labelled<'_, Duel>]) -> Table {
+fn by_size(lines: &[Labelled<'_, DuelCurve>]) -> Table {
     let mut rows = Vec::new();
     for line in lines {
         for row in &line.figures.rows {
@@ -129,9 +134,9 @@ fn by_size(lines: &[Labelled<'_, Duel>]) -> Table {
 }
 
 /// A figure that rests on fewer than all of its line's machines says on how many.
-fn outcome_row(line: &Labelled<'_, Duel>) -> Vec<Cell> {
+fn outcome_row(line: &Labelled<'_, DuelCurve>) -> Vec<Cell> {
     let (duel, machines) = (line.figures, line.origin.machines);
-    let support = |row: &DuelRow| match row.machines {
+    let support = |row: &DuelPoint| match row.machines {
         all if all == machines => String::new(),
         some => format!(" ({})", counted(some, "machine")),
     };
@@ -150,7 +155,7 @@ fn outcome_row(line: &Labelled<'_, Duel>) -> Vec<Cell> {
 }
 
 /// Of one run.
-fn outcome(duel: &Duel) -> String {
+fn outcome(duel: &DuelCurve) -> String {
     let setting = if duel.in_glibc {
         "inside glibc, rep movsb"
     } else {
@@ -169,7 +174,7 @@ fn outcome(duel: &Duel) -> String {
     format!("{setting} {gain}; {cost}. {noun} timed: {}.", size_range(&duel.rows))
 }
 
-fn size_range(rows: &[DuelRow]) -> String {
+fn size_range(rows: &[DuelPoint]) -> String {
     match rows {
         [] => String::new(),
         [only] => only.size.to_string(),

@@ -4,7 +4,7 @@ use offsetbench_report::render::{Cell, Table};
 
 use super::legends::{Labelled, Lines};
 use crate::chart::{Bar, Chart, bar_chart, figure};
-use crate::cohort::{Drawn, Extra, Survey};
+use crate::cohort::{Drawn, SuiteFigure, Survey};
 use crate::document::model::{Block, Document};
 
 impl Document {
@@ -27,11 +27,11 @@ impl Document {
     pub(super) fn add_cohort_suite(
         &mut self,
         suite: &str,
-        drawn: &Drawn<Vec<Extra>>,
+        drawn: &Drawn<Vec<SuiteFigure>>,
         survey: &Survey,
     ) {
         let lines = Lines::of(drawn, survey);
-        let mut figures: Vec<&Extra> = Vec::new();
+        let mut figures: Vec<&SuiteFigure> = Vec::new();
         for extra in lines.drawn.iter().flat_map(|line| line.figures) {
             if figures.iter().all(|seen| seen.label != extra.label) {
                 figures.push(extra);
@@ -40,7 +40,7 @@ impl Document {
         let Some(unit) = figures.first().map(|extra| extra.unit.as_str()) else { return };
 
         let (mut bars, mut rows) = (Vec::new(), Vec::new());
-        for Extra { label, .. } in &figures {
+        for SuiteFigure { label, .. } in &figures {
             let values = lines.drawn.iter().map(|line| Some(find(line, label)?.value));
             bars.push(Bar { label: label.clone(), values: values.collect() });
             let cells = lines.drawn.iter().map(|line| cell(line, label));
@@ -58,12 +58,12 @@ impl Document {
     }
 }
 
-fn find<'a>(line: &Labelled<'a, Vec<Extra>>, label: &str) -> Option<&'a Extra> {
+fn find<'a>(line: &Labelled<'a, Vec<SuiteFigure>>, label: &str) -> Option<&'a SuiteFigure> {
     line.figures.iter().find(|extra| extra.label == label)
 }
 
 /// A figure that rests on fewer than all of its line's machines says on how many.
-fn cell(line: &Labelled<'_, Vec<Extra>>, label: &str) -> Cell {
+fn cell(line: &Labelled<'_, Vec<SuiteFigure>>, label: &str) -> Cell {
     Cell::number(find(line, label).map(|extra| {
         if extra.machines == line.origin.machines {
             figure(extra.value)

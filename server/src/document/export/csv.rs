@@ -19,13 +19,13 @@ const VERDICT_COLUMNS: &str = "group cohort slug platform verdict status confide
 const CELL_COLUMNS: [&str; 4] = ["table", "row", "column", "value"];
 
 /// Where a download comes from, so that it can be cited once it has left the site.
-pub(crate) struct Source {
+pub(crate) struct Provenance {
     pub(crate) title: String,
     pub(crate) date: String,
     pub(crate) address: String,
 }
 
-impl Source {
+impl Provenance {
     /// The source is in every row, so that the file stays one table, and files can be joined.
     pub(crate) fn csv_of(&self, mut table: Table) -> String {
         table.header.extend(["title", "date", "address"].map(String::from));

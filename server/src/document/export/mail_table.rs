@@ -11,13 +11,13 @@ const INDENT: &str = "    ";
 /// In a table that is too wide, a last cell keeps its place up to this width.
 const LONGEST_LAST_CELL: usize = 26;
 
-struct Column {
+struct MailColumn {
     title: String,
     cells: Vec<String>,
     is_numeric: bool,
 }
 
-impl Column {
+impl MailColumn {
     /// That of the widest of its texts that are no wider than `limit`.
     fn width(&self, limit: usize) -> usize {
         let texts = self.cells.iter().chain([&self.title]);
@@ -26,7 +26,7 @@ impl Column {
 }
 
 pub(in crate::document) fn lay_out(table: &Table) -> String {
-    let column = |(position, title): (usize, &String)| Column {
+    let column = |(position, title): (usize, &String)| MailColumn {
         title: ascii(title),
         cells: table.rows.iter().map(|row| ascii(row[position].as_str())).collect(),
         is_numeric: table.is_numeric(position),
@@ -38,7 +38,7 @@ pub(in crate::document) fn lay_out(table: &Table) -> String {
     }
 }
 
-fn beside(first: &Column, others: &[Column]) -> String {
+fn beside(first: &MailColumn, others: &[MailColumn]) -> String {
     let taken = |widths: &[usize]| widths.iter().map(|width| width + GUTTER.len()).sum::<usize>();
     let mut widths: Vec<_> = others.iter().map(|column| column.width(usize::MAX)).collect();
     if first.width(usize::MAX) + taken(&widths) > WIDTH
@@ -63,7 +63,7 @@ fn beside(first: &Column, others: &[Column]) -> String {
 }
 
 fn line<'a>(
-    columns: &[&Column],
+    columns: &[&MailColumn],
     widths: &[usize],
     cells: impl Iterator<Item = &'a String>,
 ) -> String {

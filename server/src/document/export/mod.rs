@@ -6,5 +6,5 @@ mod mail_table;
 mod preview;
 mod text;
 
-pub(crate) use self::csv::{Source, sheet};
+pub(crate) use self::csv::{Provenance, sheet};
 pub(crate) use self::mail_grid::with_site;

@@ -9,6 +9,8 @@ pub(crate) struct RunContext<'a> {
     pub(crate) site: String,
     /// Why the site does not count the run.
     pub(crate) exclusion: Option<&'a str>,
+    /// Where an imported run came from.
+    pub(crate) source: Option<&'a str>,
     /// The counts of the run's stepping.
     pub(crate) stepping: &'a CohortCounts,
     /// The nearest runs of the same machine, oldest first. Only those may be here whose owner was

@@ -12,6 +12,11 @@ pub(super) fn what_it_means(
     context: &RunContext<'_>,
 ) -> Vec<Block> {
     let mut blocks = vec![Block::Meaning(meaning.clone())];
+    if let Some(source) = context.source {
+        let text =
+            format!("Imported from {source}. All runs from one source count as one network.");
+        blocks.push(Block::Note(text));
+    }
     if let Some(why) = context.exclusion {
         blocks.push(Block::Warning(format!("This run is not counted: {why}.")));
     } else if analysis.report.system.libc.as_ref().is_some_and(|libc| libc.altered()) {

@@ -17,9 +17,9 @@ use crate::web::parameters::Parameters;
 
 /// For each route that can be read, the names of its query parameters.
 #[derive(Clone)]
-pub(super) struct Known(Arc<HashMap<String, Vec<String>>>);
+pub(super) struct KnownParameters(Arc<HashMap<String, Vec<String>>>);
 
-impl From<&OpenApi> for Known {
+impl From<&OpenApi> for KnownParameters {
     fn from(description: &OpenApi) -> Self {
         let routes = description.paths.paths.iter();
         let readable = routes
@@ -38,7 +38,7 @@ fn query_names(operation: &Operation) -> Vec<String> {
 }
 
 pub(super) async fn refuse_unknown(
-    State(Known(known)): State<Known>,
+    State(KnownParameters(known)): State<KnownParameters>,
     route: MatchedPath,
     parameters: Parameters,
     request: Request,

@@ -15,7 +15,8 @@ use crate::web::error::Problem;
 use crate::web::rendered::{Lifetime, Rendered};
 
 #[derive(Serialize, ToSchema)]
-struct Build {
+#[schema(as = Build)]
+struct LibcBuild {
     /// "unknown" where reports name none. A name that too few networks report is "other".
     distro: String,
     /// Such as `glibc 2.36-9+deb12u14`.
@@ -30,7 +31,7 @@ struct Build {
 ///
 /// Each build that a counted run has measured, by distribution and version.
 #[utoipa::path(get, path = "/api/v1/libc", operation_id = "list_libc_builds", params(Paging), responses(
-    (status = 200, description = "A page of builds", body = Page<Build>),
+    (status = 200, description = "A page of builds", body = Page<LibcBuild>),
     (status = 400, description = "A parameter is wrong", body = Problem, content_type = "application/problem+json"),
 ))]
 pub(super) async fn list(
@@ -44,7 +45,7 @@ pub(super) async fn list(
         let render = move |index: &Index| {
             let builds = Subject::Libc.plan(index).survey.parts;
             let wanted = builds.iter().skip(paging.skip()).take(paging.per_page);
-            let items = wanted.filter_map(Build::of).collect();
+            let items = wanted.filter_map(LibcBuild::of).collect();
             Rendered::json(&paging.of(&site, "/api/v1/libc", items, builds.len()))
         };
         Ok(app.catalog.read(render).await)
@@ -52,7 +53,7 @@ pub(super) async fn list(
     Ok(page.await?.respond(&headers, Lifetime::Live))
 }
 
-impl Build {
+impl LibcBuild {
     fn of(cohort: &CohortCounts) -> Option<Self> {
         let Identity::Build { distro, name } = &cohort.identity else { return None };
         Some(Self {

@@ -43,6 +43,6 @@ pub(super) fn router() -> (Router<Arc<App>>, utoipa::openapi::OpenApi) {
         .split_for_parts();
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
     description.components.get_or_insert_default().add_security_scheme("key", bearer);
-    let known = filters::Known::from(&description);
+    let known = filters::KnownParameters::from(&description);
     (router.route_layer(from_fn_with_state(known, filters::refuse_unknown)), description)
 }

@@ -16,13 +16,15 @@ use crate::web::limits;
 use crate::web::rendered::{Lifetime, Rendered};
 
 #[derive(Deserialize, ToSchema)]
-struct Wanted {
+#[schema(as = Wanted)]
+struct PageToFreeze {
     /// Such as `/families/zen-3?by=microcode`.
     path: String,
 }
 
 #[derive(Serialize, ToSchema)]
-pub(super) struct Frozen {
+#[schema(as = Frozen)]
+pub(super) struct FrozenLink {
     url: String,
 }
 
@@ -30,9 +32,9 @@ pub(super) struct Frozen {
 ///
 /// Any page of cohorts, but none with a single run. The same figures from the same runs give the
 /// same link. A comparison keeps the order of its cohorts, and with it their colours.
-#[utoipa::path(post, path = "/api/v1/snapshots", operation_id = "create_snapshot", request_body = Wanted, responses(
-    (status = 201, description = "A new snapshot", body = Frozen),
-    (status = 200, description = "These figures were frozen before", body = Frozen),
+#[utoipa::path(post, path = "/api/v1/snapshots", operation_id = "create_snapshot", request_body = PageToFreeze, responses(
+    (status = 201, description = "A new snapshot", body = FrozenLink),
+    (status = 200, description = "These figures were frozen before", body = FrozenLink),
     (status = 409, description = "The snapshot of these figures is hidden", body = Problem, content_type = "application/problem+json"),
     (status = 422, description = "Not a page of cohorts", body = Problem, content_type = "application/problem+json"),
     (status = 429, description = "Too many snapshots from this network", body = Problem, content_type = "application/problem+json"),
@@ -41,19 +43,20 @@ pub(super) async fn create(
     State(app): Shared,
     client: Client,
     request: Request,
-) -> Result<(StatusCode, Json<Frozen>), Problem> {
+) -> Result<(StatusCode, Json<FrozenLink>), Problem> {
     let body = Received::read(&app, request, limits::SMALL_BODY_BYTES).await?;
-    let wanted: Wanted = serde_json::from_slice(&body.inflated()?)
+    let wanted: PageToFreeze = serde_json::from_slice(&body.inflated()?)
         .map_err(|_| wrong_path(r#"expected a body such as {"path": "/cpus"}"#))?;
     let Citation::Frozen { path, is_new } = freeze(&app, &client, &wanted.path, None).await? else {
         return Err(Problem::internal("figures that nobody was shown cannot have changed"));
     };
     let status = if is_new { StatusCode::CREATED } else { StatusCode::OK };
-    Ok((status, Json(Frozen { url: format!("{}{path}", app.public_url) })))
+    Ok((status, Json(FrozenLink { url: format!("{}{path}", app.public_url) })))
 }
 
 #[derive(Serialize, ToSchema)]
-struct Snapshot {
+#[schema(as = Snapshot)]
+struct SnapshotOrigin {
     /// The live page that it was taken from.
     path: String,
     taken_on: String,
@@ -64,7 +67,7 @@ struct Snapshot {
 
 /// The runs behind a snapshot
 #[utoipa::path(get, path = "/api/v1/snapshots/{id}", operation_id = "get_snapshot", params(("id" = String, Path, description = "The end of its address")), responses(
-    (status = 200, description = "Where it comes from", body = Snapshot),
+    (status = 200, description = "Where it comes from", body = SnapshotOrigin),
     (status = 404, description = "Unknown or hidden", body = Problem, content_type = "application/problem+json"),
 ))]
 pub(super) async fn one(
@@ -79,8 +82,11 @@ pub(super) async fn one(
     let answer = app.cached(format!("snapshot {id}"), move |app| async move {
         let found =
             app.db.snapshot_runs(&id).await?.map_err(|why| Problem::absent("snapshot", why))?;
-        let snapshot =
-            Snapshot { path: found.path, taken_on: found.taken_on.to_string(), runs: found.runs };
+        let snapshot = SnapshotOrigin {
+            path: found.path,
+            taken_on: found.taken_on.to_string(),
+            runs: found.runs,
+        };
         Ok(app.compute(move || Rendered::json(&snapshot)).await)
     });
     Ok(answer.await?.respond(&headers, Lifetime::Settled))

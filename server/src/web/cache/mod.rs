@@ -27,10 +27,10 @@ const REST: Duration = Duration::from_secs(1);
 const LONGEST_LAG: Duration = Duration::from_secs(3);
 
 pub(super) struct PageCache {
-    entries: Cache<String, Arc<Entry>>,
+    entries: Cache<String, Arc<CachedPage>>,
 }
 
-struct Entry {
+struct CachedPage {
     page: Rendered,
     generation: Generation,
     rendered_at: Instant,
@@ -56,7 +56,7 @@ pub(super) enum Lookup {
 
 impl PageCache {
     pub(super) fn new() -> Self {
-        let weigh = |key: &String, entry: &Arc<Entry>| {
+        let weigh = |key: &String, entry: &Arc<CachedPage>| {
             u32::try_from(key.len() + entry.page.weight() + 512).unwrap_or(u32::MAX)
         };
         Self { entries: Cache::builder().max_capacity(BYTES).weigher(weigh).build() }
@@ -88,6 +88,16 @@ impl PageCache {
         }
     }
 
+    pub(super) async fn current(
+        &self,
+        key: &str,
+        generation: Generation,
+        now: Instant,
+    ) -> Option<Rendered> {
+        let entry = self.entries.get(key).await?;
+        entry.shows(generation, now).then(|| entry.page.clone())
+    }
+
     /// The page, if it needs no rendering to show `generation`, which was current at `now`.
     pub(super) async fn confirm(
         &self,
@@ -95,8 +105,8 @@ impl PageCache {
         generation: Generation,
         now: Instant,
     ) -> Option<Rendered> {
-        let entry = self.entries.get(key).await.filter(|entry| entry.shows(generation, now))?;
-        self.renew(key, generation, now, async { Ok(entry.page.clone()) }).await.ok()
+        let page = self.current(key, generation, now).await?;
+        self.renew(key, generation, now, async { Ok(page) }).await.ok()
     }
 
     /// The page as of `generation`, which was current at `now`. Calls for one key take turns, so
@@ -108,7 +118,7 @@ impl PageCache {
         now: Instant,
         render: impl Future<Output = Result<Rendered, Problem>>,
     ) -> Result<Rendered, Problem> {
-        let successor = async |old: Option<moka::Entry<String, Arc<Entry>>>| {
+        let successor = async |old: Option<moka::Entry<String, Arc<CachedPage>>>| {
             let old = old.map(moka::Entry::into_value);
             let (page, generation, rendered_at) = match &old {
                 Some(old) if old.shows(generation, now) => {
@@ -116,7 +126,7 @@ impl PageCache {
                 }
                 _ => (render.await?, generation, now),
             };
-            Ok(Op::Put(Arc::new(Entry {
+            Ok(Op::Put(Arc::new(CachedPage {
                 page,
                 generation,
                 rendered_at,
@@ -137,7 +147,7 @@ impl PageCache {
     }
 }
 
-impl Entry {
+impl CachedPage {
     fn shows(&self, generation: Generation, now: Instant) -> bool {
         self.generation >= generation && now - self.rendered_at < KEPT_FOR
     }

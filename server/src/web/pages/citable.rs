@@ -5,7 +5,7 @@ use offsetbench_report::render::ascii;
 
 use super::controls::{Controls, Frozen};
 use crate::config::PublicUrl;
-use crate::document::{Block, Document, Source, with_site};
+use crate::document::{Block, Document, Provenance, with_site};
 use crate::web::address::{Format, Location};
 use crate::web::citing::today;
 use crate::web::error::{Problem, quoted};
@@ -24,7 +24,7 @@ impl Citable {
     pub(super) fn in_format(
         self,
         format: &Format,
-        csv: impl FnOnce(&Source, &Document) -> String,
+        csv: impl FnOnce(&Provenance, &Document) -> String,
     ) -> Result<Rendered, Problem> {
         let source = self.source();
         match format {
@@ -44,9 +44,9 @@ impl Citable {
         }
     }
 
-    fn source(&self) -> Source {
+    fn source(&self) -> Provenance {
         let frozen_on = self.controls.frozen.as_ref().map(|frozen| frozen.date.clone());
-        Source {
+        Provenance {
             title: format!("offsetbench: {}", self.document.title),
             date: frozen_on.unwrap_or_else(|| today().to_string()),
             address: format!("{}{}", self.site, self.location),

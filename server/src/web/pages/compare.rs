@@ -96,14 +96,14 @@ fn run(run: &Run) -> Choice {
 
 #[derive(Template)]
 #[template(path = "compare.html")]
-struct Form {
+struct CompareForm {
     choices: Choices,
     error: Option<String>,
 }
 
 pub(super) async fn render_form(app: &App, first: Option<Member>) -> Rendered {
     let render = move |index: &Index| {
-        let form = Form { choices: Choices::new(index, first.as_slice()), error: None };
+        let form = CompareForm { choices: Choices::new(index, first.as_slice()), error: None };
         Rendered::new(HTML, form.to_string())
     };
     app.catalog.read(render).await
@@ -143,7 +143,7 @@ pub(super) async fn refuse(app: &App, refusal: Refusal) -> Result<Response, Prob
             None if limits::COMPARED.contains(&count) => sentence(&problem.detail),
             None => format!("Choose {fewest} to {most} different ones; you chose {count}."),
         };
-        let page = Form { choices, error: Some(error) }.to_string();
+        let page = CompareForm { choices, error: Some(error) }.to_string();
         (status, Extension(OwnErrorPage), Html(page)).into_response()
     };
     Ok(app.catalog.read(answer).await)

@@ -6,7 +6,7 @@ use uuid::Uuid;
 use super::compare::Choices;
 use super::pager::Pager;
 use super::run_list::RunList;
-use crate::cohort::{Member, Wanted};
+use crate::cohort::{Member, WantedPart};
 use crate::document::{Known, family_title};
 use crate::web::address::View;
 use crate::web::citing::Shown;
@@ -34,7 +34,7 @@ pub(super) struct Controls {
     pub(super) frozen: Option<Frozen>,
     pub(super) choices: Option<Choices>,
     /// A family's steppings that nobody has measured.
-    pub(super) wanted: Vec<Wanted>,
+    pub(super) wanted: Vec<WantedPart>,
     pub(super) runs: Option<RunList>,
     pub(super) deletes: Option<Uuid>,
 }

@@ -8,7 +8,7 @@ use offsetbench_report::Topic;
 use offsetbench_report::analysis::{Remedy, Tunable};
 use offsetbench_report::render::{Form, Table};
 
-use crate::cohort::Plan;
+use crate::cohort::Subject;
 use crate::document::{BuildLists, offset_table};
 use crate::web::app::Shared;
 use crate::web::error::Problem;
@@ -39,7 +39,9 @@ pub(in crate::web) async fn fix(
     let own = parameters.values("cure").last().and_then(Tunable::from_key);
     let key = format!("/fix {}", own.map_or("", Tunable::key));
     let page = app.cached(key, move |app| async move {
-        let read = |index: &_| (BuildLists::of(index), Plan::of_generations(index, Topic::Kernel));
+        let read = |index: &_| {
+            (BuildLists::of(index), Subject::Overview.plan_with_strips(index, Topic::Kernel))
+        };
         let (builds, plan) = app.catalog.read(read).await;
         let survey = surveys::with_curves(&app, plan).await?;
         let render = move || {

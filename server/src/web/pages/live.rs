@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use axum::extract::{Request, State};
-use axum::http::HeaderMap;
+use axum::http::{HeaderMap, Method};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Redirect, Response};
 
@@ -23,6 +23,13 @@ pub(in crate::web) async fn draw(
     routes: Next,
 ) -> Result<Response, Problem> {
     let headers = std::mem::take(request.headers_mut());
+    // Most requests name a page by its canonical address, which is its key.
+    if request.method() == Method::GET
+        && let Some(address) = request.uri().path_and_query()
+        && let Some(page) = app.current_page(address.as_str()).await
+    {
+        return Ok(page.respond(&headers, lifetime(address.as_str())));
+    }
     let mut routed = routes.run(request).await;
     let Some(Wanted { view, format }) = routed.extensions_mut().remove() else {
         return Ok(routed);
@@ -57,13 +64,16 @@ async fn answer(
     }
     let mut key = view.location().in_format(&format);
     if matches!(view, View::Home) {
-        key += app.installer.obstacle().unwrap_or_default();
+        key += app.installer.obstacle().unwrap_or("installs");
     }
-    let lifetime =
-        if matches!(view, View::Snapshot(_)) { Lifetime::Settled } else { Lifetime::Live };
+    let lifetime = lifetime(&key);
     // Boxed, because it holds a whole survey, and each future around it would hold it twice.
     let page = app.cached(key, |app| Box::pin(render(app, view, format))).await?;
     Ok(page.respond(headers, lifetime))
+}
+
+fn lifetime(address: &str) -> Lifetime {
+    if address.starts_with("/snapshots/") { Lifetime::Settled } else { Lifetime::Live }
 }
 
 /// For an address that names a family by its number.

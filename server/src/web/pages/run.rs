@@ -34,6 +34,8 @@ pub(super) async fn render(app: &App, id: Uuid, format: Format) -> Result<Render
         let report = Report::from_json(&json).map_err(Problem::internal)?;
         let analysis = Analysis::of(&report);
         let mut controls = controls(id, signature);
+        // Nobody was given a token for an imported run.
+        controls.deletes = run.source.is_none().then_some(id);
         if let Some(benchtest) = render::benchtest_json_for(&analysis) {
             if matches!(format, Format::Benchtest) {
                 return Ok(Rendered::new(JSON, benchtest));
@@ -43,6 +45,7 @@ pub(super) async fn render(app: &App, id: Uuid, format: Format) -> Result<Render
         let context = RunContext {
             site: site.to_string(),
             exclusion: run.exclusion.as_deref(),
+            source: run.source.as_deref(),
             stepping: &stepping,
             earlier: history.earlier.into_iter().map(other_run).collect(),
             later: history.later.into_iter().map(other_run).collect(),
@@ -50,7 +53,7 @@ pub(super) async fn render(app: &App, id: Uuid, format: Format) -> Result<Render
         let document = Document::of_run(&analysis, &context);
         let mut csv = String::new();
         if matches!(format, Format::Csv) {
-            csv = run_csv(&analysis, &document, &format!("{site}{location}"), context.exclusion)?;
+            csv = run_csv(&analysis, &document, &format!("{site}{location}"), &context)?;
         }
         Citable { site, location, document, controls }.in_format(&format, |_, _| csv)
     };
@@ -65,14 +68,15 @@ fn run_csv(
     analysis: &Analysis<'_>,
     document: &Document,
     address: &str,
-    exclusion: Option<&str>,
+    context: &RunContext<'_>,
 ) -> Result<String, Problem> {
     let mut about = vec![
         ("title", format!("offsetbench: {}. {}", document.title, document.subtitle)),
         ("date", analysis.report.measured_on.to_string()),
         ("address", address.to_owned()),
     ];
-    about.extend(exclusion.map(|why| ("not_counted_because", why.to_owned())));
+    about.extend(context.exclusion.map(|why| ("not_counted_because", why.to_owned())));
+    about.extend(context.source.map(|source| ("imported_from", source.to_owned())));
 
     // A write past the end of the buffer fails. Pages that are never written cost no memory.
     let mut buffer = Cursor::new(vec![0; RUN_CSV_BYTES].into_boxed_slice());
@@ -93,5 +97,5 @@ fn controls(id: Uuid, signature: Signature) -> Controls {
     trail.push(Link::new(signature.title(), format!("/cpus/{signature}")));
     let report = Link::new("Report", format!("/api/v1/runs/{id}/report"));
     let actions = vec![compare_link(Member::Run(id)), report];
-    Controls { trail, actions, deletes: Some(id), ..Controls::default() }
+    Controls { trail, actions, ..Controls::default() }
 }
