@@ -14,6 +14,7 @@ pub(crate) struct SummarisedRun {
     pub(crate) measured_on: String,
     pub(crate) uploaded_on: String,
     pub(crate) exclusion: Option<String>,
+    pub(crate) source: Option<String>,
     /// JSON.
     pub(crate) summary: String,
 }
@@ -23,7 +24,7 @@ impl Db {
     pub(crate) async fn summaries_after(&self, seq: i64) -> Result<Vec<SummarisedRun>> {
         let runs = sqlx::query_as!(
             SummarisedRun,
-            r#"SELECT seq AS "seq!", id AS "id!", machine AS "machine!", exclusion, summary::text AS "summary!",
+            r#"SELECT seq AS "seq!", id AS "id!", machine AS "machine!", exclusion, source, summary::text AS "summary!",
                       to_char(measured_on, 'YYYY-MM-DD') AS "measured_on!",
                       to_char(uploaded_on, 'YYYY-MM-DD') AS "uploaded_on!"
                FROM listed_runs WHERE seq > $1 ORDER BY seq LIMIT $2"#,

@@ -88,6 +88,11 @@ impl App {
         self.cores.run(work).await
     }
 
+    /// The page under `key`, if it is known to be current.
+    pub(super) async fn current_page(&self, key: &str) -> Option<Rendered> {
+        self.cache.current(key, self.catalog.known_generation()?, Instant::now()).await
+    }
+
     /// `render` runs only if it must, and only once the index is up to date.
     pub(super) async fn cached<F>(
         self: &Arc<Self>,
