@@ -11,7 +11,7 @@ use rustix::process::Signal;
 use tempfile::TempDir;
 
 use crate::builder::{Run, VERMEER_B0};
-use crate::harness::{Ran, Site, client, eventually, key, run};
+use crate::harness::{Killed, Ran, Site, client, eventually, key, run};
 
 const COMPOSE_FILE: &str = include_str!("../../../docker-compose.yml");
 const CADDYFILE: &str = include_str!("../../../deploy/Caddyfile");
@@ -24,7 +24,6 @@ struct Deployment {
     caddy: Child,
     folder: TempDir,
     port: u16,
-    http_port: u16,
 }
 
 impl Deployment {
@@ -51,7 +50,7 @@ impl Deployment {
             .stderr(File::create(folder.path().join("caddy.log")).unwrap())
             .spawn()
             .unwrap();
-        let mut deployment = Self { site, caddy, folder, port, http_port };
+        let mut deployment = Self { site, caddy, folder, port };
         eventually("Caddy serves HTTPS", || {
             assert!(deployment.caddy.try_wait().unwrap().is_none(), "{}", deployment.caddy_log());
             deployment.visit("curl -fsS $SITE/readyz").ok.then_some(())
@@ -155,12 +154,6 @@ fn failures_leave_no_visitors_address_in_caddys_log() {
     let mut not_tls = TcpStream::connect(("127.0.0.1", deployment.port)).unwrap();
     not_tls.write_all(b"this is no handshake\r\n\r\n").unwrap();
     let own_address = not_tls.local_addr().unwrap().to_string();
-    for (scheme, port) in [("https", deployment.port), ("http", deployment.http_port)] {
-        let challenge = format!("{scheme}://localhost:{port}/.well-known/acme-challenge/x");
-        deployment
-            .visit(&format!("curl -sS {} {challenge}", from(VISITORS[0], port)))
-            .ends(true, "");
-    }
 
     deployment.site.signal(Signal::TERM);
     deployment.site.process.wait().unwrap();
@@ -171,4 +164,36 @@ fn failures_leave_no_visitors_address_in_caddys_log() {
     let log = deployment.caddy_log();
     assert!(log.contains("certificate obtained"), "{log}");
     assert!(!log.contains(visitor) && !log.contains(&own_address), "{log}");
+}
+
+/// Only a public name has an ACME issuer. Its authority here is a port of this test that says nothing.
+#[test]
+fn a_visitor_who_tries_an_acme_challenge_is_not_logged() {
+    let (folder, authority) = (TempDir::new().unwrap(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let (port, http_port, authority) = (free_port(), free_port(), authority.local_addr().unwrap());
+    let test_options = format!(
+        "\tadmin off\n\thttp_port {http_port}\n\tdefault_bind 127.0.0.1\n\
+         \tcert_issuer acme {{\n\t\tdir https://{authority}/directory\n\t}}\n"
+    );
+    fs::write(folder.path().join("Caddyfile"), CADDYFILE.replace("\tadmin off\n", &test_options))
+        .unwrap();
+    let (mut caddy, log) = (shell(folder.path(), &compose_command()), folder.path().join("log"));
+    caddy.env("OFFSETBENCH_PUBLIC_URL", format!("https://site.example:{port}"));
+    let _caddy = Killed(caddy.stderr(File::create(&log).unwrap()).spawn().unwrap());
+
+    let visitor = VISITORS[0];
+    let over_http = format!(
+        "curl -sS --interface {visitor} -H 'Host: site.example' \
+         http://127.0.0.1:{http_port}/.well-known/acme-challenge/x"
+    );
+    eventually("Caddy answers", || run(&mut shell(folder.path(), &over_http)).ok.then_some(()));
+    let over_tls = format!(
+        "openssl s_client -bind {visitor} -connect 127.0.0.1:{port} -servername site.example -alpn acme-tls/1"
+    );
+    let log = eventually("the attempt over TLS is logged", || {
+        run(&mut shell(folder.path(), &over_tls));
+        fs::read_to_string(&log).ok().filter(|log| log.contains("tls-alpn challenge"))
+    });
+    // Older versions of Caddy write these lines without the address.
+    assert!(!log.contains(visitor) && !log.contains("HTTP challenge"), "{log}");
 }
