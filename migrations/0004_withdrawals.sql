@@ -21,12 +21,18 @@ COMMENT ON COLUMN withdrawal_records.place IS 'private: the operator''s host and
 COMMENT ON COLUMN withdrawal_records.merged_into IS 'private: the last incarnation that has its withdrawals';
 
 -- Unlogged, so that a failover or a point-in-time recovery closes the site as a dump's restore does.
-CREATE UNLOGGED TABLE IF NOT EXISTS opened (incarnation uuid PRIMARY KEY);
+CREATE UNLOGGED TABLE IF NOT EXISTS opened (
+    incarnation uuid,
+    runs oid DEFAULT to_regclass('runs'),
+    PRIMARY KEY (incarnation, runs)
+);
 COMMENT ON COLUMN opened.incarnation IS 'private: its withdrawals are back';
+COMMENT ON COLUMN opened.runs IS 'private: an older dump leaves the incarnation as it is, but replaces this table';
 
+-- Such a dump also brings back the view below without its guard, so what is served calls it again.
 CREATE OR REPLACE FUNCTION require_withdrawals() RETURNS boolean LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    IF NOT EXISTS (SELECT FROM opened WHERE incarnation = (SELECT id FROM incarnation)) THEN
+    IF NOT EXISTS (SELECT FROM opened, incarnation WHERE incarnation = id AND runs = to_regclass('runs')) THEN
         RAISE 'the withdrawals are not back yet' USING ERRCODE = 'OB001';
     END IF;
     RETURN true;
@@ -44,16 +50,19 @@ WHERE (SELECT require_withdrawals()) AND NOT r.hidden AND NOT m.hidden
 
 -- A machine that a restore has lost comes back under a new id. This recognises it.
 CREATE OR REPLACE FUNCTION fingerprint_of(key_hash bytea, slug text, core_kind text, platform text)
-RETURNS text LANGUAGE sql STABLE
+RETURNS text LANGUAGE sql IMMUTABLE
 AS $$ SELECT encode(sha256(key_hash || convert_to(slug || ' ' || core_kind || ' ' || platform, 'UTF8')), 'hex') $$;
+CREATE INDEX ON machines (fingerprint_of(key_hash, slug, core_kind, platform));
 
 ALTER TABLE moderation_log ADD COLUMN fingerprint text;
 CREATE INDEX ON moderation_log (kind, target, at);
 CREATE INDEX ON moderation_log (fingerprint) WHERE fingerprint IS NOT NULL;
 COMMENT ON COLUMN moderation_log.fingerprint IS 'private: of a hidden machine, until it is restored';
 
-INSERT INTO moderation_log (action, kind, target, reason, logged, fingerprint)
-SELECT 'hide', 'machine', public_id::text, 'hidden before the upgrade', true,
+-- At the time of the hide itself: in an older dump, a later time would outrank a restore made since.
+INSERT INTO moderation_log (at, action, kind, target, reason, logged, fingerprint)
+SELECT coalesce((SELECT max(at) FROM moderation_log WHERE kind = 'machine' AND target = public_id::text), 'epoch'),
+       'hide', 'machine', public_id::text, 'hidden before the upgrade', true,
        fingerprint_of(key_hash, slug, core_kind, platform)
 FROM machines WHERE hidden;
 

@@ -14,8 +14,8 @@ use ipnet::IpNet;
 use crate::cluster::{Access, Database, default_data_dir};
 use crate::config::{Config, Contact, Operator, OperatorName, PublicUrl, WebAddress, patience};
 use crate::db::Db;
-use crate::import::Source;
-use crate::withdrawal::{Action, Keeper, Kind, RecordFolder};
+use crate::import::SourceName;
+use crate::withdrawal::{Action, Hideable, Keeper, RecordFolder};
 use crate::{admin, serve};
 
 const EXAMPLES: &str = "\
@@ -32,9 +32,9 @@ Examples:
 /// Collects offsetbench reports and compares them by CPU family.
 #[derive(Parser)]
 #[command(version, after_help = EXAMPLES)]
-struct Cli {
+struct ServerCli {
     #[command(subcommand)]
-    command: Option<Command>,
+    command: Option<ServerCommand>,
     #[command(flatten)]
     storage: StorageFlags,
     #[command(flatten)]
@@ -42,7 +42,7 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {
+enum ServerCommand {
     /// Serve the site (the default)
     Serve,
     /// List the latest uploads, and why any looks odd
@@ -69,7 +69,7 @@ enum Command {
             env = "OFFSETBENCH_SOURCE",
             default_value = "the operator's files"
         )]
-        source: Source,
+        source: SourceName,
         /// A report, or a dump named *.jsonl or *.gz; - is a plain dump on standard input
         #[arg(value_name = "FILE", required = true)]
         files: Vec<PathBuf>,
@@ -194,7 +194,7 @@ fn network(text: &str) -> Result<IpNet, &'static str> {
 #[derive(Args)]
 struct Moderate {
     #[arg(value_enum)]
-    kind: Kind,
+    kind: Hideable,
     /// An id or a page's address. A machine or a network can be named by any of its runs
     id: String,
     /// For the moderation log, which is private
@@ -203,20 +203,20 @@ struct Moderate {
 }
 
 pub(crate) fn execute() -> ExitCode {
-    let Err(error) = run(Cli::parse()) else { return ExitCode::SUCCESS };
+    let Err(error) = run(ServerCli::parse()) else { return ExitCode::SUCCESS };
     writeln!(std::io::stderr(), "offsetbench-server: {error:#}").ok();
     ExitCode::FAILURE
 }
 
-fn run(Cli { command, storage, serve }: Cli) -> Result<()> {
-    let command = command.unwrap_or(Command::Serve);
+fn run(ServerCli { command, storage, serve }: ServerCli) -> Result<()> {
+    let command = command.unwrap_or(ServerCommand::Serve);
     patience::establish(Duration::from_secs(serve.patience));
     let access = match command {
-        Command::Serve => {
+        ServerCommand::Serve => {
             serve::start_logging();
             Access::Serve
         }
-        Command::Import { .. } | Command::Recover { .. } => Access::AttachOrCreate,
+        ServerCommand::Import { .. } | ServerCommand::Recover { .. } => Access::AttachOrCreate,
         _ => Access::Attach,
     };
     // Declared before the runtime, so that a private cluster stops last.
@@ -226,7 +226,7 @@ fn run(Cli { command, storage, serve }: Cli) -> Result<()> {
 }
 
 async fn run_command(
-    command: Command,
+    command: ServerCommand,
     database: &Database,
     folder: &RecordFolder,
     config: Config,
@@ -244,21 +244,23 @@ async fn run_command(
         admin::moderate(&db, &keeper, action, kind, &id, &reason).await
     };
     match command {
-        Command::Serve => serve::serve(migrated().await?, folder, config).await,
-        Command::Hide(what) => moderate(Action::Hide, what).await,
-        Command::Restore(what) => moderate(Action::Restore, what).await,
-        Command::Snapshots { run } => admin::snapshots_of(&migrated().await?, &run).await,
-        Command::Recent { count } => admin::recent(&with_withdrawals_back().await?, count).await,
-        Command::Reanalyze => admin::reanalyze(&with_withdrawals_back().await?).await,
-        Command::Import { source, files } => {
+        ServerCommand::Serve => serve::serve(migrated().await?, folder, config).await,
+        ServerCommand::Hide(what) => moderate(Action::Hide, what).await,
+        ServerCommand::Restore(what) => moderate(Action::Restore, what).await,
+        ServerCommand::Snapshots { run } => admin::snapshots_of(&migrated().await?, &run).await,
+        ServerCommand::Recent { count } => {
+            admin::recent(&with_withdrawals_back().await?, count).await
+        }
+        ServerCommand::Reanalyze => admin::reanalyze(&with_withdrawals_back().await?).await,
+        ServerCommand::Import { source, files } => {
             admin::import(&with_withdrawals_back().await?, source, &files).await
         }
-        Command::Backup { file } => admin::backup(database, &file).await,
-        Command::Recover { backup, records, replace } => {
+        ServerCommand::Backup { file } => admin::backup(database, &file).await,
+        ServerCommand::Recover { backup, records, replace } => {
             let recovery = admin::Recovery { backup, withdrawals: records, may_replace: replace };
             admin::recover(database, folder, &recovery).await
         }
-        Command::Reapply { mut records, lost } => {
+        ServerCommand::Reapply { mut records, lost } => {
             if records.is_empty() && !lost {
                 records.push("-".into());
             }

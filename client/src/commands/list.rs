@@ -12,17 +12,17 @@ use super::report_file;
 use super::site::Site;
 use crate::remote::Presence;
 use crate::server_url::ServerUrl;
-use crate::state::{Publication, Standing, State};
+use crate::state::{Publication, PublicationStatus, State};
 use crate::terminal::{self, tell, verdicts_in_brief};
 
 #[derive(Args)]
-pub(crate) struct Options {
+pub(crate) struct ListOptions {
     /// Do not ask the sites whether they still show the runs
     #[arg(long)]
     offline: bool,
 }
 
-pub(crate) fn execute(options: &Options, state: &State) -> Result<()> {
+pub(crate) fn execute(options: &ListOptions, state: &State) -> Result<()> {
     let records = state.publications()?;
     let mut inquiry = Inquiry { state, sites: BTreeMap::new() };
     let mut places = BTreeMap::<Uuid, String>::new();
@@ -70,21 +70,23 @@ fn saved_run(report: &Report, file: &Path) -> String {
 fn place(record: &Publication, presence: Option<Presence>, state: &State) -> String {
     let server = state.current_address(&record.filed_under);
     let page = match &record.standing {
-        Standing::Published { url, .. } if server == record.filed_under => printable(url),
+        PublicationStatus::Published { url, .. } if server == record.filed_under => printable(url),
         _ => format!("{server}/runs/{}", record.id),
     };
     match (&record.standing, presence) {
-        (Standing::Deleted, _) | (_, Some(Presence::Deleted)) => format!("deleted from {server}"),
-        (Standing::Published { .. }, None) | (_, Some(Presence::Listed)) => {
+        (PublicationStatus::Deleted, _) | (_, Some(Presence::Deleted)) => {
+            format!("deleted from {server}")
+        }
+        (PublicationStatus::Published { .. }, None) | (_, Some(Presence::Listed)) => {
             format!("published at {page}")
         }
-        (Standing::Published { .. }, Some(Presence::Absent)) => {
+        (PublicationStatus::Published { .. }, Some(Presence::Absent)) => {
             format!("sent to {server}, which does not show it; its operator may have hidden it")
         }
-        (Standing::Unanswered { .. }, None | Some(Presence::Absent)) => {
+        (PublicationStatus::Unanswered { .. }, None | Some(Presence::Absent)) => {
             format!("sent to {server} without an answer; upload it again to be sure")
         }
-        (Standing::Unreadable, None | Some(Presence::Absent)) => {
+        (PublicationStatus::Unreadable, None | Some(Presence::Absent)) => {
             format!("sent to {server}, but the record of that cannot be read")
         }
     }

@@ -10,15 +10,15 @@ use crate::state::State;
 use crate::terminal::{self, paragraph};
 
 #[derive(Args)]
-pub(crate) struct Options {
+pub(crate) struct MoveOptions {
     /// The address at which this machine published
     old: ServerUrl,
     /// The same site's new address. It will be sent the old one's key, which can delete its runs
     new: ServerUrl,
 }
 
-pub(crate) fn execute(options: &Options, state: &State) -> Result<()> {
-    let Options { old, new } = options;
+pub(crate) fn execute(options: &MoveOptions, state: &State) -> Result<()> {
+    let MoveOptions { old, new } = options;
     let known = known_addresses(state)?;
     if !known.contains(old) {
         let known: Vec<_> = known.iter().map(ServerUrl::as_str).collect();

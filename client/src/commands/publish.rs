@@ -10,7 +10,7 @@ use super::key_choice::{key_after_redirect, key_for};
 use super::site::Site;
 use crate::remote::{Presence, Receipt};
 use crate::server_url::ServerUrl;
-use crate::state::{Key, Publication, Standing, State};
+use crate::state::{Key, Publication, PublicationStatus, State};
 
 pub(super) enum NotPublished {
     /// The run's id is deleted or taken on that site, as this says.
@@ -44,7 +44,7 @@ pub(super) fn publish(
     match outcome {
         Ok(receipt) => {
             let (url, token) = (receipt.url.clone(), receipt.delete_token.clone());
-            attempt.note(Standing::Published { url, token });
+            attempt.note(PublicationStatus::Published { url, token });
             Ok(receipt)
         }
         Err(failure) if failure.maybe_done => {
@@ -86,13 +86,13 @@ impl<'a> Attempt<'a> {
     fn begin(run: Uuid, key: Key, state: &'a State) -> Self {
         let earlier = state.publication(run, &key.made_for).map(|record| record.standing);
         let attempt = Self { run, key, is_first: earlier.is_none(), state };
-        if matches!(earlier, None | Some(Standing::Unanswered { .. })) {
-            attempt.note(Standing::Unanswered { sent_at: SystemTime::now() });
+        if matches!(earlier, None | Some(PublicationStatus::Unanswered { .. })) {
+            attempt.note(PublicationStatus::Unanswered { sent_at: SystemTime::now() });
         }
         attempt
     }
 
-    fn note(&self, standing: Standing) {
+    fn note(&self, standing: PublicationStatus) {
         let record = Publication { id: self.run, filed_under: self.key.made_for.clone(), standing };
         // Without a record, the key still deletes the run, and so does the printed token.
         self.state.record(&record).ok();

@@ -19,4 +19,4 @@ mod publications;
 pub(crate) use self::files::write_whole;
 pub(crate) use self::folder::State;
 pub(crate) use self::keys::{Key, KeyFile};
-pub(crate) use self::publications::{Publication, Standing};
+pub(crate) use self::publications::{Publication, PublicationStatus};

@@ -18,11 +18,11 @@ pub(crate) struct Publication {
     pub(crate) id: Uuid,
     /// The address whose key sent the run. The site may have moved since.
     pub(crate) filed_under: ServerUrl,
-    pub(crate) standing: Standing,
+    pub(crate) standing: PublicationStatus,
 }
 
 #[derive(Clone)]
-pub(crate) enum Standing {
+pub(crate) enum PublicationStatus {
     /// The server may or may not have the run.
     Unanswered {
         sent_at: SystemTime,
@@ -38,13 +38,13 @@ pub(crate) enum Standing {
 
 impl Publication {
     pub(crate) fn may_be_public(&self) -> bool {
-        !matches!(self.standing, Standing::Deleted)
+        !matches!(self.standing, PublicationStatus::Deleted)
     }
 }
 
 /// A record's file. A new field must be optional, since older files lack it.
 #[derive(Serialize, Deserialize)]
-struct Record {
+struct PublicationFile {
     id: Uuid,
     server: ServerUrl,
     /// Null until the server has answered.
@@ -67,15 +67,20 @@ impl State {
 
     pub(crate) fn record(&self, publication: &Publication) -> Result<()> {
         let Publication { id, filed_under, standing } = publication;
-        let mut record =
-            Record { id: *id, server: filed_under.clone(), url: None, token: None, deleted: false };
+        let mut record = PublicationFile {
+            id: *id,
+            server: filed_under.clone(),
+            url: None,
+            token: None,
+            deleted: false,
+        };
         match standing {
-            Standing::Published { url, token } => {
+            PublicationStatus::Published { url, token } => {
                 record.url = Some(url.clone());
                 record.token = Some(token.clone());
             }
-            Standing::Deleted => record.deleted = true,
-            Standing::Unanswered { .. } | Standing::Unreadable => {}
+            PublicationStatus::Deleted => record.deleted = true,
+            PublicationStatus::Unanswered { .. } | PublicationStatus::Unreadable => {}
         }
         let path = self.record_path(*id, filed_under)?;
         // A thousand deletions would wait long for the disk, and the server remembers them anyway.
@@ -85,7 +90,8 @@ impl State {
 
     pub(crate) fn record_deletion(&self, publication: &Publication) {
         // A record that stays as it was costs one needless request later.
-        self.record(&Publication { standing: Standing::Deleted, ..publication.clone() }).ok();
+        self.record(&Publication { standing: PublicationStatus::Deleted, ..publication.clone() })
+            .ok();
     }
 
     /// For a run that never reached its server.
@@ -107,19 +113,20 @@ fn read(path: &Path) -> Option<Publication> {
     Some(Publication {
         id: id.parse().ok()?,
         filed_under: server_named(server)?,
-        standing: read_standing(path).unwrap_or(Standing::Unreadable),
+        standing: read_standing(path).unwrap_or(PublicationStatus::Unreadable),
     })
 }
 
-fn read_standing(path: &Path) -> Option<Standing> {
-    let record: Record = serde_json::from_slice(&fs::read(path).ok()?).ok()?;
+fn read_standing(path: &Path) -> Option<PublicationStatus> {
+    let record: PublicationFile = serde_json::from_slice(&fs::read(path).ok()?).ok()?;
     if record.deleted {
-        return Some(Standing::Deleted);
+        return Some(PublicationStatus::Deleted);
     }
     match record.url.zip(record.token) {
-        Some((url, token)) => {
-            credential::is_well_formed(&token).then_some(Standing::Published { url, token })
-        }
-        None => Some(Standing::Unanswered { sent_at: fs::metadata(path).ok()?.modified().ok()? }),
+        Some((url, token)) => credential::is_well_formed(&token)
+            .then_some(PublicationStatus::Published { url, token }),
+        None => Some(PublicationStatus::Unanswered {
+            sent_at: fs::metadata(path).ok()?.modified().ok()?,
+        }),
     }
 }

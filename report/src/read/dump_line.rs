@@ -5,7 +5,7 @@ use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 #[derive(Deserialize)]
-struct Line<'a> {
+struct LineWithReport<'a> {
     /// A report has this field, and a line of the dump does not.
     format: Option<IgnoredAny>,
     #[serde(borrow)]
@@ -18,6 +18,6 @@ pub(super) fn report_in(json: &str) -> Option<&str> {
     if !json.contains(r#""report""#) {
         return None;
     }
-    let line: Line<'_> = serde_json::from_str(json).ok()?;
+    let line: LineWithReport<'_> = serde_json::from_str(json).ok()?;
     line.format.is_none().then(|| line.report.get())
 }

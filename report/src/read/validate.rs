@@ -30,12 +30,12 @@ pub(super) fn validate(report: &Report) -> Result<(), ReportError> {
         return Err(invalid("sweeps", "the report has no sweeps and no points"));
     }
     for (index, sweep) in report.sweeps.iter().enumerate() {
-        let entry = Entry { list: "sweeps", index };
+        let entry = PlaceInList { list: "sweeps", index };
         entry.check_size(sweep.size)?;
         entry.check_rates(&sweep.mb_per_s, Distance::COUNT..=Distance::COUNT)?;
     }
     for (index, point) in report.points.iter().enumerate() {
-        let entry = Entry { list: "points", index };
+        let entry = PlaceInList { list: "points", index };
         entry.check_size(point.size)?;
         entry.check_rates(&point.mb_per_s, 1..=limits::SAMPLES)?;
     }
@@ -71,12 +71,12 @@ fn check_cpuid(leaves: &[CpuidLeaf]) -> Result<(), ReportError> {
 }
 
 /// Where a sweep or a point stands in the report.
-struct Entry {
+struct PlaceInList {
     list: &'static str,
     index: usize,
 }
 
-impl Entry {
+impl PlaceInList {
     fn invalid(&self, field: &str, problem: impl Into<String>) -> ReportError {
         invalid(format!("{}[{}].{field}", self.list, self.index), problem)
     }

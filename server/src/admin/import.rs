@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use offsetbench_report::printable;
 
 use crate::db::Db;
-use crate::import::{Imported, Importer, Source, reports_in};
+use crate::import::{Imported, Importer, SourceName, reports_in};
 
 const PROGRESS_EVERY: Duration = Duration::from_secs(2);
 
@@ -21,7 +21,7 @@ struct Import {
     last_progress: Instant,
 }
 
-pub(crate) async fn import(db: &Db, source: Source, files: &[PathBuf]) -> Result<()> {
+pub(crate) async fn import(db: &Db, source: SourceName, files: &[PathBuf]) -> Result<()> {
     let mut import = Import {
         importer: Importer::new(db, source).await?,
         new: 0,

@@ -6,13 +6,13 @@ use anyhow::{Context, Result};
 
 use super::snapshots::snapshots;
 use crate::db::Db;
-use crate::withdrawal::{Action, Keeper, Kind};
+use crate::withdrawal::{Action, Hideable, Keeper};
 
 pub(crate) async fn moderate(
     db: &Db,
     keeper: &Keeper,
     action: Action,
-    kind: Kind,
+    kind: Hideable,
     id_or_address: &str,
     reason: &str,
 ) -> Result<()> {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::withdrawal::{Contents, Keeper, Withdrawals};
+use crate::withdrawal::{Keeper, RecordOrLog, Withdrawals};
 
 /// The `files` may come in any order, overlap, and be from several replicas. `-` is standard input.
 /// They are taken to be all that there is, even if there are none.
@@ -39,11 +39,11 @@ pub(crate) async fn reapply(keeper: &Keeper, files: &[PathBuf]) -> Result<()> {
     Ok(writeln!(stdout(), "The site is open.")?)
 }
 
-fn read(file: &Path, keeper: &Keeper) -> Result<Contents> {
+fn read(file: &Path, keeper: &Keeper) -> Result<RecordOrLog> {
     let contents = if file == "-" {
-        Contents::read(stdin().lock())
+        RecordOrLog::read(stdin().lock())
     } else {
-        File::open(file).and_then(|file| Contents::read(BufReader::new(file)))
+        File::open(file).and_then(|file| RecordOrLog::read(BufReader::new(file)))
     };
     let contents = contents.with_context(|| format!("cannot read {}", name(file)))?;
     ensure!(

@@ -9,7 +9,7 @@ use super::error::{Result, parse_stored};
 use super::locks::Tx;
 use super::pool::Db;
 use super::withdrawing::Withdrawing;
-use crate::withdrawal::{Action, Kind, Moderation};
+use crate::withdrawal::{Action, Hideable, Moderation};
 
 impl Db {
     /// Hands each hide and restore that no server has logged yet to `log`. If that fails, or the
@@ -21,7 +21,7 @@ impl Db {
         let mut tx = self.pool.begin().await?;
         let unlogged = sqlx::query!(
             r#"UPDATE moderation_log SET logged = true WHERE NOT logged
-               RETURNING action AS "action: Action", kind AS "kind: Kind", target,
+               RETURNING action AS "action: Action", kind AS "kind: Hideable", target,
                          to_json(at) #>> '{}' AS "at!""#
         );
         for row in unlogged.fetch_all(&mut *tx).await? {
@@ -40,7 +40,7 @@ impl Withdrawing {
     pub(crate) async fn moderations_for(
         &mut self,
         action: Action,
-        kind: Kind,
+        kind: Hideable,
         name: &str,
     ) -> Result<Vec<Moderation>> {
         let subject = sqlx::query!(
@@ -57,7 +57,7 @@ impl Withdrawing {
                  UNION ALL SELECT 2, target, fingerprint FROM moderation_log WHERE kind = $1 AND target = $2
                ) AS found (rank, id, fingerprint)
                ORDER BY rank, fingerprint NULLS LAST LIMIT 1"#,
-            kind as Kind,
+            kind as Hideable,
             name,
             name.parse::<Uuid>().ok(),
             parse_network(name)
@@ -96,7 +96,7 @@ pub(super) async fn apply(tx: &mut Tx, moderation: &Moderation, reason: &str) ->
                   WHERE $2 = 'hide' AND $3 = 'machine' AND public_id = $7)))",
         at.to_string(),
         *action as Action,
-        *kind as Kind,
+        *kind as Hideable,
         id,
         reason,
         fingerprint.as_deref(),
@@ -106,10 +106,10 @@ pub(super) async fn apply(tx: &mut Tx, moderation: &Moderation, reason: &str) ->
     .await?;
     let hidden = *action == Action::Hide;
     match kind {
-        Kind::Run => set_run_hidden(tx, id, hidden).await,
-        Kind::Machine => set_machine_hidden(tx, id, hidden).await,
-        Kind::Network => set_network_hidden(tx, id, hidden).await,
-        Kind::Snapshot => set_snapshot_hidden(tx, id, hidden).await.map(|()| Vec::new()),
+        Hideable::Run => set_run_hidden(tx, id, hidden).await,
+        Hideable::Machine => set_machine_hidden(tx, id, hidden).await,
+        Hideable::Network => set_network_hidden(tx, id, hidden).await,
+        Hideable::Snapshot => set_snapshot_hidden(tx, id, hidden).await.map(|()| Vec::new()),
     }
 }
 
@@ -130,11 +130,12 @@ async fn set_machine_hidden(tx: &mut Tx, id: &str, hidden: bool) -> Result<Vec<U
            UPDATE machines m SET hidden = $2 OR EXISTS (
              SELECT FROM moderation_log
              WHERE target <> $1 AND fingerprint = fingerprint_of(m.key_hash, m.slug, m.core_kind, m.platform))
-           WHERE public_id::text = $1 OR fingerprint_of(key_hash, slug, core_kind, platform) IN (
-             SELECT fingerprint FROM moderation_log WHERE kind = 'machine' AND target = $1)
+           WHERE public_id = $3 OR fingerprint_of(key_hash, slug, core_kind, platform) = ANY(array(
+             SELECT fingerprint FROM moderation_log WHERE kind = 'machine' AND target = $1))
            RETURNING id, array(SELECT id FROM runs WHERE machine_id = m.id) AS "runs!""#,
         id,
-        hidden
+        hidden,
+        id.parse::<Uuid>().ok()
     );
     let machines = machines.fetch_all(&mut **tx).await?;
     forget_empty_machines(tx, &Vec::from_iter(machines.iter().map(|machine| machine.id))).await?;

@@ -36,7 +36,8 @@ impl Db {
         let schema = sqlx::query_scalar("SELECT max(version) FROM _sqlx_migrations");
         let schema = in_time(schema.fetch_one(&self.pool)).await?;
         let state = sqlx::query!(
-            r#"SELECT id AS incarnation, EXISTS (SELECT FROM opened WHERE incarnation = id) AS "is_open!",
+            r#"SELECT id AS incarnation,
+                      EXISTS (SELECT FROM opened WHERE incarnation = id AND runs = to_regclass('runs')) AS "is_open!",
                       (SELECT value FROM secrets WHERE name = 'network') AS network_secret,
                       ARRAY[(SELECT count(*) FROM deleted_runs), (SELECT count(*) FROM moderation_log),
                             (SELECT count(*) FROM withdrawal_records)] AS "counts!"

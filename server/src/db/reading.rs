@@ -44,7 +44,7 @@ impl Db {
             PublicRun,
             r#"SELECT seq AS "seq!", id AS "id!", machine AS "machine!", exclusion, summary::text AS "summary!",
                       to_char(uploaded_on, 'YYYY-MM-DD') AS "uploaded_on!", source, report AS "report!"
-               FROM listed_runs WHERE id = $1"#,
+               FROM listed_runs WHERE id = $1 AND (SELECT require_withdrawals())"#,
             id
         );
         match run.fetch_optional(&self.pool).await? {
@@ -96,7 +96,7 @@ impl Db {
         let summaries = sqlx::query_as!(
             StoredSummary,
             r#"SELECT id AS "id!", exclusion, summary::text AS "json!"
-               FROM listed_runs WHERE id = ANY($1) ORDER BY seq DESC"#,
+               FROM listed_runs WHERE id = ANY($1) AND (SELECT require_withdrawals()) ORDER BY seq DESC"#,
             ids
         );
         Ok(summaries.fetch_all(&self.pool).await?)

@@ -27,7 +27,7 @@ impl Db {
             r#"SELECT seq AS "seq!", id AS "id!", machine AS "machine!", exclusion, source, summary::text AS "summary!",
                       to_char(measured_on, 'YYYY-MM-DD') AS "measured_on!",
                       to_char(uploaded_on, 'YYYY-MM-DD') AS "uploaded_on!"
-               FROM listed_runs WHERE seq > $1 ORDER BY seq LIMIT $2"#,
+               FROM listed_runs WHERE seq > $1 AND (SELECT require_withdrawals()) ORDER BY seq LIMIT $2"#,
             seq,
             BATCH
         );

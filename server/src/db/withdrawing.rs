@@ -6,7 +6,7 @@ use super::error::{Result, parse_stored};
 use super::locks::Tx;
 use super::pool::Db;
 use super::{copies, deleting, moderation};
-use crate::withdrawal::{Action, Kind, Moderation, Withdrawals};
+use crate::withdrawal::{Action, Hideable, Moderation, Withdrawals};
 
 /// No other writer is at work while it lasts.
 pub(crate) struct Withdrawing {
@@ -32,7 +32,7 @@ impl Withdrawing {
         let deleted = sqlx::query_scalar!("SELECT id FROM deleted_runs");
         let mut stored = Withdrawals::of(deleted.fetch_all(&mut *self.tx).await?, []);
         let moderations = sqlx::query!(
-            r#"SELECT action AS "action: Action", kind AS "kind: Kind", target, fingerprint,
+            r#"SELECT action AS "action: Action", kind AS "kind: Hideable", target, fingerprint,
                       to_json(at) #>> '{}' AS "at!"
                FROM moderation_log"#
         );

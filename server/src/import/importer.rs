@@ -13,12 +13,12 @@ use crate::visitor::secrets::NetworkSecret;
 
 /// Where runs came from, as their pages and the dump will say.
 #[derive(Clone)]
-pub(crate) struct Source(String);
+pub(crate) struct SourceName(String);
 
 pub(crate) struct Importer {
     db: Db,
     secret: NetworkSecret,
-    source: Source,
+    source: SourceName,
 }
 
 pub(crate) enum Imported {
@@ -37,7 +37,7 @@ struct Provenance {
     uploaded_on: Option<Date>,
 }
 
-impl FromStr for Source {
+impl FromStr for SourceName {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
@@ -47,7 +47,7 @@ impl FromStr for Source {
 }
 
 impl Importer {
-    pub(crate) async fn new(db: &Db, source: Source) -> anyhow::Result<Self> {
+    pub(crate) async fn new(db: &Db, source: SourceName) -> anyhow::Result<Self> {
         Ok(Self { db: db.clone(), secret: db.network_secret().await?, source })
     }
 

@@ -5,5 +5,5 @@ mod importer;
 mod reference;
 
 pub(crate) use self::files::reports_in;
-pub(crate) use self::importer::{Imported, Importer, Source};
+pub(crate) use self::importer::{Imported, Importer, SourceName};
 pub(crate) use self::reference::import_reference_runs;

@@ -2,7 +2,7 @@
 
 use offsetbench_report::cpu::{Partial, Paste, PasteError, Signature};
 
-use super::candidate::{Basis, Candidate, tidied};
+use super::candidate::{Candidate, MatchBasis, tidied};
 use super::passages::{Passage, passages};
 use super::readings::{Readings, named_beside};
 use super::sightings::Sightings;
@@ -13,7 +13,7 @@ const MOST_CANDIDATES: usize = 60;
 
 /// What a text means that is more or less than one whole signature under labels.
 #[derive(Debug, Default)]
-pub(crate) struct Answer {
+pub(crate) struct LookupAnswer {
     pub(crate) steppings: Vec<Candidate>,
     /// Slugs.
     pub(crate) families: Vec<String>,
@@ -34,65 +34,65 @@ pub(crate) enum Caveat {
 }
 
 /// For a text that gives one whole signature: that and any other CPU that it names, if it does.
-pub(crate) fn with_other_cpus(signature: Signature, text: &str) -> Option<Answer> {
+pub(crate) fn with_other_cpus(signature: Signature, text: &str) -> Option<LookupAnswer> {
     let mut steppings = named_beside(signature, text);
     (!steppings.is_empty()).then(|| {
         steppings.push(by_numbers(signature));
-        Answer::of(steppings)
+        LookupAnswer::of(steppings)
     })
 }
 
-pub(crate) fn look_up(paste: &Paste, sightings: &Sightings) -> Answer {
+pub(crate) fn look_up(paste: &Paste, sightings: &Sightings) -> LookupAnswer {
     let fault = paste.identified.clone().err().filter(|error| *error != PasteError::NoFields);
     if let Some(PasteError::TooManyLines | PasteError::Several(_)) = fault {
         let steppings = paste.several.iter().map(|&signature| by_numbers(signature)).collect();
-        return Answer { fault, ..Answer::of(steppings) };
+        return LookupAnswer { fault, ..LookupAnswer::of(steppings) };
     }
     let typed = numbers::typed(&paste.text, sightings);
     if !typed.is_empty() {
-        return Answer::of(typed);
+        return LookupAnswer::of(typed);
     }
 
     let passages = passages(&paste.text);
     let mut named = Readings::of(&paste.text, &passages, sightings);
     named.names_another_architecture |= fault == Some(PasteError::NotX86);
     if named.names_another_architecture {
-        named.steppings.retain(|candidate| !matches!(candidate.basis, Basis::Similar(_)));
+        named.steppings.retain(|candidate| !matches!(candidate.basis, MatchBasis::Similar(_)));
         if named.is_empty() {
-            return Answer { fault: Some(PasteError::NotX86), ..Answer::default() };
+            return LookupAnswer { fault: Some(PasteError::NotX86), ..LookupAnswer::default() };
         }
     }
-    let admitted = Answer::from(named.admitted_by(paste.partial)).narrowed(&passages);
+    let admitted = LookupAnswer::from(named.admitted_by(paste.partial)).narrowed(&passages);
     let has_signature = admitted.steppings.iter().any(|one| one.basis.is_from_numbers());
     if !admitted.is_empty() && (has_signature || paste.partial.model.is_none()) {
         return admitted;
     }
     if paste.partial.family.is_some() {
         let stated =
-            Answer { fault: fault.clone(), ..by_partial(paste.partial, admitted, sightings) };
+            LookupAnswer { fault: fault.clone(), ..by_partial(paste.partial, admitted, sightings) };
         if !stated.is_empty() || named.is_empty() {
             return stated;
         }
     }
     if named.is_empty() {
-        Answer { fault, ..nearest(&passages, sightings) }
+        LookupAnswer { fault, ..nearest(&passages, sightings) }
     } else {
-        Answer { caveat: Some(Caveat::NumbersDisagree), ..named.into() }
+        LookupAnswer { caveat: Some(Caveat::NumbersDisagree), ..named.into() }
     }
 }
 
 fn by_numbers(signature: Signature) -> Candidate {
-    Candidate { signature, basis: Basis::Numbers }
+    Candidate { signature, basis: MatchBasis::Numbers }
 }
 
 /// The steppings of the model or the family. A name beside the numbers says which are likelier,
 /// but a product may have more steppings than were seen, so it rules none of a model out.
-fn by_partial(partial: Partial, named: Answer, sightings: &Sightings) -> Answer {
+fn by_partial(partial: Partial, named: LookupAnswer, sightings: &Sightings) -> LookupAnswer {
     let mut steppings = named.steppings;
     steppings.extend(
         sightings.all_steppings().filter(|&signature| partial.admits(signature)).map(by_numbers),
     );
-    let mut answer = Answer::of(steppings);
+    let mut answer = LookupAnswer::of(steppings);
     if let Partial { vendor: Some(vendor), family: Some(family), model: Some(model), .. } = partial
         && answer.steppings.is_empty()
     {
@@ -101,11 +101,11 @@ fn by_partial(partial: Partial, named: Answer, sightings: &Sightings) -> Answer 
     answer
 }
 
-fn nearest(passages: &[Passage<'_>], sightings: &Sightings) -> Answer {
+fn nearest(passages: &[Passage<'_>], sightings: &Sightings) -> LookupAnswer {
     let mut steppings: Vec<Candidate> = Vec::new();
     for product in nearest::products_near(passages) {
         let candidate =
-            Candidate { signature: product.signature, basis: Basis::Similar(product.name()) };
+            Candidate { signature: product.signature, basis: MatchBasis::Similar(product.name()) };
         if steppings.iter().all(|earlier| earlier.signature != candidate.signature) {
             steppings.push(candidate);
         }
@@ -113,12 +113,12 @@ fn nearest(passages: &[Passage<'_>], sightings: &Sightings) -> Answer {
     let answer = if steppings.is_empty() {
         Readings::of_meanings(nearest::meanings_near(passages), sightings).into()
     } else {
-        Answer { steppings, ..Answer::default() }
+        LookupAnswer { steppings, ..LookupAnswer::default() }
     };
-    Answer { is_nearest: true, caveat: None, ..answer }
+    LookupAnswer { is_nearest: true, caveat: None, ..answer }
 }
 
-impl From<Readings> for Answer {
+impl From<Readings> for LookupAnswer {
     fn from(Readings { steppings, mut families, names_another_architecture }: Readings) -> Self {
         families.sort();
         families.dedup();
@@ -127,7 +127,7 @@ impl From<Readings> for Answer {
     }
 }
 
-impl Answer {
+impl LookupAnswer {
     fn of(steppings: Vec<Candidate>) -> Self {
         let steppings = Some(tidied(steppings)).filter(|list| list.len() <= MOST_CANDIDATES);
         Self { steppings: steppings.unwrap_or_default(), ..Self::default() }

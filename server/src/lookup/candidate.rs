@@ -4,11 +4,11 @@ use offsetbench_report::cpu::Signature;
 #[derive(Clone, Debug)]
 pub(crate) struct Candidate {
     pub(crate) signature: Signature,
-    pub(crate) basis: Basis,
+    pub(crate) basis: MatchBasis,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Basis {
+pub(crate) enum MatchBasis {
     /// The text has its family and its model.
     Numbers,
     /// The text has three numbers, which fit in this radix.
@@ -23,7 +23,7 @@ pub(crate) enum Basis {
     Codename,
 }
 
-impl Basis {
+impl MatchBasis {
     /// Whether the candidate is an inference, which must be shown with its reason.
     pub(crate) fn is_guess(&self) -> bool {
         matches!(self, Self::Similar(_) | Self::Rule(_))

@@ -20,7 +20,7 @@ const UNMISTAKABLE: [&str; 2] = ["znver", "apple"];
 
 /// What a name stands for.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Meaning {
+pub(super) enum NameMeaning {
     Family(String),
     /// Every stepping that has this code name.
     Codename(&'static str),
@@ -29,7 +29,7 @@ pub(super) enum Meaning {
 }
 
 /// Those of each name in the text.
-pub(super) fn meanings(passages: &[Passage<'_>]) -> Vec<&'static [Meaning]> {
+pub(super) fn meanings(passages: &[Passage<'_>]) -> Vec<&'static [NameMeaning]> {
     let mut meanings = Vec::new();
     for Passage { words, is_whole_question, .. } in passages {
         let mut index = 0;
@@ -59,7 +59,7 @@ fn is_cued(words: &[String], index: usize) -> bool {
 }
 
 /// How many of `words` make the longest name that they start with, and what it means.
-fn longest_name(words: &[String]) -> Option<(usize, &'static [Meaning])> {
+fn longest_name(words: &[String]) -> Option<(usize, &'static [NameMeaning])> {
     let (length, meanings) = (1..=NAME_WORDS.min(words.len()))
         .rev()
         .find_map(|length| Some((length, names().get(&words[..length].concat())?)))?;
@@ -70,22 +70,22 @@ fn longest_name(words: &[String]) -> Option<(usize, &'static [Meaning])> {
 }
 
 /// Keyed by the name without case, spacing or punctuation.
-pub(super) fn names() -> &'static HashMap<String, Vec<Meaning>> {
-    static NAMES: LazyLock<HashMap<String, Vec<Meaning>>> = LazyLock::new(|| {
+pub(super) fn names() -> &'static HashMap<String, Vec<NameMeaning>> {
+    static NAMES: LazyLock<HashMap<String, Vec<NameMeaning>>> = LazyLock::new(|| {
         let mut names = HashMap::<_, Vec<_>>::new();
         for codename in known_models().iter().filter_map(|model| model.names.codename) {
             for spelling in spellings(codename) {
-                names.entry(spelling).or_default().push(Meaning::Codename(codename));
+                names.entry(spelling).or_default().push(NameMeaning::Codename(codename));
             }
         }
         // A family's own name, and then an alias, take the place of a code name that is spelt alike.
         for slug in known_models().iter().map(|model| model.first().family_slug()) {
             for name in [squashed(&slug), squashed(&family_name(&slug).unwrap_or_default())] {
-                names.insert(name, vec![Meaning::Family(slug.clone())]);
+                names.insert(name, vec![NameMeaning::Family(slug.clone())]);
             }
         }
         for [aliases, targets] in rows(include_str!("../../data/aliases.tsv")) {
-            let meanings: Vec<_> = targets.split(' ').map(Meaning::of_target).collect();
+            let meanings: Vec<_> = targets.split(' ').map(NameMeaning::of_target).collect();
             names.extend(aliases.split(' ').map(|alias| (alias.to_owned(), meanings.clone())));
         }
         names
@@ -93,7 +93,7 @@ pub(super) fn names() -> &'static HashMap<String, Vec<Meaning>> {
     &NAMES
 }
 
-impl Meaning {
+impl NameMeaning {
     fn of_target(target: &str) -> Self {
         match Signature::from_slug(target) {
             Some(signature) => Self::Stepping(signature),

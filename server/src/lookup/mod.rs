@@ -5,7 +5,7 @@
 mod answer;
 mod candidate;
 mod codenames;
-mod desk;
+mod lookups;
 mod nearest;
 mod numbers;
 mod parts;
@@ -15,6 +15,6 @@ mod sightings;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use self::answer::{Answer, Caveat};
-pub(crate) use self::candidate::{Basis, Candidate};
-pub(crate) use self::desk::{Desk, Outcome};
+pub(crate) use self::answer::{Caveat, LookupAnswer};
+pub(crate) use self::candidate::{Candidate, MatchBasis};
+pub(crate) use self::lookups::{LookupOutcome, Lookups};

@@ -1,6 +1,6 @@
 //! What someone may have meant, when nothing fits.
 
-use super::codenames::{Meaning, names};
+use super::codenames::{NameMeaning, names};
 use super::passages::Passage;
 use crate::products::words::{PRODUCT_LINES, digits};
 use crate::products::{Product, products};
@@ -39,7 +39,7 @@ pub(super) fn products_near(passages: &[Passage<'_>]) -> Vec<&'static Product> {
 }
 
 /// The meanings of the name that is nearest to a word of the text, or to two in a row.
-pub(super) fn meanings_near(passages: &[Passage<'_>]) -> &'static [Meaning] {
+pub(super) fn meanings_near(passages: &[Passage<'_>]) -> &'static [NameMeaning] {
     let typed = passages.iter().filter(|passage| passage.is_whole_question);
     let phrases = typed.flat_map(|passage| passage.words.chunks(1).chain(passage.words.windows(2)));
     let mut near = Vec::new();

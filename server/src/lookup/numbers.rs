@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use offsetbench_report::cpu::{Signature, Vendor};
 
-use super::candidate::{Basis, Candidate};
+use super::candidate::{Candidate, MatchBasis};
 use super::passages::Passage;
 use super::sightings::Sightings;
 
@@ -29,7 +29,7 @@ pub(super) fn typed(text: &str, sightings: &Sightings) -> Vec<Candidate> {
             let is_slug =
                 Signature::from_slug(text.trim()).filter(|slug| slug.to_string() == text.trim());
             match is_slug {
-                Some(signature) => vec![Candidate { signature, basis: Basis::Hex }],
+                Some(signature) => vec![Candidate { signature, basis: MatchBasis::Hex }],
                 None => likeliest(readings, sightings),
             }
         }
@@ -60,7 +60,7 @@ pub(super) fn embedded(
 ) -> Vec<Candidate> {
     let mut signatures = BTreeSet::from_iter(split(text).filter_map(raw_signature));
     signatures.extend(from_initials(text));
-    let by_numbers = |signature| Candidate { signature, basis: Basis::Numbers };
+    let by_numbers = |signature| Candidate { signature, basis: MatchBasis::Numbers };
     let mut found = Vec::from_iter(signatures.into_iter().map(by_numbers));
     // Three numbers after the vendor's string, as perf prints them, or after the speed, as OpenBSD does.
     for passage in passages {
@@ -119,8 +119,8 @@ fn without_hex_marks(word: &str) -> &str {
 fn from_eax(word: &str) -> Vec<Candidate> {
     // Windows's ProcessorId has EDX in its upper half.
     let hex = u64::from_str_radix(without_hex_marks(word), 16).ok().map(|number| number as u32);
-    let readings = [(hex, Basis::Hex), (word.parse().ok(), Basis::Decimal)];
-    let candidate = |(eax, basis): (Option<u32>, Basis)| {
+    let readings = [(hex, MatchBasis::Hex), (word.parse().ok(), MatchBasis::Decimal)];
+    let candidate = |(eax, basis): (Option<u32>, MatchBasis)| {
         let signature = Signature::from_leaf_1(eax?)?;
         // "10600" is more likely a product than a signature.
         let is_likely = word.parse::<u16>().is_err() || signature.names().codename.is_some();
@@ -140,7 +140,8 @@ fn readings(vendor: Option<Vendor>, numbers: [&str; 3]) -> Vec<Candidate> {
         [decimal_family.filter(|&family| vendor.is_some() && family > 9), hex_model, hex_stepping];
 
     let mut readings = Vec::new();
-    for (numbers, basis) in [(hex, Basis::Hex), (decimal, Basis::Decimal), (mixed, Basis::Numbers)]
+    for (numbers, basis) in
+        [(hex, MatchBasis::Hex), (decimal, MatchBasis::Decimal), (mixed, MatchBasis::Numbers)]
     {
         let [Some(family), Some(model), Some(stepping)] = numbers else { continue };
         let vendors = match vendor.or(Vendor::of_family(family)) {

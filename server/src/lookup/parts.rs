@@ -2,7 +2,7 @@
 
 use offsetbench_report::cpu::{Signature, Vendor};
 
-use super::candidate::{Basis, Candidate};
+use super::candidate::{Candidate, MatchBasis};
 use super::passages::{Passage, is_instance_size, looks_like_a_part};
 use crate::products::words::{PRODUCT_LINES, digits};
 use crate::products::{Product, Rule, products, rule_for, rules};
@@ -83,15 +83,17 @@ fn whole_brands(passages: &[Passage<'_>]) -> Vec<Vec<Candidate>> {
 }
 
 fn by_rule(rule: &'static Rule) -> impl Iterator<Item = Candidate> {
-    rule.signatures.iter().map(|&signature| Candidate { signature, basis: Basis::Rule(rule.name) })
+    rule.signatures
+        .iter()
+        .map(|&signature| Candidate { signature, basis: MatchBasis::Rule(rule.name) })
 }
 
 fn seen(product: &Product) -> Candidate {
-    Candidate { signature: product.signature, basis: Basis::Product(product.name()) }
+    Candidate { signature: product.signature, basis: MatchBasis::Product(product.name()) }
 }
 
 fn similar(product: &Product) -> Candidate {
-    Candidate { signature: product.signature, basis: Basis::Similar(product.name()) }
+    Candidate { signature: product.signature, basis: MatchBasis::Similar(product.name()) }
 }
 
 fn mentions<'a>(passage: &'a Passage<'_>) -> Vec<Mention<'a>> {
@@ -157,9 +159,9 @@ impl<'a> Mention<'a> {
     fn is_unmistakably(&self, candidate: &Candidate) -> bool {
         let is_meant = self.anchor == Anchor::Company || self.is_in_short_text;
         match candidate.basis {
-            Basis::Similar(_) => false,
+            MatchBasis::Similar(_) => false,
             _ if looks_like_a_part(self.rest[0].as_bytes()) || self.is_cloud_instance() => true,
-            Basis::Product(_) => {
+            MatchBasis::Product(_) => {
                 is_meant && candidate.signature.is_zen() && digits(&self.rest[0]) > 2
             }
             _ => false,

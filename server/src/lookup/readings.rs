@@ -2,8 +2,8 @@
 
 use offsetbench_report::cpu::{Partial, Signature, known_models};
 
-use super::candidate::{Basis, Candidate};
-use super::codenames::{self, Meaning};
+use super::candidate::{Candidate, MatchBasis};
+use super::codenames::{self, NameMeaning};
 use super::passages::{Passage, passages};
 use super::sightings::Sightings;
 use super::{numbers, parts};
@@ -30,7 +30,7 @@ impl Readings {
 
         let mut readings = Self { steppings, ..Self::default() };
         let mut names = codenames::meanings(passages);
-        names.sort_by_key(|meanings| matches!(meanings, [Meaning::Family(_), ..]));
+        names.sort_by_key(|meanings| matches!(meanings, [NameMeaning::Family(_), ..]));
         for meanings in names {
             readings.add_unless_covered(Self::of_meanings(meanings, sightings));
         }
@@ -41,14 +41,14 @@ impl Readings {
     }
 
     /// All that one code name, family's name or alias stands for.
-    pub(super) fn of_meanings(meanings: &[Meaning], sightings: &Sightings) -> Self {
+    pub(super) fn of_meanings(meanings: &[NameMeaning], sightings: &Sightings) -> Self {
         let mut readings = Self::default();
-        let candidate = |signature| Candidate { signature, basis: Basis::Codename };
+        let candidate = |signature| Candidate { signature, basis: MatchBasis::Codename };
         for meaning in meanings {
             match meaning {
-                Meaning::Stepping(signature) => readings.steppings.push(candidate(*signature)),
-                Meaning::Family(slug) => readings.families.push(slug.clone()),
-                Meaning::Codename(name) => {
+                NameMeaning::Stepping(signature) => readings.steppings.push(candidate(*signature)),
+                NameMeaning::Family(slug) => readings.families.push(slug.clone()),
+                NameMeaning::Codename(name) => {
                     let has_it = |signature: &Signature| signature.names().codename == Some(name);
                     readings
                         .steppings
@@ -59,7 +59,7 @@ impl Readings {
                         .families
                         .extend(firsts.filter(has_it).map(|first| first.family_slug()));
                 }
-                Meaning::NotX86 => readings.names_another_architecture = true,
+                NameMeaning::NotX86 => readings.names_another_architecture = true,
             }
         }
         if !readings.steppings.is_empty() {
@@ -112,12 +112,12 @@ impl Readings {
 /// The products that a text names beside the CPU whose whole signature it gives. A hypervisor may
 /// put the wrong brand on that CPU, so one odd name of the same vendor is not a second CPU.
 pub(super) fn named_beside(signature: Signature, text: &str) -> Vec<Candidate> {
-    let own = [Candidate { signature, basis: Basis::Numbers }];
+    let own = [Candidate { signature, basis: MatchBasis::Numbers }];
     let (of_own, others): (Vec<_>, Vec<_>) = parts::by_part(&passages(text))
         .into_iter()
         .partition(|product| share_a_model(product, &own));
     let is_second_cpu = |product: &Vec<Candidate>| {
-        product.iter().any(|one| !matches!(one.basis, Basis::Similar(_)))
+        product.iter().any(|one| !matches!(one.basis, MatchBasis::Similar(_)))
             && (!of_own.is_empty()
                 || product.iter().all(|one| one.signature.vendor != signature.vendor))
     };

@@ -2,12 +2,12 @@
 
 use offsetbench_report::cpu::{Paste, PasteError};
 
-use super::answer::{Answer, look_up, with_other_cpus};
-use super::candidate::Basis;
+use super::answer::{LookupAnswer, look_up, with_other_cpus};
+use super::candidate::MatchBasis;
 use super::sightings::Sightings;
 use crate::products::{known_as, known_steppings, products, rows};
 
-fn answer(text: &str) -> Answer {
+fn answer(text: &str) -> LookupAnswer {
     look_up(&Paste::read(text.as_bytes()), &Sightings::default())
 }
 
@@ -67,9 +67,9 @@ fn every_product_offers_its_steppings_however_it_is_written() {
 #[test]
 fn a_rule_says_that_it_is_one() {
     let basis = |text| answer(text).steppings[0].basis.clone();
-    assert_eq!(basis("7730U"), Basis::Rule("Ryzen 7030 mobile"));
-    assert_eq!(basis("5700G"), Basis::Product("Ryzen 7 5700G".into()));
-    assert_eq!(basis("Ryzen 7 5825"), Basis::Similar("Ryzen 7 5825U".into()));
+    assert_eq!(basis("7730U"), MatchBasis::Rule("Ryzen 7030 mobile"));
+    assert_eq!(basis("5700G"), MatchBasis::Product("Ryzen 7 5700G".into()));
+    assert_eq!(basis("Ryzen 7 5825"), MatchBasis::Similar("Ryzen 7 5825U".into()));
 }
 
 #[test]

@@ -20,7 +20,7 @@ use super::shares::Shares;
 use crate::catalog::Catalog;
 use crate::config::{Config, PublicUrl, Site};
 use crate::db::{Db, DbError};
-use crate::lookup::Desk;
+use crate::lookup::Lookups;
 use crate::visitor::cores::{self, Cores};
 use crate::visitor::secrets::NetworkSecret;
 use crate::withdrawal::Keeper;
@@ -38,7 +38,7 @@ pub(crate) struct App {
     pub(super) keeper: Keeper,
     pub(super) installer: Installer,
     pub(super) shares: Shares,
-    pub(super) lookups: Desk,
+    pub(super) lookups: Lookups,
     cache: PageCache,
     renderings: Semaphore,
 }
@@ -68,7 +68,7 @@ impl App {
             proxies: Proxies::new(config.trusted_proxies.clone()),
             metrics: Metrics::new(),
             shares: Shares::new(),
-            lookups: Desk::default(),
+            lookups: Lookups::default(),
             cache: PageCache::new(),
             renderings: Semaphore::new(2 * cores.count()),
             config,

@@ -29,7 +29,7 @@ use crate::visitor::secrets::Network;
 const PIECE_BYTES: usize = 1 << 20;
 
 #[derive(Serialize)]
-struct Line<'a> {
+struct DumpLine<'a> {
     id: Uuid,
     machine: Uuid,
     uploaded_on: &'a str,
@@ -98,7 +98,7 @@ impl Dump {
             && let Some(run) = self.waiting.pop_front()
         {
             let report = unpack_report(&run.report)?;
-            let line = Line {
+            let line = DumpLine {
                 id: run.id,
                 machine: run.machine,
                 uploaded_on: &run.uploaded_on,

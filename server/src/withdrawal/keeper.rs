@@ -7,8 +7,8 @@ use anyhow::{Context, bail, ensure};
 use tokio::task::spawn_blocking;
 use uuid::Uuid;
 
-use super::record::{Contents, FileState, RecordFile};
-use super::set::{Action, Kind, Withdrawals};
+use super::record::{FileState, RecordFile, RecordOrLog};
+use super::set::{Action, Hideable, Withdrawals};
 use crate::db::{Applied, Db, DbError, DbState, KnownRecord};
 
 const MERGED: &str = "applied again from a record or a log";
@@ -123,7 +123,7 @@ impl Keeper {
     pub(crate) async fn moderate(
         &self,
         action: Action,
-        kind: Kind,
+        kind: Hideable,
         name: &str,
         reason: &str,
     ) -> Result<Option<(String, Vec<Uuid>)>, WithdrawalError> {
@@ -177,7 +177,7 @@ impl Keeper {
         if path.is_dir() { RecordFile::in_folder(path, &self.site).path } else { path.into() }
     }
 
-    pub(crate) fn check_site(&self, contents: &Contents) -> anyhow::Result<()> {
+    pub(crate) fn check_site(&self, contents: &RecordOrLog) -> anyhow::Result<()> {
         match &contents.heading {
             Some(heading) if heading.site != self.site => {
                 bail!("it is another site's record; this one's is {}.jsonl", self.site)

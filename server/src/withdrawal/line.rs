@@ -7,7 +7,7 @@ use serde::de::Error;
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use super::set::{Action, Kind, Moderation, Withdrawals};
+use super::set::{Action, Hideable, Moderation, Withdrawals};
 
 /// The logger escapes the quotes in any text of a visitor's, so no other line can hold this.
 const MARK: &str = r#""message":"takedown""#;
@@ -18,7 +18,7 @@ const LOG_START: &str = r#"{"timestamp":""#;
 #[serde(tag = "message", rename = "takedown")]
 struct WithdrawalLine {
     action: Verb,
-    kind: Kind,
+    kind: Hideable,
     id: String,
     /// A record does not keep the time of a deletion.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -89,7 +89,7 @@ impl Withdrawals {
     fn lines(&self) -> impl Iterator<Item = WithdrawalLine> {
         let deletions = self.deleted.iter().map(|run| WithdrawalLine {
             action: Verb::Delete,
-            kind: Kind::Run,
+            kind: Hideable::Run,
             id: run.to_string(),
             at: None,
             fingerprint: None,
@@ -117,11 +117,13 @@ pub(super) fn json_line(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("it has only string keys") + "\n"
 }
 
-fn is_id_of(kind: Kind, id: &str) -> bool {
+fn is_id_of(kind: Hideable, id: &str) -> bool {
     let is_hex = id.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'));
     match kind {
-        Kind::Run | Kind::Machine => id.parse::<Uuid>().is_ok_and(|uuid| uuid.to_string() == id),
-        Kind::Network => is_hex && id.len() == 16,
-        Kind::Snapshot => is_hex && !id.is_empty(),
+        Hideable::Run | Hideable::Machine => {
+            id.parse::<Uuid>().is_ok_and(|uuid| uuid.to_string() == id)
+        }
+        Hideable::Network => is_hex && id.len() == 16,
+        Hideable::Snapshot => is_hex && !id.is_empty(),
     }
 }

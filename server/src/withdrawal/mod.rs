@@ -11,5 +11,5 @@ mod set;
 
 pub(crate) use self::keeper::{Keeper, MergeState, RecordFolder, WithdrawalError};
 pub(crate) use self::line::log_moderation;
-pub(crate) use self::record::Contents;
-pub(crate) use self::set::{Action, Kind, Moderation, Withdrawals};
+pub(crate) use self::record::RecordOrLog;
+pub(crate) use self::set::{Action, Hideable, Moderation, Withdrawals};

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
 use super::line::{is_log_line, json_line};
-use super::set::{Action, Kind, Withdrawals};
+use super::set::{Action, Hideable, Withdrawals};
 
 #[derive(Clone)]
 pub(super) struct RecordFile {
@@ -29,7 +29,7 @@ pub(super) struct Heading {
 
 /// What a record or a server's log says.
 #[derive(Default)]
-pub(crate) struct Contents {
+pub(crate) struct RecordOrLog {
     pub(super) heading: Option<Heading>,
     pub(crate) withdrawals: Withdrawals,
     /// Each is like "line 7: expected value".
@@ -44,7 +44,7 @@ pub(super) struct FileState {
     bytes: u64,
 }
 
-impl Contents {
+impl RecordOrLog {
     pub(crate) fn read(input: impl BufRead) -> io::Result<Self> {
         let mut contents = Self::default();
         for (number, line) in (1..).zip(input.split(b'\n')) {
@@ -93,7 +93,10 @@ impl RecordFile {
     /// Returns once they are on the disk.
     pub(super) fn add(&self, new: &Withdrawals) -> io::Result<()> {
         let mut file = self.lock()?;
-        if new.moderations().any(|one| (one.action, one.kind) == (Action::Restore, Kind::Machine)) {
+        if new
+            .moderations()
+            .any(|one| (one.action, one.kind) == (Action::Restore, Hideable::Machine))
+        {
             return self.rewrite(&file, new);
         }
         let mut last = [0];
@@ -119,7 +122,7 @@ impl RecordFile {
     }
 
     fn parse(&self, locked: &File) -> io::Result<(Uuid, Withdrawals)> {
-        let contents = Contents::read(BufReader::new(locked))?;
+        let contents = RecordOrLog::read(BufReader::new(locked))?;
         let damaged = |what: &str| io::Error::new(ErrorKind::InvalidData, what);
         if let Some(first) = contents.damage.first() {
             return Err(damaged(first));
@@ -233,7 +236,7 @@ mod tests {
         let moderate = |action, second, fingerprint: Option<&str>| {
             let (id, at) = (Uuid::max().to_string(), Timestamp::from_second(second).unwrap());
             let fingerprint = fingerprint.map(String::from);
-            let moderation = Moderation { action, kind: Kind::Machine, id, at, fingerprint };
+            let moderation = Moderation { action, kind: Hideable::Machine, id, at, fingerprint };
             record.add(&Withdrawals::of([], [moderation])).unwrap();
         };
         std::thread::scope(|scope| {

@@ -23,7 +23,7 @@ use uuid::Uuid;
 )]
 #[serde(rename_all = "lowercase")]
 #[sqlx(type_name = "text", rename_all = "lowercase")]
-pub(crate) enum Kind {
+pub(crate) enum Hideable {
     Run,
     Machine,
     Network,
@@ -41,7 +41,7 @@ pub(crate) enum Action {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Moderation {
     pub(crate) action: Action,
-    pub(crate) kind: Kind,
+    pub(crate) kind: Hideable,
     pub(crate) id: String,
     /// By the database's clock, in whole microseconds.
     pub(crate) at: Timestamp,
@@ -52,7 +52,7 @@ pub(crate) struct Moderation {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Withdrawals {
     pub(crate) deleted: BTreeSet<Uuid>,
-    last_moderations: BTreeMap<(Kind, String), Moderation>,
+    last_moderations: BTreeMap<(Hideable, String), Moderation>,
 }
 
 impl Moderation {
@@ -107,7 +107,7 @@ impl Withdrawals {
     }
 }
 
-impl fmt::Display for Kind {
+impl fmt::Display for Hideable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Run => "run",
@@ -126,7 +126,7 @@ mod tests {
     fn the_last_word_on_a_subject_stands_in_any_order_and_a_hide_wins_a_tie() {
         let moderation = |action, id: &str, second| Moderation {
             action,
-            kind: Kind::Snapshot,
+            kind: Hideable::Snapshot,
             id: id.into(),
             at: Timestamp::from_second(second).unwrap(),
             fingerprint: None,

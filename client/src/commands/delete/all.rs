@@ -12,7 +12,7 @@ use super::withdraw::{Target, settle, withdraw};
 use crate::commands::site::{Site, look_for_moves_to, move_command};
 use crate::remote::{Deletion, Failure};
 use crate::server_url::ServerUrl;
-use crate::state::{KeyFile, Publication, Standing, State};
+use crate::state::{KeyFile, Publication, PublicationStatus, State};
 use crate::terminal::tell;
 
 /// What this machine knows of its runs on one site.
@@ -158,7 +158,7 @@ impl<'a> SiteDeletion<'a> {
 
     fn delete_recorded(&mut self, record: &Publication) -> Result<()> {
         let target = Target { id: record.id, record: Some(record), token: None };
-        let is_unanswered = matches!(record.standing, Standing::Unanswered { .. });
+        let is_unanswered = matches!(record.standing, PublicationStatus::Unanswered { .. });
         if self.deleted.remove(&record.id) {
             settle(&target, &Deletion::Done, &self.site, self.state)
         } else if is_unanswered && self.emptied.contains(&record.filed_under) {

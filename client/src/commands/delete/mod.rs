@@ -13,7 +13,7 @@ use crate::server_url::ServerUrl;
 use crate::state::State;
 
 #[derive(Args)]
-pub(crate) struct Options {
+pub(crate) struct DeleteOptions {
     /// The run's id, or the address of its page
     #[arg(value_name = "ID|URL", required_unless_present = "all")]
     run: Option<String>,
@@ -28,7 +28,7 @@ pub(crate) struct Options {
     token: Option<String>,
 }
 
-pub(crate) fn execute(options: &Options, state: &State) -> Result<()> {
+pub(crate) fn execute(options: &DeleteOptions, state: &State) -> Result<()> {
     let token = options.token.as_deref().map(str::trim);
     if token.is_some_and(|token| !credential::is_well_formed(token)) {
         bail!(Usage("a token is 32 to 128 letters and digits, as printed after the upload".into()));

@@ -7,7 +7,7 @@ use super::withdraw::{Target, withdraw};
 use crate::commands::site::{Site, chosen_server, look_for_moves_to, move_command, no_server};
 use crate::commands::usage::Usage;
 use crate::server_url::ServerUrl;
-use crate::state::{Publication, Standing, State};
+use crate::state::{Publication, PublicationStatus, State};
 use crate::terminal::tell;
 
 struct RunName {
@@ -69,8 +69,10 @@ pub(super) fn delete(
 /// differ from the one that took the upload. The request still goes to the latter.
 fn is_on(record: &Publication, named: &ServerUrl, state: &State) -> bool {
     let page_site = match &record.standing {
-        Standing::Published { url, .. } => RunName::parse(url).and_then(|page| page.site),
-        Standing::Unanswered { .. } | Standing::Deleted | Standing::Unreadable => None,
+        PublicationStatus::Published { url, .. } => RunName::parse(url).and_then(|page| page.site),
+        PublicationStatus::Unanswered { .. }
+        | PublicationStatus::Deleted
+        | PublicationStatus::Unreadable => None,
     };
     state.current_address(&record.filed_under) == state.current_address(named)
         || page_site.as_ref() == Some(named)

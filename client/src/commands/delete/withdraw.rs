@@ -7,7 +7,7 @@ use uuid::Uuid;
 
 use crate::commands::site::Site;
 use crate::remote::{Deletion, Failure};
-use crate::state::{Publication, Standing, State};
+use crate::state::{Publication, PublicationStatus, State};
 use crate::terminal;
 
 /// How long an upload that got no answer may still be on its way, in a proxy or in the server.
@@ -55,7 +55,7 @@ pub(super) fn settle(
 fn settle_unknown(record: &Publication, site: &Site, state: &State) -> Result<()> {
     let (id, server) = (record.id, site.address());
     match record.standing {
-        Standing::Unanswered { sent_at } => {
+        PublicationStatus::Unanswered { sent_at } => {
             let wait = TIME_IN_FLIGHT.saturating_sub(sent_at.elapsed().unwrap_or_default());
             if !wait.is_zero() {
                 bail!(
@@ -65,9 +65,9 @@ fn settle_unknown(record: &Publication, site: &Site, state: &State) -> Result<()
                 );
             }
         }
-        Standing::Unreadable | Standing::Deleted => {}
+        PublicationStatus::Unreadable | PublicationStatus::Deleted => {}
         // The site once had it, so it may live on at another address, or return with a backup.
-        Standing::Published { .. } => bail!("{server} has no run {id}"),
+        PublicationStatus::Published { .. } => bail!("{server} has no run {id}"),
     }
     state.forget(id, &record.filed_under);
     terminal::print(&format!("Run {id} is not on {server}\n"))
@@ -78,7 +78,9 @@ fn credentials(target: &Target, site: &Site, state: &State) -> Result<Vec<String
     if let Some(token) = target.token {
         return Ok(vec![token.to_owned()]);
     }
-    if let Some(Standing::Published { token, .. }) = target.record.map(|record| &record.standing) {
+    if let Some(PublicationStatus::Published { token, .. }) =
+        target.record.map(|record| &record.standing)
+    {
         return Ok(vec![token.clone()]);
     }
     let mut keys = Vec::new();

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Label {
+pub(super) enum FieldLabel {
     Vendor,
     /// "CPU family", as `lscpu` and `/proc/cpuinfo` say.
     CpuFamily,
@@ -24,36 +24,36 @@ pub(super) enum Label {
 }
 
 /// The translations are those of util-linux.
-const SPELLINGS: [(Label, &str); 10] = [
+const SPELLINGS: [(FieldLabel, &str); 10] = [
     (
-        Label::Vendor,
+        FieldLabel::Vendor,
         "Vendor ID, Anbieterkennung, Identifiant constructeur, ID de fabricante, ID do fabricante, \
          ID de fornecedor, ID producenta, ID výrobce, ID proizvođača, Leverandør-id, Producent-ID, \
          Tillverkar-ID, Sağlayıcı Kimliği, ID производителя, ID прроизводителя, \
          Ідентифікатор виробника, ベンダー ID, 厂商 ID, 供應商識別號",
     ),
     (
-        Label::CpuFamily,
+        FieldLabel::CpuFamily,
         "CPU family, Prozessorfamilie, Famille de processeur, Familia de CPU, Familia do CPU, \
          Família da CPU, CPU familia, CPU-familie, CPU-familj, Familija CPU-a, Keluarga CPU, \
          Rodina CPU, Rodzina CPU, İşlemci ailesi, Họ CPU, Семейство ЦПУ, Сімейство процесорів, \
          CPU ファミリー, CPU 系列, CPU 家族",
     ),
-    (Label::Family, "family, fam, family ID"),
+    (FieldLabel::Family, "family, fam, family ID"),
     (
-        Label::Model,
+        FieldLabel::Model,
         "Model, model ID, Modell, Modèle, Modelo, Modeloa, Malli, Mô hình, Модель, モデル, 型号, 型號",
     ),
     (
-        Label::Stepping,
+        FieldLabel::Stepping,
         "Stepping, stepping ID, Stepping-a, Step, Révision, Revisión, Passos, Modelserie, Stegning, \
          Wersja, Adımlama, Bước, Степпинг, Модифікація, ステッピング, 步进, 製程",
     ),
-    (Label::WholeFamily, "ext family"),
-    (Label::WholeModel, "ext model"),
-    (Label::ExtendedFamily, "extended family, extended family ID"),
-    (Label::ExtendedModel, "extended model, extended model ID"),
-    (Label::Eax, "CPUID, sig, signature, ProcessorId, AuthenticAMD Id, GenuineIntel Id"),
+    (FieldLabel::WholeFamily, "ext family"),
+    (FieldLabel::WholeModel, "ext model"),
+    (FieldLabel::ExtendedFamily, "extended family, extended family ID"),
+    (FieldLabel::ExtendedModel, "extended model, extended model ID"),
+    (FieldLabel::Eax, "CPUID, sig, signature, ProcessorId, AuthenticAMD Id, GenuineIntel Id"),
 ];
 
 /// No folded label is longer, in bytes.
@@ -66,8 +66,8 @@ pub(super) struct LabelReader {
 }
 
 impl LabelReader {
-    pub(super) fn read(&mut self, text: &str) -> Option<Label> {
-        static LABELS: LazyLock<HashMap<String, Label>> = LazyLock::new(labels);
+    pub(super) fn read(&mut self, text: &str) -> Option<FieldLabel> {
+        static LABELS: LazyLock<HashMap<String, FieldLabel>> = LazyLock::new(labels);
         LABELS.get(self.fold(text)).copied()
     }
 
@@ -87,7 +87,7 @@ impl LabelReader {
     }
 }
 
-fn labels() -> HashMap<String, Label> {
+fn labels() -> HashMap<String, FieldLabel> {
     let mut reader = LabelReader::default();
     let mut labels = HashMap::new();
     for (label, spellings) in SPELLINGS {

@@ -1,12 +1,12 @@
 //! Reads text that gives one field a line, as `lscpu` and `/proc/cpuinfo` do.
 
 use super::findings::{Partial, PasteError, Pasted};
-use super::labels::{Label, LabelReader};
+use super::labels::{FieldLabel, LabelReader};
 use crate::cpu::signature::{Signature, Vendor};
 use crate::text::printable;
 
 #[derive(Default)]
-pub(super) struct Listing<'a> {
+pub(super) struct FieldListing<'a> {
     vendors: Vec<Vendor>,
     /// The value of a vendor's line, where it names none that we know.
     other_vendor: Option<&'a str>,
@@ -44,7 +44,7 @@ impl Field {
     }
 }
 
-impl<'a> Listing<'a> {
+impl<'a> FieldListing<'a> {
     pub(super) fn read(text: &'a str) -> Self {
         let mut listing = Self::default();
         let mut labels = LabelReader::default();
@@ -66,10 +66,10 @@ impl<'a> Listing<'a> {
             self.after_vendor.push(number);
         }
         match labels.read(label) {
-            Some(Label::CpuFamily) => self.family.add(value),
-            Some(Label::Model) => self.model.add(value),
-            Some(Label::Stepping) => self.stepping.add(value),
-            Some(Label::Vendor) => {
+            Some(FieldLabel::CpuFamily) => self.family.add(value),
+            Some(FieldLabel::Model) => self.model.add(value),
+            Some(FieldLabel::Stepping) => self.stepping.add(value),
+            Some(FieldLabel::Vendor) => {
                 let first_word =
                     value.split(|c: char| !c.is_alphanumeric()).next().unwrap_or(value);
                 match Vendor::from_any_case(first_word).or(Vendor::from_company(first_word)) {

@@ -12,7 +12,7 @@ mod prose;
 mod sightings;
 
 pub use self::findings::{PASTE_LINES, Partial, PasteError, Pasted};
-use self::listing::Listing;
+use self::listing::FieldListing;
 use self::plain::plain_text;
 use self::prose::Prose;
 use super::signature::Signature;
@@ -49,7 +49,7 @@ impl Paste {
             return paste;
         }
 
-        let listing = Listing::read(&paste.text);
+        let listing = FieldListing::read(&paste.text);
         paste.identified = listing.identify();
         let listing_error = match &paste.identified {
             Ok(_) => return paste,

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use super::findings::Partial;
-use super::labels::Label;
+use super::labels::FieldLabel;
 use super::sightings::{Number, Radix, Sighting, sightings, words};
 use crate::cpu::signature::{Signature, Vendor};
 
@@ -14,7 +14,7 @@ const OTHER_ARCHITECTURES: [&str; 6] = ["aarch64", "arm", "ppc", "riscv", "s390"
 pub(super) struct Prose {
     /// Families, models and steppings in the order of the text.
     fields: Vec<Sighting>,
-    extensions: HashMap<Label, Number>,
+    extensions: HashMap<FieldLabel, Number>,
     eaxes: Vec<Number>,
     /// The vendor whose CPUID string the text holds, if it holds one alone. The kernel's log
     /// lists them all.
@@ -39,9 +39,13 @@ impl Prose {
         let (mut fields, mut extensions, mut eaxes) = (Vec::new(), HashMap::new(), Vec::new());
         for sighting in sightings(text) {
             match sighting.label {
-                Label::CpuFamily => fields.push(Sighting { label: Label::Family, ..sighting }),
-                Label::Family | Label::Model | Label::Stepping => fields.push(sighting),
-                Label::Eax => eaxes.push(sighting.number),
+                FieldLabel::CpuFamily => {
+                    fields.push(Sighting { label: FieldLabel::Family, ..sighting })
+                }
+                FieldLabel::Family | FieldLabel::Model | FieldLabel::Stepping => {
+                    fields.push(sighting)
+                }
+                FieldLabel::Eax => eaxes.push(sighting.number),
                 label => {
                     extensions.entry(label).or_insert(sighting.number);
                 }
@@ -92,7 +96,7 @@ impl Prose {
     pub(super) fn partial(&self) -> Partial {
         let mut partial = Partial { vendor: self.vendor_by_id, ..Partial::default() };
         let pair = self.fields.array_windows().find_map(|[family, model]| {
-            let is_pair = (family.label, model.label) == (Label::Family, Label::Model);
+            let is_pair = (family.label, model.label) == (FieldLabel::Family, FieldLabel::Model);
             let numbers = Numbers { family: family.number, model: model.number, stepping: None };
             is_pair.then(|| self.readings(numbers).first().copied())?
         });
@@ -102,8 +106,12 @@ impl Prose {
         } else if let [Sighting { label, number }] = self.fields[..] {
             let value = number.value(Radix::Decimal);
             match label {
-                Label::Family => partial.family = value.and_then(|value| value.try_into().ok()),
-                Label::Stepping => partial.stepping = value.and_then(|value| value.try_into().ok()),
+                FieldLabel::Family => {
+                    partial.family = value.and_then(|value| value.try_into().ok())
+                }
+                FieldLabel::Stepping => {
+                    partial.stepping = value.and_then(|value| value.try_into().ok())
+                }
                 _ => {}
             }
         }
@@ -127,11 +135,16 @@ impl Prose {
     fn triples(&self) -> Vec<Numbers> {
         let numbers_of = |three: &[Sighting; 3]| {
             let find = |label| Some(three.iter().find(|field| field.label == label)?.number);
-            let stepping = Some(find(Label::Stepping)?);
-            Some(Numbers { family: find(Label::Family)?, model: find(Label::Model)?, stepping })
+            let stepping = Some(find(FieldLabel::Stepping)?);
+            Some(Numbers {
+                family: find(FieldLabel::Family)?,
+                model: find(FieldLabel::Model)?,
+                stepping,
+            })
         };
         let is_usual = |three: &&[Sighting; 3]| {
-            three.map(|field| field.label) == [Label::Family, Label::Model, Label::Stepping]
+            three.map(|field| field.label)
+                == [FieldLabel::Family, FieldLabel::Model, FieldLabel::Stepping]
         };
         let usual: Vec<_> =
             self.fields.array_windows().filter(is_usual).filter_map(numbers_of).collect();
@@ -173,13 +186,13 @@ impl Prose {
     }
 
     /// The first number under one of the labels for extended fields.
-    fn extension(&self, label: Label) -> Option<Number> {
+    fn extension(&self, label: FieldLabel) -> Option<Number> {
         self.extensions.get(&label).copied()
     }
 
     fn whole_family(&self, base: u64, radix: Radix) -> u64 {
         let value = |label| self.extension(label)?.value(radix);
-        match (value(Label::WholeFamily), value(Label::ExtendedFamily)) {
+        match (value(FieldLabel::WholeFamily), value(FieldLabel::ExtendedFamily)) {
             _ if base != 0xf => base,
             (Some(whole @ 0xf..), _) => whole,
             // macOS gives the raw field under the label that others give the whole number.
@@ -190,7 +203,7 @@ impl Prose {
 
     /// `None` if the whole model does not end in the base model, so that `radix` must be wrong.
     fn whole_model(&self, base: u64, radix: Radix) -> Option<u64> {
-        match (self.extension(Label::WholeModel), self.extension(Label::ExtendedModel)) {
+        match (self.extension(FieldLabel::WholeModel), self.extension(FieldLabel::ExtendedModel)) {
             _ if base > 0xf => Some(base),
             (Some(whole), _) => match whole.value(radix)? {
                 0 => Some(base),

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::labels::{Label, LabelReader};
+use super::labels::{FieldLabel, LabelReader};
 
 /// "Famille de processeur" has the most.
 const LABEL_WORDS: usize = 3;
@@ -55,7 +55,7 @@ impl Number {
 
 #[derive(Clone, Copy)]
 pub(super) struct Sighting {
-    pub(super) label: Label,
+    pub(super) label: FieldLabel,
     pub(super) number: Number,
 }
 
@@ -102,7 +102,7 @@ pub(super) fn sightings(text: &str) -> Vec<Sighting> {
 }
 
 /// The longest label that ends with the last of `words`: "ext model" rather than "model".
-fn label_of(text: &str, words: &[Range<usize>], labels: &mut LabelReader) -> Option<Label> {
+fn label_of(text: &str, words: &[Range<usize>], labels: &mut LabelReader) -> Option<FieldLabel> {
     let last = words.last()?;
     words.iter().find_map(|first| labels.read(&text[first.start..last.end]))
 }

@@ -9,7 +9,7 @@ use offsetbench_report::limits::PASTE_BYTES;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::lookup::{Answer, Basis, Candidate, Outcome};
+use crate::lookup::{Candidate, LookupAnswer, LookupOutcome, MatchBasis};
 use crate::products::known_steppings;
 use crate::web::app::Shared;
 use crate::web::body::Received;
@@ -49,10 +49,10 @@ pub(super) async fn identify(State(app): Shared, request: Request) -> Result<Res
     let body = Received::read(&app, request, PASTE_BYTES).await?;
     let paste = app.compute(move || body.inflated().map(|bytes| Paste::read(&bytes))).await?;
     let identified = match app.lookups.answer(&app.catalog, paste).await? {
-        Outcome::Identified(pasted) => {
+        LookupOutcome::Identified(pasted) => {
             Identified { vendor: pasted.vendor_id, ..Identified::of(pasted.signature) }
         }
-        Outcome::Inferred(answer) => match answer.only_stepping() {
+        LookupOutcome::Inferred(answer) => match answer.only_stepping() {
             Some(candidate) => candidate.into(),
             None => return Ok(Undecided::of(&answer).into_response()),
         },
@@ -71,25 +71,25 @@ impl Identified {
 impl From<&Candidate> for Identified {
     fn from(candidate: &Candidate) -> Self {
         let inferred_from = match candidate.basis {
-            Basis::Numbers | Basis::Hex | Basis::Decimal => None,
-            Basis::Product(_) => Some("product"),
-            Basis::Similar(_) => Some("similar_name"),
-            Basis::Rule(_) => Some("naming_rule"),
-            Basis::Codename => Some("codename"),
+            MatchBasis::Numbers | MatchBasis::Hex | MatchBasis::Decimal => None,
+            MatchBasis::Product(_) => Some("product"),
+            MatchBasis::Similar(_) => Some("similar_name"),
+            MatchBasis::Rule(_) => Some("naming_rule"),
+            MatchBasis::Codename => Some("codename"),
         };
         Self { inferred_from, ..Self::of(candidate.signature) }
     }
 }
 
 impl Undecided {
-    fn of(answer: &Answer) -> Self {
+    fn of(answer: &LookupAnswer) -> Self {
         let mut candidates: Vec<Identified> = Vec::new();
         if !answer.is_nearest {
             candidates.extend(answer.steppings.iter().map(Identified::from));
             let members = known_steppings().iter().filter(|signature| {
                 answer.fault.is_none() && answer.families.contains(&signature.family_slug())
             });
-            let member = |&signature| Candidate { signature, basis: Basis::Codename };
+            let member = |&signature| Candidate { signature, basis: MatchBasis::Codename };
             candidates.extend(members.map(member).map(|member| Identified::from(&member)));
         }
         let detail = match &answer.fault {

@@ -9,8 +9,8 @@ use offsetbench_report::cpu::Paste;
 use offsetbench_report::limits::PASTE_BYTES;
 
 use super::message::sentence;
-use super::offers::{Offer, offers};
-use crate::lookup::{Answer, Caveat, Outcome};
+use super::offers::{CpuOffer, offers};
+use crate::lookup::{Caveat, LookupAnswer, LookupOutcome};
 use crate::web::app::{App, Shared};
 use crate::web::body::Received;
 use crate::web::error::{OwnErrorPage, Problem, quoted};
@@ -22,10 +22,10 @@ const REPEATED_BYTES: usize = 16 << 10;
 
 #[derive(Template, Default)]
 #[template(path = "lookup.html")]
-struct Lookup<'a> {
+struct LookupPage<'a> {
     text: &'a str,
     message: Option<String>,
-    offers: Vec<Offer>,
+    offers: Vec<CpuOffer>,
 }
 
 /// For links. The site's own forms use POST, so that no paste ends up in an address.
@@ -51,7 +51,8 @@ pub(in crate::web) async fn by_paste(
             "That is more than {} MiB. Its start is below; paste just the part that names the CPU.",
             PASTE_BYTES >> 20
         );
-        let lookup = Lookup { text: &repeated(&text), message: Some(message), offers: Vec::new() };
+        let lookup =
+            LookupPage { text: &repeated(&text), message: Some(message), offers: Vec::new() };
         return Ok(page(StatusCode::PAYLOAD_TOO_LARGE, &lookup));
     }
     answer(&app, text).await
@@ -67,11 +68,13 @@ async fn answer(app: &App, text: String) -> Result<Response, Problem> {
     let paste = app.compute(move || Paste::read(text.as_bytes())).await;
     let text = repeated(&paste.text);
     if paste.text.trim().is_empty() {
-        return Ok(page(StatusCode::OK, &Lookup::default()));
+        return Ok(page(StatusCode::OK, &LookupPage::default()));
     }
     let answer = match app.lookups.answer(&app.catalog, paste).await? {
-        Outcome::Identified(pasted) => return Ok(redirect(&format!("/cpus/{}", pasted.signature))),
-        Outcome::Inferred(answer) => answer,
+        LookupOutcome::Identified(pasted) => {
+            return Ok(redirect(&format!("/cpus/{}", pasted.signature)));
+        }
+        LookupOutcome::Inferred(answer) => answer,
     };
     if let Some(only) = answer.only_stepping().filter(|only| !only.basis.is_guess()) {
         return Ok(redirect(&format!("/cpus/{}", only.signature)));
@@ -81,10 +84,10 @@ async fn answer(app: &App, text: String) -> Result<Response, Problem> {
     }
     let (status, message) = explain(&answer, &text);
     let offers = app.catalog.read(move |index| offers(&answer, index)).await;
-    Ok(page(status, &Lookup { text: &text, message: Some(sentence(&message)), offers }))
+    Ok(page(status, &LookupPage { text: &text, message: Some(sentence(&message)), offers }))
 }
 
-fn explain(answer: &Answer, text: &str) -> (StatusCode, String) {
+fn explain(answer: &LookupAnswer, text: &str) -> (StatusCode, String) {
     let count = answer.steppings.len() + answer.families.len();
     let fits = count > 0 && !answer.is_nearest;
     match &answer.fault {
@@ -124,7 +127,7 @@ fn redirect(path: &str) -> Response {
 }
 
 /// The browser may keep the page, or Back would ask to send the form again.
-fn page(status: StatusCode, lookup: &Lookup<'_>) -> Response {
+fn page(status: StatusCode, lookup: &LookupPage<'_>) -> Response {
     let cache = [(header::CACHE_CONTROL, "private, no-cache")];
     (status, cache, Extension(OwnErrorPage), Html(lookup.to_string())).into_response()
 }

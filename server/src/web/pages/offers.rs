@@ -4,10 +4,10 @@ use offsetbench_report::cpu::family_name;
 
 use crate::cohort::Index;
 use crate::document::{Known, what_is_known};
-use crate::lookup::{Answer, Basis, Candidate};
+use crate::lookup::{Candidate, LookupAnswer, MatchBasis};
 use crate::products::known_as;
 
-pub(super) struct Offer {
+pub(super) struct CpuOffer {
     pub(super) href: String,
     pub(super) name: String,
     /// What the stepping is, in a line.
@@ -16,16 +16,16 @@ pub(super) struct Offer {
     pub(super) known: Vec<Known>,
 }
 
-pub(super) fn offers(answer: &Answer, index: &Index) -> Vec<Offer> {
+pub(super) fn offers(answer: &LookupAnswer, index: &Index) -> Vec<CpuOffer> {
     let steppings = answer.steppings.iter().map(|candidate| stepping(candidate, index));
     steppings.chain(answer.families.iter().map(|slug| family(slug))).collect()
 }
 
-fn stepping(Candidate { signature, basis }: &Candidate, index: &Index) -> Offer {
+fn stepping(Candidate { signature, basis }: &Candidate, index: &Index) -> CpuOffer {
     let mut details = Vec::from_iter(known_as(*signature).map(str::to_owned));
     details.extend(family_name(&signature.family_slug()));
     details.push(signature.to_string());
-    Offer {
+    CpuOffer {
         href: format!("/cpus/{signature}"),
         name: signature.title(),
         detail: details.join(" · "),
@@ -34,8 +34,8 @@ fn stepping(Candidate { signature, basis }: &Candidate, index: &Index) -> Offer 
     }
 }
 
-fn family(slug: &str) -> Offer {
-    Offer {
+fn family(slug: &str) -> CpuOffer {
+    CpuOffer {
         href: format!("/families/{slug}"),
         name: family_name(slug).unwrap_or_default(),
         detail: "The whole family".into(),
@@ -44,15 +44,15 @@ fn family(slug: &str) -> Offer {
     }
 }
 
-fn reason(basis: &Basis) -> Option<String> {
+fn reason(basis: &MatchBasis) -> Option<String> {
     match basis {
-        Basis::Numbers | Basis::Codename => None,
-        Basis::Hex => Some("If the numbers are hexadecimal.".into()),
-        Basis::Decimal => Some("If the numbers are decimal.".into()),
-        Basis::Product(name) => Some(format!("The {name} has been seen on it.")),
-        Basis::Similar(name) => Some(format!("If you mean the {name}.")),
-        Basis::Rule(series) => Some(format!(
-            "By a naming rule ({series}): our table does not list this product itself."
+        MatchBasis::Numbers | MatchBasis::Codename => None,
+        MatchBasis::Hex => Some("If the numbers are hexadecimal.".into()),
+        MatchBasis::Decimal => Some("If the numbers are decimal.".into()),
+        MatchBasis::Product(name) => Some(format!("The {name} has been seen on it.")),
+        MatchBasis::Similar(name) => Some(format!("If you mean the {name}.")),
+        MatchBasis::Rule(series) => Some(format!(
+            "By a naming rule ({series}): our table does not list this product on it."
         )),
     }
 }

@@ -7,10 +7,10 @@ use std::sync::Arc;
 
 use tempfile::TempDir;
 
-use super::{documented, dump_by_hand, restore_by_hand, small_run, status};
+use super::{documented, dump_by_hand, moderate, restore_by_hand, small_run, status};
 use crate::builder::{Run, VERMEER_B0};
 use crate::database::{Database, sql};
-use crate::harness::{Site, eventually, key, run};
+use crate::harness::{SERVER, Site, eventually, key, run};
 
 const BACKUP: &str = "offsetbench-server backup ";
 const RECOVER_IN_PLACE: &str = "offsetbench-server recover offsetbench.dump --replace";
@@ -109,6 +109,9 @@ fn an_upgrade_records_what_was_withdrawn_before_it_and_an_older_backup_still_res
     assert_eq!(statuses(&site), [410, 404]);
 
     restore_by_hand(site.folder.path(), &database.url).ends(true, "");
+    for path in [format!("/api/v1/runs/{}", id(1)), "/data/summaries.csv".into()] {
+        site.get(&path).is(503);
+    }
     eventually("it notices", || site.log().contains("restart the server").then_some(()));
     eventually("it closes", || (statuses(&site) == [503; 2]).then_some(()));
     site.kill();
@@ -116,11 +119,29 @@ fn an_upgrade_records_what_was_withdrawn_before_it_and_an_older_backup_still_res
     assert_eq!(statuses(&site), [410, 404]);
 
     // On another host, such a backup lists no record that could be awaited.
-    let (elsewhere, backup) = (Site::start(), site.folder.path().join("offsetbench.dump"));
-    elsewhere.admin(&["recover", backup.to_str().unwrap()]).ends(false, "the servers' logs");
-    elsewhere.admin(&["reapply", site.withdrawals().to_str().unwrap()]).ends(true, "is open");
-    let moved = Site::start_with(&["--database-url", &elsewhere.database_url]);
-    assert_eq!(statuses(&moved), [410, 404]);
+    let elsewhere = Database::new();
+    let on_new_host = |arguments: &[&str]| {
+        let mut command = Command::new(SERVER);
+        command.args(arguments).args(["--database-url", &elsewhere.url, "--withdrawals", "new"]);
+        run(command.current_dir(site.folder.path()))
+    };
+    on_new_host(&["recover", "offsetbench.dump"]).ends(false, "in the servers' logs are back");
+    on_new_host(&["reapply", "withdrawals"]).ends(true, "is open");
+    assert_eq!(statuses(&Site::start_with(&["--database-url", &elsewhere.url])), [410, 404]);
+}
+
+#[test]
+fn an_older_backup_does_not_undo_the_restore_of_a_machine() {
+    let (database, folder) = (released_database(), Arc::new(TempDir::new().unwrap()));
+    sql(&database.url, "UPDATE machines SET hidden = true");
+    run(documented("pg_dump ", folder.path()).env("OLD", &database.url)).ends(true, "");
+    let mut site = Site::start_in(folder, &["--database-url", &database.url]);
+    let id = "00000000-0000-4000-8000-000000000002";
+    moderate(&site, "restore", "machine", id);
+    site.kill();
+    site.admin(&["recover", "offsetbench.dump", "--replace"]).ends(true, "is open");
+    site.restart();
+    site.get(&format!("/runs/{id}")).is(200);
 }
 
 #[test]

@@ -145,7 +145,7 @@ fn the_log_stands_in_for_a_folder_and_with_neither_a_deletion_is_refused() {
     assert!(fs::read_to_string(&log).unwrap().contains("name a lasting folder"));
 
     restore_by_hand(site.folder.path(), &database.url).ends(true, "");
-    site.admin(&["recent"]).ends(false, "the servers' logs");
+    site.admin(&["recent"]).ends(false, "the servers' logs are back");
     site.admin(&["reapply", "server.log", "state/withdrawals"]).ends(true, "The site is open");
     assert_eq!(runs.each_ref().map(|run| status(&site, run)), [410, 410, 200]);
 }
