@@ -12,6 +12,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::reapply::reapply;
 use crate::cluster::Database;
 use crate::db::{self, Db};
+use crate::import::REFERENCE_SOURCE;
 use crate::withdrawal::{Keeper, RecordFolder};
 
 /// A running server may hold one table and wait for another, while `pg_restore` does the reverse.
@@ -106,7 +107,7 @@ async fn keep_what_is_withdrawn(
         return Ok(());
     }
     let db = Db::open(database.options()).await?;
-    if db.is_in_use().await? {
+    if db.is_in_use(REFERENCE_SOURCE).await? {
         ensure!(
             may_replace,
             "this database is in use; to lose what it has gained since the backup, pass --replace"

@@ -66,11 +66,12 @@ impl Db {
         Ok(())
     }
 
-    /// Whether anybody has uploaded or withdrawn anything.
-    pub(crate) async fn is_in_use(&self) -> Result<bool> {
+    /// Whether it holds anything but the runs of `built_in_source`.
+    pub(crate) async fn is_in_use(&self, built_in_source: &str) -> Result<bool> {
         let is_in_use = sqlx::query_scalar!(
-            r#"SELECT EXISTS (SELECT FROM runs WHERE source IS NULL) OR EXISTS (SELECT FROM snapshots)
-                   OR EXISTS (SELECT FROM deleted_runs) OR EXISTS (SELECT FROM moderation_log) AS "is_in_use!""#
+            r#"SELECT EXISTS (SELECT FROM runs WHERE source IS DISTINCT FROM $1) OR EXISTS (SELECT FROM snapshots)
+                   OR EXISTS (SELECT FROM deleted_runs) OR EXISTS (SELECT FROM moderation_log) AS "is_in_use!""#,
+            built_in_source
         );
         Ok(is_in_use.fetch_one(&self.pool).await?)
     }

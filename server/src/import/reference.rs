@@ -6,7 +6,7 @@ use tracing::{info, warn};
 use super::importer::{Imported, Importer};
 use crate::db::Db;
 
-const SOURCE: &str = "the offsetbench project";
+pub(crate) const REFERENCE_SOURCE: &str = "the offsetbench project";
 const RUNS: [&[u8]; 4] = [
     include_bytes!("../../data/reference/skylake.json"),
     include_bytes!("../../data/reference/ice-lake.json"),
@@ -16,7 +16,7 @@ const RUNS: [&[u8]; 4] = [
 
 /// Those that are stored already stay as they are, hidden or not.
 pub(crate) async fn import_reference_runs(db: &Db) -> Result<()> {
-    let importer = Importer::new(db, SOURCE.parse().expect("it is a plain name")).await?;
+    let importer = Importer::new(db, REFERENCE_SOURCE.parse().expect("it is a plain name")).await?;
     let mut new = 0;
     for run in RUNS {
         match importer.import(run).await? {

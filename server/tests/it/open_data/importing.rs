@@ -35,6 +35,8 @@ fn a_dump_gives_an_empty_site_the_same_runs_and_verdicts_with_one_vote() {
     new.shows("affected provisional 2/2");
     assert_eq!(new.get("/api/v1/cpus/amd-19-21-0").json()["bare_metal"]["networks"], 1);
     new.delete(run.id(), &key(1)).is(403);
+    new.admin(&["backup", "imported.dump"]).ends(true, "Backed up");
+    new.admin(&["recover", "imported.dump"]).ends(false, "this database is in use");
 }
 
 #[test]
