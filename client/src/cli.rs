@@ -54,11 +54,11 @@ enum Command {
     /// Publish a saved report
     Upload(upload::UploadOptions),
     /// List what this machine has saved and published
-    List(list::Options),
+    List(list::ListOptions),
     /// Withdraw a published run
-    Delete(delete::Options),
+    Delete(delete::DeleteOptions),
     /// Say that a site has a new address, so that this machine's key and runs follow it
-    Move(move_site::Options),
+    Move(move_site::MoveOptions),
     /// Print the licence notices of the libraries in this program
     #[command(alias = "licences")]
     Licenses,

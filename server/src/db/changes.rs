@@ -71,7 +71,7 @@ impl Db {
             r#"SELECT id AS "id!", seq AS "seq!", machine_id AS "machine_id!", network AS "network!",
                       to_char(measured_on, 'YYYY-MM-DD') AS "measured_on!", to_char(uploaded_on, 'YYYY-MM-DD') AS "uploaded_on!",
                       exclusion IS NULL AS "counts!", summary::text AS "summary!", facets::text AS "facets!"
-               FROM listed_runs WHERE id = ANY($1)"#,
+               FROM listed_runs WHERE id = ANY($1) AND (SELECT require_withdrawals())"#,
             ids
         );
         self.readable(&in_time(query.fetch_all(&self.pool)).await?).await
@@ -84,7 +84,7 @@ impl Db {
             r#"SELECT id AS "id!", seq AS "seq!", machine_id AS "machine_id!", network AS "network!",
                       to_char(measured_on, 'YYYY-MM-DD') AS "measured_on!", to_char(uploaded_on, 'YYYY-MM-DD') AS "uploaded_on!",
                       exclusion IS NULL AS "counts!", summary::text AS "summary!", facets::text AS "facets!"
-               FROM listed_runs WHERE seq > $1 ORDER BY seq LIMIT $2"#,
+               FROM listed_runs WHERE seq > $1 AND (SELECT require_withdrawals()) ORDER BY seq LIMIT $2"#,
             seq,
             BATCH as i64
         );
