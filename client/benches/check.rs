@@ -198,18 +198,17 @@ fn whole(bench: &Bench) {
 /// Against a program that times its own copies, for 2 s of CPU time. It times whole calls, of which
 /// perf counts only the copy.
 fn share(bench: &Bench) {
-    // On a Zen 3, the last one makes a system call every 5 microseconds.
     let cases = [
-        ("movsb", 32 << 10, 1),
-        ("movsb", 32 << 10, 8),
-        ("pread", 32 << 10, 1),
-        ("pread", 2 << 20, 1),
-        ("movsb-and-call", 12 << 10, 1),
+        ("rep movsb, 32 KiB", "./copier movsb 8 PERCENT 2"),
+        ("the same, 8 threads", "./copier movsb 8 PERCENT 2 32768 8"),
+        ("a call every 5 us", "./copier movsb-and-call 8 PERCENT 2 12288"),
+        ("pread 32 KiB, tmpfs", "./copier pread 8 PERCENT 2"),
+        ("pread 2 MiB, on disk", "env COPIER_FOLDER=. ./copier pread 8 PERCENT 2 2097152"),
     ];
-    for (how, bytes, threads) in cases {
-        print!("  {how:14} of {bytes:7} bytes, {threads} threads, true -> found (+ not judged):");
-        for percent in [10, 50, 90] {
-            let copier = format!("./copier {how} 8 {percent} 2 {bytes} {threads}");
+    for (name, command) in cases {
+        print!("  {name:20} true -> found (+ not judged):");
+        for percent in ["10", "50", "90"] {
+            let copier = command.replace("PERCENT", percent);
             let (found, output) = bench.check("--window 1..31", &copier).unwrap();
             let (truth, share) =
                 (number_in(&output, 0) * 100.0, percent_in_window(&found, "share"));
@@ -305,24 +304,24 @@ fn reads(bench: &Bench) {
 
 /// The share of the run time that each cure saves, as predicted and as verified.
 fn gain(bench: &Bench, cases: &[Case]) {
+    // Verifying samples nothing, so once serves both samplers.
+    let flags = if bench.sampler == "ptrace" { "--verify" } else { "" };
     for (name, command) in cases {
         // Otherwise the sampled run alone would wait for the program to load from disk.
         let warmed = bench.shell(command);
-        let Some((found, _)) = warmed.and_then(|_| bench.check("--verify", command)) else {
+        let Some((found, _)) = warmed.and_then(|_| bench.check(flags, command)) else {
             println!("  {name:20} skipped: it does not run here");
             continue;
         };
         print!("  {name:20} {:3.0}% slow", percent_in_window(&found, "share"));
-        let list = |key| found[key].as_array().unwrap().iter();
-        for (cure, trial) in list("cures").zip(list("trials")) {
+        for (index, cure) in found["cures"].as_array().unwrap().iter().enumerate() {
             let names: Vec<_> = cure["environment"].as_object().unwrap().keys().cloned().collect();
             let [low, likely, high] =
                 ["low", "likely", "high"].map(|end| saved(&cure["speedup"][end]));
-            let verified = saved(&trial["gain"]["median"]);
-            print!(
-                "; {}: predicted {likely} ({low} to {high}), verified {verified}",
-                names.join(" and ")
-            );
+            print!("; {}: predicted {likely} ({low} to {high})", names.join(" and "));
+            if let Some(trial) = found["trials"].get(index) {
+                print!(", verified {}", saved(&trial["gain"]["median"]));
+            }
         }
         println!();
     }

@@ -1,9 +1,11 @@
 //! The command line: parses it, calls a command, and turns the outcome into an exit code.
 
+use std::io;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
+use flate2::read::GzDecoder;
 
 use crate::commands::{Usage, check, delete, diff, internal, list, move_site, run, show, upload};
 use crate::file_size_limit;
@@ -11,6 +13,7 @@ use crate::measure::BadOption;
 use crate::state::State;
 use crate::terminal::{print, tell};
 
+const PACKED_NOTICES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/NOTICES.txt.gz"));
 const EXAMPLES: &str = "\
 Examples:
   offsetbench                              measure, then ask whether to publish
@@ -88,7 +91,7 @@ fn execute(command: Command) -> Result<ExitCode> {
         Command::List(options) => list::execute(&options, &state)?,
         Command::Delete(options) => delete::execute(&options, &state)?,
         Command::Move(options) => move_site::execute(&options, &state)?,
-        Command::Licenses => print(include_str!("../NOTICES.txt"))?,
+        Command::Licenses => print(&io::read_to_string(GzDecoder::new(PACKED_NOTICES))?)?,
         Command::Internal(command) => internal::execute(command)?,
     }
     Ok(ExitCode::SUCCESS)

@@ -104,10 +104,9 @@ impl Surroundings {
     pub(super) fn new(root: &std::path::Path, value: impl Fn(&str) -> Option<String>) -> Self {
         let has_jemalloc = |folder| root.join(folder).join(Remedy::Jemalloc.value()).is_file();
         let set = |variable: Variable| Some((variable, value(variable.name())?));
-        Self {
-            environment: Variable::ALL.into_iter().filter_map(set).collect(),
-            has_jemalloc: LIBRARY_FOLDERS.into_iter().any(has_jemalloc),
-        }
+        let mut environment = Environment::new();
+        environment.extend(Variable::ALL.into_iter().filter_map(set));
+        Self { environment, has_jemalloc: LIBRARY_FOLDERS.into_iter().any(has_jemalloc) }
     }
 
     fn value(&self, variable: Variable) -> &str {

@@ -10,10 +10,11 @@ use super::checker::Sampler;
 use super::cure::{self, Environment, NoCure, Proposal, Surroundings};
 use super::gauge::Basis;
 use super::pricing::{self, SlowPlace, Spread, Stopwatch};
-use super::profile::{Label, ProcessSums, Profile};
+use super::profile::{ProcessLabel, ProcessSums, Profile};
+use super::ranking::{groups, heaviest_first};
 use super::sample::{ProcessKey, Unjudged};
-use super::site::{self, NamedPlace, Site};
-use super::stack::Names;
+use super::site::{self, NamedPlace, SlowSite};
+use super::stack::Symbolized;
 use super::subject::Checked;
 use super::tally::{Estimate, Tally};
 use super::trial::Trial;
@@ -41,7 +42,7 @@ pub(crate) struct CheckFindings {
     pub(crate) cure: Option<Environment>,
     pub(crate) verified_speedup: Option<f64>,
     /// The heaviest first.
-    pub(crate) sites: Vec<Site>,
+    pub(crate) sites: Vec<SlowSite>,
     /// The most promising first.
     #[serde(default)]
     pub(crate) cures: Vec<Proposal>,
@@ -82,7 +83,7 @@ pub(crate) struct ProcessFindings {
     pub(crate) unit: Option<String>,
     pub(crate) cpu_seconds: f64,
     pub(crate) in_window: Estimate,
-    pub(crate) sites: Vec<Site>,
+    pub(crate) sites: Vec<SlowSite>,
 }
 
 impl ProcessFindings {
@@ -97,7 +98,7 @@ impl CheckFindings {
         profile: Profile,
         surroundings: Option<&Surroundings>,
         stopwatch: &mut Stopwatch<'_>,
-        name: impl FnOnce(&[SlowPlace]) -> Names,
+        name: impl FnOnce(&[SlowPlace]) -> Symbolized,
     ) -> Self {
         let Profile { zones, tally, places, processes, .. } = profile;
         let mut places = pricing::slow_places(places, &zones, tally.weighed(), stopwatch);
@@ -106,7 +107,9 @@ impl CheckFindings {
         }
         let names = name(&places);
         let places = site::name(places, &names, &zones);
-        let unjudged = tally.unjudged.iter().map(|(&reason, &cpu)| (reason, tally.share_of(cpu)));
+        let mut unjudged = BTreeMap::new();
+        unjudged.extend(tally.unjudged.iter().map(|(&reason, &cpu)| (reason, tally.share_of(cpu))));
+        unjudged.retain(|_, share| *share >= LEAST_UNJUDGED);
         let mut findings = Self {
             cpu_seconds: tally.cpu.as_secs_f64(),
             samples: tally.samples,
@@ -123,7 +126,7 @@ impl CheckFindings {
             shoulders: zones.shoulders,
             windows_are: zones.basis,
             too_short: Some(tally.is_too_short()),
-            unjudged: unjudged.filter(|&(_, share)| share >= LEAST_UNJUDGED).collect(),
+            unjudged,
             waiting: surroundings.and(tally.waiting()),
             short_transfers: tally.short_transfers,
             lost_privilege: tally.lost_privilege.clone(),
@@ -199,13 +202,9 @@ fn by_process(
     places: &[NamedPlace],
     processes: &HashMap<ProcessKey, ProcessSums>,
 ) -> Vec<ProcessFindings> {
-    let mut by_process: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for place in places {
-        by_process.entry(place.slow.place.process).or_default().push(place);
-    }
-    let findings = |(process, places): (Option<ProcessKey>, Vec<&NamedPlace>)| {
-        let sums = processes.get(&process?)?;
-        let Label { pid, name, unit } = sums.label.clone()?;
+    let findings = |places: Vec<&NamedPlace>| {
+        let sums = processes.get(&places[0].slow.place.process?)?;
+        let ProcessLabel { pid, name, unit } = sums.label.clone()?;
         let share_of = |cpu: Duration| cpu.div_duration_f64(sums.cpu);
         let share = share_of(places.iter().map(|place| place.slow.cpu()).sum());
         Some(ProcessFindings {
@@ -217,7 +216,6 @@ fn by_process(
             sites: site::sites(places.into_iter(), share_of),
         })
     };
-    let mut all: Vec<_> = by_process.into_iter().filter_map(findings).collect();
-    all.sort_by(|a, b| b.slow_seconds().total_cmp(&a.slow_seconds()));
-    all
+    let by_process = groups(places, |place| place.slow.place.process);
+    heaviest_first(by_process.into_iter().filter_map(findings), ProcessFindings::slow_seconds)
 }

@@ -1,7 +1,7 @@
 //! Which of the copies that were seen are slow on this machine, and what each cure would save.
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+use std::hash::Hash;
 use std::time::Duration;
 
 use offsetbench_report::Distance;
@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::gauge::{Basis, Zones};
 use super::profile::{Copies, Place};
+use super::ranking::heaviest_first;
 use crate::measure::calibration::{Comparison, CopyKind, CopyMethod};
 
 /// In a window, any slowdown counts that timing can tell from none.
@@ -80,9 +81,9 @@ pub(super) fn slow_places(
         savings: Savings::default(),
     };
     let mut places: Vec<_> = places.into_iter().map(suspect).collect();
-    let mut verdicts = SlowCopies { zones, timed: BTreeMap::new() };
+    let mut verdicts = SlowCopies { zones, timed: HashMap::new() };
     if zones.basis != Basis::Given {
-        let cases = heaviest_first(&places, |place, distance| (place.kind().in_cache(), distance));
+        let cases = time_by(&places, |place, distance| (place.kind().in_cache(), distance));
         for ((kind, distance), time) in cases {
             let is_heavy = !zones.windows.is_empty() && time >= cpu.mul_f64(WORTH_JUDGING);
             if is_heavy || kind.method.is_non_temporal() || zones.of(distance) != Zone::Clear {
@@ -100,7 +101,7 @@ pub(super) fn slow_places(
 
 struct SlowCopies<'a> {
     zones: &'a Zones,
-    timed: BTreeMap<(CopyKind, Distance), bool>,
+    timed: HashMap<(CopyKind, Distance), bool>,
 }
 
 impl SlowCopies<'_> {
@@ -131,10 +132,10 @@ impl SlowCopies<'_> {
 pub(super) fn price(places: &mut [SlowPlace], zones: &Zones, stopwatch: &mut Stopwatch<'_>) {
     let all: Duration = places.iter().map(SlowPlace::cpu).sum();
     let class = |kind, distance| (kind, zones.of(distance) == Zone::Window);
-    let distances = heaviest_first(places, |place, distance| (place.kind(), distance));
-    let mut prices = BTreeMap::new();
-    let mut of_heaviest: BTreeMap<CopyMethod, Savings> = BTreeMap::new();
-    for (key, time) in heaviest_first(places, |place, distance| class(place.kind(), distance)) {
+    let distances = time_by(places, |place, distance| (place.kind(), distance));
+    let mut prices = HashMap::new();
+    let mut of_heaviest: HashMap<CopyMethod, Savings> = HashMap::new();
+    for (key, time) in time_by(places, |place, distance| class(place.kind(), distance)) {
         let (kind, _) = key;
         let fallback = of_heaviest.get(&kind.method).copied();
         let matters = fallback.is_none() || time > all.mul_f64(WORTH_PRICING);
@@ -154,7 +155,22 @@ pub(super) fn price(places: &mut [SlowPlace], zones: &Zones, stopwatch: &mut Sto
             sum.by_moving = sum.by_moving.plus(price.by_moving.map(seconds));
             sum.by_vector_loop = sum.by_vector_loop.plus(price.by_vector_loop.map(seconds));
         }
+        if place.cpu() > all.mul_f64(WORTH_PRICING) {
+            let beside = saved_beside(place, stopwatch).unwrap_or_default();
+            place.savings.by_vector_loop = place.savings.by_vector_loop.plus(beside);
+        }
     }
+}
+
+/// The vector loop also takes over a place's other copies, and may be faster at those too.
+fn saved_beside(place: &SlowPlace, stopwatch: &mut Stopwatch<'_>) -> Option<Spread> {
+    let kind = Some(place.kind()).filter(|kind| kind.method.has_vector_loop())?;
+    let others = place.copies.by_distance.iter().filter(|(at, _)| !place.slow.contains_key(at));
+    let (&commonest, _) = others.max_by_key(|&(_, time)| time)?;
+    let saved = spread(kind, |kind| stopwatch(kind, commonest, Comparison::GainByVectorLoop))?;
+    let seconds = (place.copies.cpu - place.cpu()).as_secs_f64();
+    // One distance stands for them all, so they may as well gain nothing.
+    Some(Spread { low: 0.0, ..saved.map(|part| part * seconds) })
 }
 
 fn measure(kind: CopyKind, distance: Distance, stopwatch: &mut Stopwatch<'_>) -> Option<Savings> {
@@ -163,7 +179,12 @@ fn measure(kind: CopyKind, distance: Distance, stopwatch: &mut Stopwatch<'_>) ->
         true => spread(kind, |kind| stopwatch(kind, distance, Comparison::GainByVectorLoop)),
         false => None,
     };
-    Some(Savings { by_moving, by_vector_loop: by_vector_loop.unwrap_or(by_moving) })
+    let mut by_vector_loop = by_vector_loop.unwrap_or(by_moving);
+    // Ordinary stores leave the data in the caches, so whatever reads it next gains too.
+    if kind.method.is_non_temporal() && kind.size == kind.in_cache().size {
+        by_vector_loop.high = 1.0;
+    }
+    Some(Savings { by_moving, by_vector_loop })
 }
 
 /// A sample does not show whether the data was in the caches, and a fast copy depends on just that.
@@ -177,17 +198,16 @@ fn spread(kind: CopyKind, mut gain: impl FnMut(CopyKind) -> Option<f64>) -> Opti
     Some(Spread { low, likely, high })
 }
 
-fn heaviest_first<K: Ord>(
+/// The slow time under each key, the heaviest first.
+fn time_by<K: Hash + Eq>(
     places: &[SlowPlace],
     key: impl Fn(&SlowPlace, Distance) -> K,
 ) -> Vec<(K, Duration)> {
-    let mut sums: BTreeMap<K, Duration> = BTreeMap::new();
+    let mut sums: HashMap<K, Duration> = HashMap::new();
     for place in places {
         for (&distance, &time) in &place.slow {
             *sums.entry(key(place, distance)).or_default() += time;
         }
     }
-    let mut sums = Vec::from_iter(sums);
-    sums.sort_by_key(|&(_, time)| Reverse(time));
-    sums
+    heaviest_first(sums, |(_, time)| time.as_secs_f64())
 }

@@ -1,6 +1,5 @@
 //! Sums samples by where they were taken. Its size is bounded, however long the sampling lasts.
 
-use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::Duration;
 
@@ -9,6 +8,7 @@ use offsetbench_report::Distance;
 use offsetbench_report::analysis::Zone;
 
 use super::gauge::Zones;
+use super::ranking::heaviest_first;
 use super::sample::{Activity, Copying, ProcessKey, Sample, Weight};
 use super::stack::Caller;
 use super::tally::Tally;
@@ -29,7 +29,7 @@ pub(super) struct Profile {
     cpu_of_suspects: Duration,
 }
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Place {
     pub(super) method: CopyMethod,
     pub(super) process: Option<ProcessKey>,
@@ -54,14 +54,14 @@ pub(super) struct Copies {
 #[derive(Default)]
 pub(super) struct ProcessSums {
     /// Known once it has been found copying.
-    pub(super) label: Option<Label>,
+    pub(super) label: Option<ProcessLabel>,
     pub(super) cpu: Duration,
     pub(super) samples: u64,
     has_ended: bool,
 }
 
 #[derive(Clone)]
-pub(super) struct Label {
+pub(super) struct ProcessLabel {
     pub(super) pid: pid_t,
     pub(super) name: String,
     pub(super) unit: Option<String>,
@@ -112,7 +112,7 @@ impl Profile {
         self.tally.share_of(self.cpu_of_suspects)
     }
 
-    pub(super) fn label(&mut self, process: ProcessKey, label: impl FnOnce() -> Label) {
+    pub(super) fn label(&mut self, process: ProcessKey, label: impl FnOnce() -> ProcessLabel) {
         self.processes.entry(process).or_default().label.get_or_insert_with(label);
     }
 
@@ -124,8 +124,7 @@ impl Profile {
     }
 
     fn keep_heaviest_places(&mut self) {
-        let mut places = Vec::from_iter(self.places.drain());
-        places.sort_by_key(|(_, copies)| Reverse(copies.cpu));
+        let places = heaviest_first(self.places.drain(), |(_, copies)| copies.cpu.as_secs_f64());
         let mut distances = 0;
         for (index, (place, copies)) in places.into_iter().enumerate() {
             distances += copies.by_distance.len();
@@ -143,8 +142,10 @@ impl Profile {
 
 impl Copies {
     fn of(copying: &Copying, Weight { cpu, ticks, .. }: Weight) -> Self {
+        let mut by_distance = BTreeMap::new();
+        by_distance.insert(copying.distance, cpu);
         Self {
-            by_distance: BTreeMap::from([(copying.distance, cpu)]),
+            by_distance,
             cpu,
             ticks,
             cpu_fresh: if copying.fresh { cpu } else { Duration::ZERO },

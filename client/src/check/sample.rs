@@ -18,7 +18,7 @@ pub(super) struct Sample {
 }
 
 /// One program in one process. Unlike a process id, it is never used again.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct ProcessKey(pub(super) u64);
 
 /// What one sample stands for.

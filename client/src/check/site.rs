@@ -1,6 +1,7 @@
 //! A place in the program where copies were slow, with names.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+use std::hash::Hash;
 use std::time::Duration;
 
 use offsetbench_report::analysis::next_clear;
@@ -10,7 +11,8 @@ use serde::{Deserialize, Serialize};
 use super::gauge::Zones;
 use super::pricing::SlowPlace;
 use super::profile::Copies;
-use super::stack::{CLibrary, Frame, Names};
+use super::ranking::{groups, heaviest_first};
+use super::stack::{CLibrary, Frame, Symbolized};
 use crate::measure::calibration::CopyMethod;
 
 /// A distance is steady if it has this part of a call site's time, over this many ticks at least.
@@ -21,7 +23,7 @@ const CLEAR_OF_NON_TEMPORAL: Distance = Distance::wrapping(2048);
 /// Where none of the frames is the user's own, this many tell call sites apart.
 const FRAMES_WITHOUT_OWN: usize = 4;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Path {
     RepMovs,
@@ -42,7 +44,7 @@ impl From<CopyMethod> for Path {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Site {
+pub(crate) struct SlowSite {
     pub(crate) path: Path,
     pub(crate) share: f64,
     /// The commonest of the slow distances.
@@ -57,7 +59,7 @@ pub(crate) struct Site {
     pub(crate) stack: Vec<Frame>,
 }
 
-impl Site {
+impl SlowSite {
     /// Sites with the same key are one call site, reached from different callers.
     pub(crate) fn call_site(&self) -> (Path, Vec<&Frame>) {
         call_site(self.path, &self.stack)
@@ -83,7 +85,7 @@ pub(super) struct NamedPlace {
     stack: Vec<Frame>,
 }
 
-pub(super) fn name(places: Vec<SlowPlace>, names: &Names, zones: &Zones) -> Vec<NamedPlace> {
+pub(super) fn name(places: Vec<SlowPlace>, names: &Symbolized, zones: &Zones) -> Vec<NamedPlace> {
     let mut places: Vec<_> = places.into_iter().map(|slow| NamedPlace::of(slow, names)).collect();
     let moves = moves(&places, zones);
     for (place, move_by) in places.iter_mut().zip(moves) {
@@ -93,7 +95,7 @@ pub(super) fn name(places: Vec<SlowPlace>, names: &Names, zones: &Zones) -> Vec<
 }
 
 fn moves(places: &[NamedPlace], zones: &Zones) -> Vec<Option<i32>> {
-    let mut call_sites: BTreeMap<_, Copies> = BTreeMap::new();
+    let mut call_sites: HashMap<_, Copies> = HashMap::new();
     for place in places {
         call_sites.entry(place.call_site()).or_default().merge(&place.slow.copies);
     }
@@ -105,7 +107,7 @@ fn moves(places: &[NamedPlace], zones: &Zones) -> Vec<Option<i32>> {
 }
 
 impl NamedPlace {
-    fn of(slow: SlowPlace, names: &Names) -> Self {
+    fn of(slow: SlowPlace, names: &Symbolized) -> Self {
         let caller = &slow.place.caller;
         let frames = caller.stack.iter().filter_map(|location| names.frames.get(location));
         let mut stack: Vec<Frame> = frames.flatten().cloned().collect();
@@ -121,7 +123,7 @@ impl NamedPlace {
         Self { path: slow.place.method.into(), slow, library, is_memcpy, move_by: None, stack }
     }
 
-    fn call_site(&self) -> impl Ord + use<'_> {
+    fn call_site(&self) -> impl Hash + Eq + use<'_> {
         (self.slow.place.process, call_site(self.path, &self.stack))
     }
 }
@@ -163,28 +165,24 @@ fn move_from(distance: Distance, path: Path, zones: &Zones) -> i32 {
 pub(super) fn sites<'a>(
     places: impl Iterator<Item = &'a NamedPlace>,
     share_of: impl Fn(Duration) -> f64,
-) -> Vec<Site> {
-    let mut by_stack: BTreeMap<(Path, &[Frame]), Vec<&NamedPlace>> = BTreeMap::new();
-    for place in places {
-        by_stack.entry((place.path, &place.stack)).or_default().push(place);
-    }
-    let site = |((path, stack), places): ((Path, &[Frame]), Vec<&NamedPlace>)| {
+) -> Vec<SlowSite> {
+    let site = |places: Vec<&NamedPlace>| {
         let mut times: BTreeMap<Distance, Duration> = BTreeMap::new();
         for (&distance, &time) in places.iter().flat_map(|place| &place.slow.slow) {
             *times.entry(distance).or_default() += time;
         }
-        Some(Site {
-            path,
+        let heaviest = places.iter().max_by_key(|place| place.slow.cpu())?;
+        Some(SlowSite {
+            path: heaviest.path,
             share: share_of(times.values().sum()),
             distance: commonest(&times)?.0,
-            move_by: places.iter().max_by_key(|place| place.slow.cpu())?.move_by,
+            move_by: heaviest.move_by,
             distances: runs(times.into_keys()),
-            stack: stack.to_vec(),
+            stack: heaviest.stack.clone(),
         })
     };
-    let mut sites: Vec<_> = by_stack.into_iter().filter_map(site).collect();
-    sites.sort_by(|a, b| b.share.total_cmp(&a.share));
-    sites
+    let by_stack = groups(places, |&place| (place.path, &place.stack));
+    heaviest_first(by_stack.into_iter().filter_map(site), |site| site.share)
 }
 
 /// Joins ascending distances into runs of adjacent ones.

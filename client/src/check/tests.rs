@@ -9,10 +9,10 @@ use super::cure::{Environment, NoCure, Surroundings, Variable};
 use super::findings::CheckFindings;
 use super::gate::Gate;
 use super::gauge::{Basis, Zones};
-use super::profile::{Label, Profile};
+use super::profile::{ProcessLabel, Profile};
 use super::sample::{Activity, Copying, ProcessKey, Sample, Unjudged, Weight};
 use super::site::Path;
-use super::stack::{CLibrary, Caller, Frame, GlibcBuild, Linkage, Location, Names};
+use super::stack::{CLibrary, Caller, Frame, GlibcBuild, Linkage, Location, Symbolized};
 use super::trial::{Gain, Trial};
 use super::verify::conclude;
 use crate::measure::calibration::{Comparison, CopyKind, CopyMethod};
@@ -89,7 +89,7 @@ impl Recorded {
         let surroundings = Some(&self.surroundings).filter(|_| self.process.is_none());
         CheckFindings::of(std::mem::take(&mut self.profile), surroundings, machine, |places| {
             let locations = places.iter().flat_map(|slow| &slow.place.caller.stack);
-            Names {
+            Symbolized {
                 frames: locations.map(|&location| (location, vec![frame(location)])).collect(),
                 libraries: [(Linkage { object: LIBC }, self.library)].into(),
             }
@@ -221,6 +221,21 @@ fn each_cure_gets_its_own_prediction() {
 }
 
 #[test]
+fn the_tunable_is_also_credited_with_a_sites_other_copies_but_a_move_is_not() {
+    let vector_is_twice_as_fast = &mut |kind, at: Distance, comparison| match comparison {
+        Comparison::GainByVectorLoop if at.index() == 1000 => Some(2.0),
+        _ => zen_4(kind, at, comparison),
+    };
+    let mut recorded = Recorded::new();
+    recorded.add(200, memcpy(8), &[1]).add(800, memcpy(1000), &[1]);
+    let found = recorded.findings_on(vector_is_twice_as_fast);
+    assert_eq!(
+        [found.speedup.unwrap(), found.cures[0].speedup.likely].map(rounded),
+        [1.235, 2.439]
+    );
+}
+
+#[test]
 fn waiting_lessens_the_gain() {
     let mut recorded = Recorded::new();
     recorded.profile.tally.add_tick(TICK * 100, true);
@@ -315,7 +330,7 @@ fn a_host_lists_its_costliest_processes_and_forgets_the_rest_in_time() {
     let mut process = |pid: i32, slow, other, line| {
         let key = ProcessKey(pid as u64);
         recorded.process = Some(key);
-        recorded.profile.label(key, || Label { pid, name: "job".into(), unit: None });
+        recorded.profile.label(key, || ProcessLabel { pid, name: "job".into(), unit: None });
         recorded.add(slow, memcpy(8), &[line]).other(other);
         recorded.profile.note_end_of(key);
     };

@@ -44,9 +44,9 @@ pub(crate) fn verify(
 ) -> Result<(), Unverified> {
     // Whatever goes wrong from here on, nothing has been proven.
     findings.cure = None;
-    let mut plain = Timings::under(Environment::new());
+    let mut plain = RunTimes::under(Environment::new());
     let mut cured: Vec<_> =
-        findings.cures.iter().map(|cure| Timings::under(cure.environment.clone())).collect();
+        findings.cures.iter().map(|cure| RunTimes::under(cure.environment.clone())).collect();
     for round in 0..ROUNDS {
         let mut order: Vec<_> = [&mut plain].into_iter().chain(&mut cured).collect();
         // Neither side always runs on the caches that the other has warmed.
@@ -65,7 +65,7 @@ pub(crate) fn verify(
     }
 
     let mut trials = Vec::new();
-    for (cure, Timings { environment, times, odd_end }) in findings.cures.iter().zip(cured) {
+    for (cure, RunTimes { environment, times, odd_end }) in findings.cures.iter().zip(cured) {
         let odd_end = odd_end.map(|status| status.to_string());
         let mut trial = Trial { environment, gain: None, in_window: None, odd_end };
         if trial.odd_end.is_none() {
@@ -106,13 +106,13 @@ fn share_under(
     Ok(Some(findings.in_window))
 }
 
-struct Timings {
+struct RunTimes {
     environment: Environment,
     times: Vec<Duration>,
     odd_end: Option<ExitStatus>,
 }
 
-impl Timings {
+impl RunTimes {
     fn under(environment: Environment) -> Self {
         Self { environment, times: Vec::new(), odd_end: None }
     }

@@ -78,6 +78,7 @@ static ssize_t write_and_keep_registers(int fd) {
                      : "+a"(result), "+D"(descriptor), "+S"(buffer), "+d"(len)
                      :
                      : "rcx", "r11", "memory");
+    // cppcheck-suppress knownConditionTrueFalse ; it does not see that the assembly may change them
     garbled |= descriptor != fd || buffer != pattern || len != BYTES;
     return result;
 }

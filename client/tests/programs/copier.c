@@ -4,7 +4,9 @@
 //   copier HOW DISTANCE PERCENT SECONDS [BYTES [THREADS [SLEEPERS]]]
 //
 // It ends once it has used SECONDS of CPU time. With PERCENT 0 it never copies.
+// Its file is in memory, unless COPIER_FOLDER names a folder for it.
 #define _GNU_SOURCE
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -146,9 +148,18 @@ static void prepare(struct worker *worker) {
     } else if (is("pipe")) {
         need(pipe(worker->ends) == 0, "pipe");
     } else if (how[0] != 'm') {
-        worker->file = memfd_create("copier", 0);
-        need(write(worker->file, worker->source, bytes + PAGE) > 0, "memfd");
+        const char *folder = getenv("COPIER_FOLDER");
+        worker->file = folder ? open(folder, O_TMPFILE | O_RDWR, 0600) : memfd_create("copier", 0);
+        need(write(worker->file, worker->source, bytes + PAGE) > 0, "file");
     }
+}
+
+// The calls between the copies are no part of the copying.
+static double seconds_of_a_call(void) {
+    enum { CALLS = 20000 };
+    double start = seconds_on(CLOCK_THREAD_CPUTIME_ID);
+    for (int made = 0; made < CALLS; made++) need(getppid() >= 0, "getppid");
+    return (seconds_on(CLOCK_THREAD_CPUTIME_ID) - start) / CALLS;
 }
 
 int main(int argc, char **argv) {
@@ -166,6 +177,7 @@ int main(int argc, char **argv) {
         pthread_t sleeper;
         need(pthread_create(&sleeper, NULL, sleep_for_ever, NULL) == 0, "pthread_create");
     }
+    double call = is("movsb-and-call") ? seconds_of_a_call() : 0;
     double start = seconds_on(CLOCK_MONOTONIC);
     for (int index = 0; index < threads; index++) {
         prepare(&workers[index]);
@@ -177,6 +189,7 @@ int main(int argc, char **argv) {
         copying += workers[index].copying;
         copied += workers[index].copied;
     }
+    copying -= call * copied / (double)bytes;
     double rate = copied / (seconds_on(CLOCK_MONOTONIC) - start);
     printf("%.4f %.0f\n", copying / seconds_on(CLOCK_PROCESS_CPUTIME_ID), rate);
     return 0;

@@ -1,6 +1,6 @@
 //! The program's own copies, recognised by the machine code around the instruction pointer.
 
-use super::registers::Registers;
+use super::registers::SampledRegisters;
 use crate::check::procfs::PAGE;
 use crate::check::sample::Copying;
 use crate::measure::calibration::CopyMethod;
@@ -39,11 +39,11 @@ impl CodeAround {
         })
     }
 
-    pub(in crate::check) fn copy(&self, registers: &Registers) -> Option<CopyInCode> {
+    pub(in crate::check) fn copy(&self, registers: &SampledRegisters) -> Option<CopyInCode> {
         self.rep_movs(registers).or_else(|| self.non_temporal(registers))
     }
 
-    fn rep_movs(&self, registers: &Registers) -> Option<CopyInCode> {
+    fn rep_movs(&self, registers: &SampledRegisters) -> Option<CopyInCode> {
         // An interrupt that arrives near the end of the copy is taken just after it.
         let just_ended = |len: usize| {
             let instruction = RepMovs::decode(&self.bytes[self.at.checked_sub(len)?..])?;
@@ -67,7 +67,7 @@ impl CodeAround {
 
     /// The loop of glibc 2.34 and later loads from several pages, advances RSI, stores to as many
     /// pages, advances RDI, and counts down in ECX. R10 holds how many such groups of pages are left.
-    fn non_temporal(&self, registers: &Registers) -> Option<CopyInCode> {
+    fn non_temporal(&self, registers: &SampledRegisters) -> Option<CopyInCode> {
         let body = self.enclosing_loop()?;
         let code = &self.bytes[body.clone()];
         let stores_ahead =

@@ -1,6 +1,6 @@
 //! The kernel's copies to and from a program, seen from inside, whatever call they belong to.
 
-use super::registers::Registers;
+use super::registers::SampledRegisters;
 use crate::check::sample::Copying;
 use crate::measure::calibration::CopyMethod;
 
@@ -15,7 +15,10 @@ pub(in crate::check) fn in_kernel(address: u64) -> bool {
 }
 
 /// `program` holds the registers with which the thread entered the kernel.
-pub(in crate::check) fn kernel_copy(kernel: &Registers, program: &Registers) -> Option<Copying> {
+pub(in crate::check) fn kernel_copy(
+    kernel: &SampledRegisters,
+    program: &SampledRegisters,
+) -> Option<Copying> {
     let (method, programs, kernels) = match (in_kernel(kernel.rdi), in_kernel(kernel.rsi)) {
         (false, true) => (CopyMethod::KernelRead, kernel.rdi, kernel.rsi),
         (true, false) => (CopyMethod::KernelWrite, kernel.rsi, kernel.rdi),
@@ -41,8 +44,15 @@ mod tests {
     const BUFFER: u64 = 0x7f00_0000_0010;
 
     fn seen(rdi: u64, rsi: u64, eflags: u64) -> Option<(CopyMethod, usize, u64)> {
-        let kernel = Registers { rdi, rsi, eflags, rsp: STACK, rcx: 2048, ..Registers::default() };
-        let program = Registers { rsi: BUFFER, rdx: 65536, ..Registers::default() };
+        let kernel = SampledRegisters {
+            rdi,
+            rsi,
+            eflags,
+            rsp: STACK,
+            rcx: 2048,
+            ..SampledRegisters::default()
+        };
+        let program = SampledRegisters { rsi: BUFFER, rdx: 65536, ..SampledRegisters::default() };
         kernel_copy(&kernel, &program).map(|copy| (copy.method, copy.distance.index(), copy.bytes))
     }
 

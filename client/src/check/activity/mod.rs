@@ -12,6 +12,6 @@ pub(super) use self::call::SystemCall;
 pub(super) use self::descriptor::{FileKind, OpenFile};
 pub(super) use self::instruction::CodeAround;
 pub(super) use self::kernel::{in_kernel, kernel_copy};
-pub(super) use self::registers::Registers;
+pub(super) use self::registers::SampledRegisters;
 pub(super) use self::stopped::Stopped;
 pub(super) use self::transfer::{Buffer, buffers_at};

@@ -11,7 +11,7 @@ use libc::pid_t;
 use perf_event::events::Software;
 use perf_event::{Builder, Counter, SampleFlag};
 
-use super::record::{REGISTERS, Record};
+use super::record::{PerfRecord, REGISTERS};
 use crate::check::procfs;
 use crate::check::refusal::Refusal;
 use crate::check::stack::StackTop;
@@ -98,13 +98,14 @@ impl Events {
     }
 
     /// All that has been written since the last time, in the order in which it happened.
-    pub(super) fn take_records(&mut self) -> Vec<Record> {
+    pub(super) fn take_records(&mut self) -> Vec<PerfRecord> {
         let mut records = Vec::new();
         for ring in &mut self.rings {
+            let config = ring.config().clone();
             // A ring holds no more than this, however fast it is filled meanwhile.
             let mut room = LARGEST_RING;
             while let Some(raw) = ring.next_record() {
-                records.extend(Record::with_time(&raw));
+                records.extend(PerfRecord::with_time(&raw, &config));
                 let Some(left) = room.checked_sub(raw.len()) else { break };
                 room = left;
             }

@@ -5,11 +5,11 @@ use std::time::{Duration, Instant};
 
 use libc::pid_t;
 
-use super::record::{Record, Tick};
+use super::record::{PerfRecord, Tick};
 use crate::check::activity::{CodeAround, in_kernel, kernel_copy};
 use crate::check::checker::Recording;
 use crate::check::procfs::{self, Memory};
-use crate::check::profile::Label;
+use crate::check::profile::ProcessLabel;
 use crate::check::sample::{Activity, ProcessKey, Sample, Unjudged, Weight};
 use crate::check::stack::{Caller, CodeMap, StackTop, Unwinder};
 
@@ -40,19 +40,19 @@ impl Processes {
         Self { by_pid: HashMap::new(), keys_used: 0, is_host, tidied, latest_thread: None }
     }
 
-    pub(super) fn take(&mut self, record: Record, period: Duration, recording: &mut Recording) {
+    pub(super) fn take(&mut self, record: PerfRecord, period: Duration, recording: &mut Recording) {
         match record {
-            Record::Tick(tick) => self.sample(*tick, period, recording),
-            Record::Mapped { pid, mapping } => self.get(pid).code.add(mapping),
-            Record::Executed { pid, name } => {
+            PerfRecord::Tick(tick) => self.sample(*tick, period, recording),
+            PerfRecord::Mapped { pid, mapping } => self.get(pid).code.add(mapping),
+            PerfRecord::Executed { pid, name } => {
                 self.replace(pid, Some(name), CodeMap::told(pid, true), recording);
             }
-            Record::Forked { pid, parent } => {
+            PerfRecord::Forked { pid, parent } => {
                 let parent = self.get(parent);
                 let (name, code) = (parent.name.clone(), parent.code.inherited_by(pid));
                 self.replace(pid, name, code, recording);
             }
-            Record::Lost => self.by_pid.values_mut().for_each(|process| process.code.doubt()),
+            PerfRecord::Lost => self.by_pid.values_mut().for_each(|process| process.code.doubt()),
         }
     }
 
@@ -125,9 +125,9 @@ impl Followed {
         Self { key: ProcessKey(*keys_used), name, code, was_heard_of: true }
     }
 
-    fn label(&self, pid: pid_t) -> Label {
+    fn label(&self, pid: pid_t) -> ProcessLabel {
         let name = Some(procfs::name(pid)).filter(|name| !name.is_empty()).or(self.name.clone());
-        Label { pid, name: name.unwrap_or_default(), unit: procfs::unit(pid) }
+        ProcessLabel { pid, name: name.unwrap_or_default(), unit: procfs::unit(pid) }
     }
 }
 

@@ -1,16 +1,25 @@
 //! The kernel's records, reduced to what is used.
 
 use libc::pid_t;
+use perf_event::data::endian::Native;
+use perf_event::data::parse::{ParseConfig, Parser};
 use perf_event::data::{self, SampleRegsAbi};
 
-use crate::check::activity::Registers;
+use crate::check::activity::SampledRegisters;
 use crate::check::stack::Mapping;
 
 /// RCX, RDX, RSI, RDI, RBP, RSP, RIP and the flags, by perf's numbers, and then R10.
 pub(super) const REGISTERS: u64 = 0b11_1111_1100 | 1 << 18;
+/// The types of records.
+const LOST: u32 = 2;
+const COMM: u32 = 3;
+const FORK: u32 = 7;
+const SAMPLE: u32 = 9;
+const MMAP2: u32 = 10;
+/// Marks a new name that comes from an `execve`.
 const COMM_EXEC: u16 = 1 << 13;
 
-pub(super) enum Record {
+pub(super) enum PerfRecord {
     Tick(Box<Tick>),
     Mapped {
         pid: pid_t,
@@ -33,41 +42,53 @@ pub(super) struct Tick {
     pub(super) pid: pid_t,
     pub(super) tid: pid_t,
     /// In the program or in the kernel.
-    pub(super) interrupted: Registers,
+    pub(super) interrupted: SampledRegisters,
     /// As the program last had them. Absent for a thread of the kernel.
-    pub(super) program: Option<Registers>,
+    pub(super) program: Option<SampledRegisters>,
     pub(super) is_32_bit: bool,
     pub(super) stack: Vec<u8>,
 }
 
-impl Record {
-    pub(super) fn with_time(raw: &perf_event::Record<'_>) -> Option<(u64, Self)> {
-        let record = match raw.parse_record().ok()? {
-            data::Record::Sample(sample) => {
-                return Some((sample.time()?, Self::Tick(Box::new(Tick::of(&sample)?))));
-            }
-            data::Record::Mmap2(new) => Self::Mapped {
-                pid: new.pid as pid_t,
-                mapping: Mapping {
+impl PerfRecord {
+    /// The crate's own `parse_record` would bring in a parser for every other type of record.
+    pub(super) fn with_time(
+        raw: &perf_event::Record<'_>,
+        config: &ParseConfig<Native>,
+    ) -> Option<(u64, Self)> {
+        let bytes = raw.to_contiguous();
+        if raw.ty() == SAMPLE {
+            let sample: data::Sample = Parser::new(&*bytes, config.clone()).parse().ok()?;
+            return Some((sample.time()?, Self::Tick(Box::new(Tick::of(&sample)?))));
+        }
+        // Any other record ends with its thread's ids and its time.
+        let (body, time) = bytes.split_last_chunk()?;
+        let (body, _ids) = body.split_last_chunk::<8>()?;
+        let mut parser = Parser::new(body, config.clone());
+        let record = match raw.ty() {
+            MMAP2 => {
+                let new: data::Mmap2 = parser.parse().ok()?;
+                let mapping = Mapping {
                     addresses: new.addr..new.addr.checked_add(new.len)?,
                     file_offset: new.pgoff,
                     device: (new.maj()?, new.min()?),
                     inode: new.ino()?,
                     path: String::from_utf8_lossy(&new.filename).into_owned(),
-                },
-            },
-            data::Record::Comm(new) if raw.misc() & COMM_EXEC != 0 => {
+                };
+                Self::Mapped { pid: new.pid as pid_t, mapping }
+            }
+            COMM if raw.misc() & COMM_EXEC != 0 => {
+                let new: data::Comm = parser.parse().ok()?;
                 let name = String::from_utf8_lossy(&new.comm).into_owned();
                 Self::Executed { pid: new.pid as pid_t, name }
             }
-            data::Record::Fork(new) if new.pid != new.ppid => {
+            FORK => {
+                let new = parser.parse::<data::Fork>().ok().filter(|new| new.pid != new.ppid)?;
                 Self::Forked { pid: new.pid as pid_t, parent: new.ppid as pid_t }
             }
-            data::Record::Lost(_) => Self::Lost,
+            LOST => Self::Lost,
             _ => return None,
         };
-        // Any other record than a sample has the time at its end.
-        Some((u64::from_ne_bytes(*raw.to_contiguous().last_chunk()?), record))
+        Some((u64::from_ne_bytes(*time), record))
     }
 }
 
@@ -85,7 +106,7 @@ impl Tick {
     }
 }
 
-fn registers(all: &data::Registers<'_>) -> Option<Registers> {
+fn registers(all: &data::Registers<'_>) -> Option<SampledRegisters> {
     let &[rcx, rdx, rsi, rdi, rbp, rsp, rip, eflags, r10] = &*all.regs else { return None };
-    Some(Registers { rip, rsp, rbp, rsi, rdi, rcx, rdx, r10, eflags })
+    Some(SampledRegisters { rip, rsp, rbp, rsi, rdi, rcx, rdx, r10, eflags })
 }

@@ -70,7 +70,7 @@ const GO_PACKAGES: &[&str] = &[
     "sync", "syscall", "testing", "text", "vendor",
 ];
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Frame {
     pub(crate) function: Option<String>,
     pub(crate) file: Option<String>,

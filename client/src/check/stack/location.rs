@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::c_library::CLibrary;
 use super::frame::Frame;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::check) enum Location {
     /// At an address as the file itself counts them, whatever process it was loaded into.
     InObject { object: usize, offset: u64 },
@@ -16,7 +16,7 @@ pub(in crate::check) enum Location {
 }
 
 /// Who asked for a copy.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(in crate::check) struct Caller {
     /// The innermost first.
     pub(in crate::check) stack: Vec<Location>,
@@ -24,14 +24,14 @@ pub(in crate::check) struct Caller {
 }
 
 /// The object that tells which C library a process has.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(in crate::check) struct Linkage {
     pub(in crate::check) object: usize,
 }
 
 /// What the files say of some callers.
 #[derive(Default)]
-pub(in crate::check) struct Names {
+pub(in crate::check) struct Symbolized {
     /// Several where functions were inlined, the innermost first.
     pub(in crate::check) frames: HashMap<Location, Vec<Frame>>,
     pub(in crate::check) libraries: HashMap<Linkage, CLibrary>,

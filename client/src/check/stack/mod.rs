@@ -15,7 +15,7 @@ mod unwinder;
 pub(super) use self::c_library::{CLibrary, GlibcBuild};
 pub(super) use self::code_map::{CodeMap, Mapping};
 pub(crate) use self::frame::{Frame, Runtime};
-pub(super) use self::location::{Caller, Names};
+pub(super) use self::location::{Caller, Symbolized};
 #[cfg(test)]
 pub(super) use self::location::{Linkage, Location};
 pub(super) use self::top::StackTop;

@@ -1,10 +1,10 @@
 //! Gives names to the locations of some callers, reading each file once.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::c_library::{CLibrary, is_in_memcpy};
 use super::frame::Frame;
-use super::location::{Caller, Linkage, Location, Names};
+use super::location::{Caller, Linkage, Location, Symbolized};
 use super::object_file::ObjectFile;
 use super::perf_map::PerfMap;
 use super::symbols;
@@ -15,9 +15,9 @@ pub(super) fn names(
     objects: &[ObjectFile],
     perf_maps: &[PerfMap],
     budget: u64,
-) -> Names {
-    let mut names = Names::default();
-    let mut offsets: BTreeMap<usize, BTreeSet<u64>> = BTreeMap::new();
+) -> Symbolized {
+    let mut names = Symbolized::default();
+    let mut offsets: HashMap<usize, BTreeSet<u64>> = HashMap::new();
     let mut addresses = offsets.clone();
     for &location in callers.iter().flat_map(|caller| &caller.stack) {
         match location {
@@ -41,7 +41,7 @@ pub(super) fn names(
             names.frames.insert(Location::Generated { perf_map, address }, vec![frame]);
         }
     }
-    let linkages: BTreeSet<_> = callers.iter().filter_map(|caller| caller.linkage).collect();
+    let linkages: HashSet<_> = callers.iter().filter_map(|caller| caller.linkage).collect();
     let library = |linkage: Linkage| Some((linkage, CLibrary::of(&objects[linkage.object])?));
     names.libraries = linkages.into_iter().filter_map(library).collect();
     for &innermost in callers.iter().filter_map(|caller| caller.stack.first()) {
@@ -50,7 +50,7 @@ pub(super) fn names(
     names
 }
 
-fn name_stripped_memcpy(location: Location, objects: &[ObjectFile], names: &mut Names) {
+fn name_stripped_memcpy(location: Location, objects: &[ObjectFile], names: &mut Symbolized) {
     if let Location::InObject { object, offset } = location
         && let Some(CLibrary::Glibc(_)) = names.libraries.get(&Linkage { object })
         && let Some(frame) = names.frames.get_mut(&location).and_then(|frames| frames.first_mut())

@@ -1,6 +1,6 @@
 //! The names that a runtime gives its generated code, in `/tmp/perf-PID.map`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashMap};
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::os::fd::OwnedFd;
@@ -34,7 +34,7 @@ impl PerfMap {
         }
     }
 
-    pub(super) fn frames(&self, addresses: &BTreeSet<u64>) -> BTreeMap<u64, Frame> {
+    pub(super) fn frames(&self, addresses: &BTreeSet<u64>) -> HashMap<u64, Frame> {
         self.open().map(|file| frames_in(file, addresses)).unwrap_or_default()
     }
 
@@ -48,9 +48,9 @@ impl PerfMap {
 }
 
 /// Memory is used again for other code, so the last line that spans an address names it.
-fn frames_in(map: impl Read, addresses: &BTreeSet<u64>) -> BTreeMap<u64, Frame> {
+fn frames_in(map: impl Read, addresses: &BTreeSet<u64>) -> HashMap<u64, Frame> {
     let mut lines = BufReader::new(map.take(MOST_BYTES));
-    let (mut frames, mut line) = (BTreeMap::new(), Vec::new());
+    let (mut frames, mut line) = (HashMap::new(), Vec::new());
     while lines.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line).is_ok_and(|len| len > 0) {
         if let Some((span, name)) = entry(String::from_utf8_lossy(&line).trim_end()) {
             frames.extend(addresses.range(span).map(|&address| (address, frame(name))));
@@ -77,16 +77,16 @@ fn frame(name: &str) -> Frame {
     Frame { function: Some(function.into()), file: file.map(Into::into), line, ..Frame::default() }
 }
 
-type Source<'a> = (&'a str, Option<&'a str>, Option<u32>);
+type FunctionAndPlace<'a> = (&'a str, Option<&'a str>, Option<u32>);
 
 /// `py::load:/src/job.py`
-fn python(name: &str) -> Option<Source<'_>> {
+fn python(name: &str) -> Option<FunctionAndPlace<'_>> {
     let (function, file) = name.strip_prefix("py::")?.split_once(':')?;
     Some((function, Some(file), None))
 }
 
 /// `JS:*load /src/job.js:12:5`, where the mark tells how far it was optimised.
-fn node(name: &str) -> Option<Source<'_>> {
+fn node(name: &str) -> Option<FunctionAndPlace<'_>> {
     let kinds = ["JS:", "LazyCompile:", "Function:", "InterpretedFunction:", "Script:", "Eval:"];
     let name = kinds.iter().find_map(|kind| name.strip_prefix(kind))?;
     let (function, place) = name.trim_start_matches(['*', '~', '^', '+']).split_once(' ')?;
@@ -111,9 +111,11 @@ mod tests {
                    0x0000000000000030 0x0000000000000010 int Read.load(byte[], int)\n\
                    40 10 Interpreter\n\
                    ffffffffffffffff 10 too far";
-        let frames = frames_in(map.as_bytes(), &[0x17, 0x18, 0x20, 0x3f, 0x40].into());
-        let named = frames.iter().map(|(&address, frame)| {
-            (address, frame.function.as_deref().unwrap(), frame.file.as_deref(), frame.line)
+        let addresses = [0x17, 0x18, 0x20, 0x3f, 0x40];
+        let frames = frames_in(map.as_bytes(), &addresses.into());
+        let named = addresses.into_iter().filter_map(|address| {
+            let frame = frames.get(&address)?;
+            Some((address, frame.function.as_deref().unwrap(), frame.file.as_deref(), frame.line))
         });
         assert_eq!(
             named.collect::<Vec<_>>(),

@@ -1,7 +1,7 @@
 //! Function names from symbol tables, and files and lines from debug information.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashMap};
 use std::fs::File;
 use std::os::fd::AsRawFd;
 use std::path::PathBuf;
@@ -25,11 +25,11 @@ pub(super) fn frames(
     object: &ObjectFile,
     offsets: &BTreeSet<u64>,
     budget: u64,
-) -> BTreeMap<u64, Vec<Frame>> {
+) -> HashMap<u64, Vec<Frame>> {
     let id = object.file.as_ref().and_then(|file| with_elf(file, build_id)?);
     let separate = debug_file(object, id.as_deref());
-    let mut symbols = BTreeMap::new();
-    let mut found = BTreeMap::new();
+    let mut symbols = HashMap::new();
+    let mut found = HashMap::new();
     for file in object.file.iter().chain(&separate) {
         with_elf(file, |elf| {
             add_symbols(elf, offsets, &mut symbols);
@@ -64,7 +64,7 @@ pub(super) fn frames(
 }
 
 /// Only a symbol that spans an offset names it. In stripped code, the nearest would mislead.
-fn add_symbols(elf: &Elf<'_>, offsets: &BTreeSet<u64>, names: &mut BTreeMap<u64, String>) {
+fn add_symbols(elf: &Elf<'_>, offsets: &BTreeSet<u64>, names: &mut HashMap<u64, String>) {
     let all = elf.dynamic_symbols().chain(elf.symbols());
     for symbol in all.filter(|symbol| symbol.kind() == SymbolKind::Text) {
         let span = symbol.address()..symbol.address().saturating_add(symbol.size());
@@ -79,7 +79,7 @@ fn add_symbols(elf: &Elf<'_>, offsets: &BTreeSet<u64>, names: &mut BTreeMap<u64,
     }
 }
 
-fn add_go_frames(elf: &Elf<'_>, offsets: &BTreeSet<u64>, found: &mut BTreeMap<u64, Vec<Frame>>) {
+fn add_go_frames(elf: &Elf<'_>, offsets: &BTreeSet<u64>, found: &mut HashMap<u64, Vec<Frame>>) {
     let Some(table) = GoTable::of(elf) else { return };
     found.extend(offsets.iter().filter_map(|&offset| Some((offset, vec![table.frame(offset)?]))));
 }
@@ -87,7 +87,7 @@ fn add_go_frames(elf: &Elf<'_>, offsets: &BTreeSet<u64>, found: &mut BTreeMap<u6
 fn add_debug_frames(
     elf: &Elf<'_>,
     offsets: &BTreeSet<u64>,
-    found: &mut BTreeMap<u64, Vec<Frame>>,
+    found: &mut HashMap<u64, Vec<Frame>>,
 ) -> gimli::Result<()> {
     let sections = DwarfSections::load(|id| match id {
         // These are large, and describe only variables and macros.

@@ -1,6 +1,6 @@
 //! The top of a thread's stack, copied so that the thread need not wait while it is walked.
 
-use crate::check::activity::Registers;
+use crate::check::activity::SampledRegisters;
 use crate::check::procfs::Memory;
 
 pub(in crate::check) struct StackTop {
@@ -16,7 +16,11 @@ impl StackTop {
     /// Java and others read into a buffer of 8 KiB on the stack, and their callers lie past it.
     pub(in crate::check) const BYTES: usize = 16 << 10;
 
-    pub(in crate::check) fn read(address: u64, registers: &Registers, memory: &Memory) -> Self {
+    pub(in crate::check) fn read(
+        address: u64,
+        registers: &SampledRegisters,
+        memory: &Memory,
+    ) -> Self {
         let bytes = memory.read(registers.rsp, &mut [0; Self::BYTES]).to_vec();
         Self { address, rsp: registers.rsp, rbp: registers.rbp, bytes }
     }

@@ -9,7 +9,7 @@ use libc::pid_t;
 
 use super::code_map::{CodeMap, Mapping};
 use super::go::GoTable;
-use super::location::{Caller, Linkage, Location, Names};
+use super::location::{Caller, Linkage, Location, Symbolized};
 use super::naming;
 use super::object_file::{self, Elf, ObjectFile};
 use super::perf_map::PerfMap;
@@ -97,7 +97,7 @@ impl Unwinder {
     pub(in crate::check) fn into_names<'a>(
         self,
         callers: impl Iterator<Item = &'a Caller>,
-    ) -> Names {
+    ) -> Symbolized {
         let Self { objects, perf_maps, budget, tables, loaded, .. } = self;
         drop((tables, loaded));
         naming::names(&callers.collect::<Vec<_>>(), &objects, &perf_maps, budget)

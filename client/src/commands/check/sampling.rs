@@ -15,7 +15,7 @@ use crate::check::{
     self, CheckFindings, Checker, Gate, Gauge, Program, Refusal, Sampler, ShellJob, Subject,
 };
 use crate::commands::Usage;
-use crate::terminal::check::{self as words, Detail};
+use crate::terminal::check::{self as words, Verbosity};
 use crate::terminal::tell;
 
 const FAILED: u8 = 1;
@@ -125,8 +125,8 @@ fn subject(options: &CheckOptions) -> Subject {
 /// The files come first, since a terminal that has gone, or a full pipe, may hold up the words.
 fn report(findings: &CheckFindings, options: &CheckOptions) -> Result<()> {
     let saved = save(findings, options);
-    let detail = Detail { whole_stacks: options.verbose, verifies: options.verify };
-    tell(&words::findings(findings, detail));
+    let verbosity = Verbosity { whole_stacks: options.verbose, verifies: options.verify };
+    tell(&words::findings(findings, verbosity));
     saved
 }
 

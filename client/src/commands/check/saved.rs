@@ -58,11 +58,10 @@ fn show_all(files: &[PathBuf], format: Format) -> Result<()> {
     Ok(())
 }
 
-/// An object, from each file's name to its findings.
+/// An array, in the order of the files.
 fn json(all: &[(String, CheckFindings)]) -> String {
-    let by_name: std::collections::BTreeMap<_, _> =
-        all.iter().map(|(name, it)| (name, it)).collect();
-    serde_json::to_string(&by_name).expect("findings are plain data") + "\n"
+    let findings: Vec<_> = all.iter().map(|(_, findings)| findings).collect();
+    serde_json::to_string(&findings).expect("findings are plain data") + "\n"
 }
 
 fn read(file: &Path) -> Result<CheckFindings> {

@@ -11,7 +11,7 @@ const PARTLY_CACHED: Size = Size::mib(8);
 /// What a pipe holds unless it is enlarged.
 const PIPE_CAPACITY: Size = Size::kib(64);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum CopyMethod {
     RepMovsb,
     /// Or any other `rep movs` of more than a byte at a time.
@@ -46,7 +46,7 @@ impl CopyMethod {
 }
 
 /// A kind of copy, by all that its cost depends on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct CopyKind {
     pub(crate) method: CopyMethod,
     pub(crate) size: Size,

@@ -30,7 +30,7 @@ pub(crate) enum Comparison {
     Slowdown,
     /// The same copy at a fast distance, each as it usually is.
     GainByMoving,
-    /// The vector loop at the same distance, each as it usually is.
+    /// The vector loop, each as it usually is.
     GainByVectorLoop,
 }
 
@@ -72,11 +72,12 @@ impl Calibration {
         }
         let mut workload = Workload::new(kind, self.timer)?;
         let routine = workload::routine(kind.method);
-        let other_way = match comparison {
-            Comparison::GainByVectorLoop => (Isa::best().vector(), distance),
-            _ => (routine, distance.plus(OTHER_SIDE_OF_THE_PAGE)),
+        let other_routine = match comparison {
+            Comparison::GainByVectorLoop => Isa::best().vector(),
+            Comparison::Slowdown | Comparison::GainByMoving => routine,
         };
-        let cases = [other_way, (routine, distance)];
+        // Our vector loop moves too. At short distances it dips, where glibc's runs backwards.
+        let cases = [(other_routine, distance.plus(OTHER_SIDE_OF_THE_PAGE)), (routine, distance)];
         let mut samples =
             interleave(&cases, ROUNDS, |&(routine, distance), _| workload.rate(routine, distance))?;
         // The fastest samples are those that the caches happened to serve, which flatters a cure.

@@ -74,8 +74,10 @@ impl Workload {
         // Fresh pages and pipes need untimed work before each copy.
         let alone = self.kind.fresh || matches!(self.other_end, OtherEnd::Pipe { .. });
         let copies = if alone { 1 } else { self.timer.copies(piece) };
+        // Non-temporal stores empty the caches, and one pass does not fill them again.
+        let untimed = if self.kind.method.is_non_temporal() { 3 } else { 1 };
         if piece < PIECE {
-            self.copy(routine, distance, piece.bytes(), 1)?;
+            self.copy(routine, distance, piece.bytes(), untimed)?;
         }
         self.copy(routine, distance, piece.bytes(), copies)
     }

@@ -1,12 +1,16 @@
 //! What to do about the sites: an environment to try, and where to move the buffer.
 
 use super::command_line::{assignments, under};
-use super::findings::Detail;
+use super::findings::Verbosity;
 use super::words::{about, paragraph};
-use crate::check::{CheckFindings, NoCure, Path, Proposal, Site, Subject};
+use crate::check::{CheckFindings, NoCure, Path, Proposal, SlowSite, Subject};
 
 /// `first` is the heaviest site of the table's first row.
-pub(super) fn advice(findings: &CheckFindings, first: &Site, detail: Detail) -> Vec<String> {
+pub(super) fn advice(
+    findings: &CheckFindings,
+    first: &SlowSite,
+    verbosity: Verbosity,
+) -> Vec<String> {
     if !findings.is_worth_curing() {
         return Vec::new();
     }
@@ -40,7 +44,7 @@ pub(super) fn advice(findings: &CheckFindings, first: &Site, detail: Detail) -> 
         );
     }
     closing.extend(first.move_by.map(|bytes| moving(first.path, bytes)));
-    if !findings.cures.is_empty() && !detail.verifies && command.is_some() {
+    if !findings.cures.is_empty() && !verbosity.verifies && command.is_some() {
         closing.push("Add --verify to time the command with and without each cure.".into());
     }
     parts.push(closing.iter().map(|sentence| paragraph(sentence)).collect());

@@ -9,23 +9,23 @@ use super::words::{about, count, describe, paragraph, percent, seconds};
 use crate::check::{Basis, CheckFindings, Checked, Estimate, Gate, Spread, Subject};
 
 #[derive(Clone, Copy)]
-pub(crate) struct Detail {
+pub(crate) struct Verbosity {
     pub(crate) whole_stacks: bool,
     /// Whether `--verify` was given, and so need not be suggested.
     pub(crate) verifies: bool,
 }
 
-pub(crate) fn findings(findings: &CheckFindings, detail: Detail) -> String {
+pub(crate) fn findings(findings: &CheckFindings, verbosity: Verbosity) -> String {
     let mut parts = Vec::new();
     if findings.is_too_short() || findings.sites.is_empty() {
         parts.push(nothing_found(findings));
     } else if let Some(&Subject::Host { cpus, seconds }) = subject(findings) {
-        parts.extend(host(findings, cpus, seconds, detail));
+        parts.extend(host(findings, cpus, seconds, verbosity));
     } else {
-        let rows = Row::all(&findings.sites, detail);
-        parts.extend([headline(findings), table(&rows, detail)]);
+        let rows = Row::all(&findings.sites, verbosity);
+        parts.extend([headline(findings), table(&rows, verbosity)]);
         parts.extend(naming_hint(rows[0].heaviest));
-        parts.extend(advice(findings, rows[0].heaviest, detail));
+        parts.extend(advice(findings, rows[0].heaviest, verbosity));
     }
     parts.push(notes(findings).iter().map(|note| paragraph(note)).collect());
     parts.retain(|part| !part.is_empty());
@@ -38,9 +38,9 @@ pub(crate) fn saved_findings(saved: &CheckFindings) -> String {
         let brand = cpu.brand.as_deref().unwrap_or("an unnamed CPU");
         format!("Checked {}\nat {at}, on {brand} ({}).", describe(subject), cpu.slug)
     };
-    let detail = Detail { whole_stacks: false, verifies: !saved.trials.is_empty() };
-    let verified = detail.verifies.then(|| trials(saved));
-    let parts = [saved.checked.as_ref().map(heading), Some(findings(saved, detail)), verified];
+    let verbosity = Verbosity { whole_stacks: false, verifies: !saved.trials.is_empty() };
+    let verified = verbosity.verifies.then(|| trials(saved));
+    let parts = [saved.checked.as_ref().map(heading), Some(findings(saved, verbosity)), verified];
     let text = parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n");
     // Every word of it may come from the file.
     text.lines().map(|line| offsetbench_report::printable(line) + "\n").collect()

@@ -3,7 +3,7 @@
 use offsetbench_report::printable;
 
 use super::words::path;
-use crate::check::{CheckFindings, Frame, Site};
+use crate::check::{CheckFindings, Frame, SlowSite};
 
 pub(crate) fn folded(findings: &CheckFindings) -> String {
     match &findings.processes {
@@ -14,8 +14,8 @@ pub(crate) fn folded(findings: &CheckFindings) -> String {
     }
 }
 
-fn lines(process: Option<&String>, sites: &[Site], cpu_seconds: f64) -> String {
-    let line = |site: &Site| {
+fn lines(process: Option<&String>, sites: &[SlowSite], cpu_seconds: f64) -> String {
+    let line = |site: &SlowSite| {
         let frames = site.stack.iter().rev().map(name).chain([format!("[{}]", path(site.path))]);
         let names = process.cloned().into_iter().chain(frames);
         let names: Vec<_> = names.map(|name| printable(&name).replace(';', ",")).collect();

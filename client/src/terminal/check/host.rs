@@ -1,11 +1,9 @@
 //! The report on a whole host: which processes pay, and which to look into next.
 
-use std::collections::BTreeMap;
-
-use super::findings::Detail;
+use super::findings::Verbosity;
 use super::sites::{Row, table};
 use super::words::{columns, count, distances, path, percent};
-use crate::check::{CheckFindings, ProcessFindings};
+use crate::check::{CheckFindings, ProcessFindings, groups, heaviest_first};
 use crate::terminal::command_line;
 
 const MOST_ROWS: usize = 10;
@@ -19,7 +17,7 @@ pub(super) fn host(
     findings: &CheckFindings,
     cpus: usize,
     seconds: f64,
-    detail: Detail,
+    verbosity: Verbosity,
 ) -> Vec<String> {
     let busy = findings.cpu_seconds / seconds;
     let share = findings.in_window.share;
@@ -31,7 +29,7 @@ pub(super) fn host(
     )];
     let services = services(findings.processes.as_deref().unwrap_or_default());
     let Some(first) = services.first() else { return parts };
-    let most = if detail.whole_stacks { services.len() } else { services.len().min(MOST_ROWS) };
+    let most = if verbosity.whole_stacks { services.len() } else { services.len().min(MOST_ROWS) };
     let (shown, left_out) = services.split_at(most);
 
     let header = ["CPUs", "of its time", "process", "unit", "path", "distance"].map(String::from);
@@ -43,9 +41,9 @@ pub(super) fn host(
         text += &format!("  {cpus:.2}  in {} more; --verbose has them all\n", left_out.len());
     }
     parts.push(text);
-    if detail.whole_stacks {
+    if verbosity.whole_stacks {
         parts.extend(shown.iter().map(|service| service.0[0]).map(|process| {
-            let sites = table(&Row::all(&process.sites, detail), detail);
+            let sites = table(&Row::all(&process.sites, verbosity), verbosity);
             format!("{} ({}):\n{sites}", offsetbench_report::printable(&process.name), process.pid)
         }));
     }
@@ -57,13 +55,9 @@ pub(super) fn host(
 }
 
 fn services(processes: &[ProcessFindings]) -> Vec<Service<'_>> {
-    let mut by_name: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for process in processes.iter().filter(|process| !process.sites.is_empty()) {
-        by_name.entry((&process.name, &process.unit)).or_default().push(process);
-    }
-    let mut services: Vec<_> = by_name.into_values().map(Service).collect();
-    services.sort_by(|a, b| b.slow_seconds().total_cmp(&a.slow_seconds()));
-    services
+    let paying = processes.iter().filter(|process| !process.sites.is_empty());
+    let by_name = groups(paying, |&process| (&process.name, &process.unit));
+    heaviest_first(by_name.into_iter().map(Service), Service::slow_seconds)
 }
 
 impl Service<'_> {

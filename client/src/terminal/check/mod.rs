@@ -12,7 +12,7 @@ mod sites;
 mod verification;
 mod words;
 
-pub(crate) use self::findings::{Detail, findings, gate, saved_findings};
+pub(crate) use self::findings::{Verbosity, findings, gate, saved_findings};
 pub(crate) use self::fleet::{fleet_csv, fleet_text};
 pub(crate) use self::folded::folded;
 pub(crate) use self::notes::PTRACE_CAN_BE_NOTICED;

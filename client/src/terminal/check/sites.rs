@@ -1,12 +1,10 @@
 //! The table of sites.
 
-use std::collections::BTreeMap;
-
 use offsetbench_report::printable;
 
-use super::findings::Detail;
+use super::findings::Verbosity;
 use super::words::{count, distances, paragraph, path, percent};
-use crate::check::{Frame, Runtime, Site};
+use crate::check::{Frame, Runtime, SlowSite, groups, heaviest_first};
 
 const MOST_ROWS: usize = 5;
 const MOST_FRAMES: usize = 4;
@@ -18,21 +16,18 @@ const INDENT: usize = 33;
 
 /// One call site, whoever called it; or with whole stacks, one site.
 pub(super) struct Row<'a> {
-    pub(super) heaviest: &'a Site,
-    sites: Vec<&'a Site>,
+    pub(super) heaviest: &'a SlowSite,
+    sites: Vec<&'a SlowSite>,
 }
 
 impl<'a> Row<'a> {
     /// `sites` come heaviest first, and so do the rows.
-    pub(super) fn all(sites: &'a [Site], detail: Detail) -> Vec<Self> {
-        let mut rows = BTreeMap::new();
-        for (index, site) in sites.iter().enumerate() {
-            let key = (site.call_site(), detail.whole_stacks.then_some(index));
-            rows.entry(key).or_insert(Self { heaviest: site, sites: Vec::new() }).sites.push(site);
-        }
-        let mut rows: Vec<_> = rows.into_values().collect();
-        rows.sort_by(|a, b| b.share().total_cmp(&a.share()));
-        rows
+    pub(super) fn all(sites: &'a [SlowSite], verbosity: Verbosity) -> Vec<Self> {
+        let row = |sites: Vec<&'a SlowSite>| Self { heaviest: sites[0], sites };
+        let rows = groups(sites, |&site| {
+            (site.call_site(), verbosity.whole_stacks.then_some(&site.stack))
+        });
+        heaviest_first(rows.into_iter().map(row), Self::share)
     }
 
     fn share(&self) -> f64 {
@@ -49,7 +44,7 @@ impl<'a> Row<'a> {
             0..=2 => stack[..own].iter().map(frame).collect(),
             _ => vec![frame(&stack[0]), format!("({} frames of libraries)", own - 1)],
         };
-        let own_frames = |site: &'a Site| site.stack.iter().filter(|frame| frame.is_own());
+        let own_frames = |site: &'a SlowSite| site.stack.iter().filter(|frame| frame.is_own());
         let is_shared = |&(index, caller): &(usize, &Frame)| {
             self.sites.iter().all(|site| own_frames(site).nth(index) == Some(caller))
         };
@@ -60,12 +55,12 @@ impl<'a> Row<'a> {
     }
 }
 
-pub(super) fn table(rows: &[Row<'_>], detail: Detail) -> String {
-    let most = if detail.whole_stacks { rows.len() } else { rows.len().min(MOST_ROWS) };
+pub(super) fn table(rows: &[Row<'_>], verbosity: Verbosity) -> String {
+    let most = if verbosity.whole_stacks { rows.len() } else { rows.len().min(MOST_ROWS) };
     let (shown, left_out) = rows.split_at(most);
     let mut table = HEADER.to_owned();
     for row in shown {
-        let frames = match detail.whole_stacks {
+        let frames = match verbosity.whole_stacks {
             true => row.heaviest.stack.iter().map(frame).collect(),
             false => row.folded_stack(),
         };
@@ -85,7 +80,7 @@ pub(super) fn table(rows: &[Row<'_>], detail: Detail) -> String {
 }
 
 /// How to make a runtime name its code, where none of the user's own was found.
-pub(super) fn naming_hint(site: &Site) -> Option<String> {
+pub(super) fn naming_hint(site: &SlowSite) -> Option<String> {
     if site.stack.iter().any(Frame::is_own) {
         return None;
     }

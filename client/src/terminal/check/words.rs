@@ -1,12 +1,10 @@
 //! Figures and lists, as the report writes them.
 
-use std::collections::BTreeSet;
-
-use offsetbench_report::printable;
 use offsetbench_report::render::{join, wrap};
+use offsetbench_report::{Distance, printable};
 
 use super::command_line::{line, quoted};
-use crate::check::{Path, Site, Spread, Subject};
+use crate::check::{Path, SlowSite, Spread, Subject};
 
 /// As wide as the report's first sentence, which should not be broken.
 const WIDTH: usize = 79;
@@ -54,11 +52,15 @@ pub(super) fn path(path: Path) -> &'static str {
 }
 
 /// Such as "16", "8, 24" or, for more than that, "1..31".
-pub(super) fn distances<'a>(sites: impl Iterator<Item = &'a Site>) -> String {
-    let of_site = |site: &'a Site| {
-        site.distances.iter().flat_map(|run| run.distances()).chain([site.distance])
-    };
-    let seen = Vec::from_iter(sites.flat_map(of_site).collect::<BTreeSet<_>>());
+pub(super) fn distances<'a>(sites: impl Iterator<Item = &'a SlowSite>) -> String {
+    let mut is_seen = [false; Distance::COUNT];
+    for site in sites {
+        for distance in site.distances.iter().flat_map(|run| run.distances()).chain([site.distance])
+        {
+            is_seen[distance.index()] = true;
+        }
+    }
+    let seen: Vec<_> = Distance::all().filter(|distance| is_seen[distance.index()]).collect();
     match seen[..] {
         [] => String::new(),
         [only] => only.to_string(),

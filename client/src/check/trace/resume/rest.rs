@@ -15,13 +15,13 @@ pub(super) const SYS_IO_PGETEVENTS: i64 = 333;
 pub(super) enum Rest {
     /// The call has done all that it would have done alone.
     Nothing,
-    Step(Step),
+    NextCall(NextCall),
     /// The call may have been cut, but no other would do just what is left.
     OutOfReach,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Step {
+pub(super) struct NextCall {
     pub(super) number: i64,
     pub(super) arguments: [u64; 6],
 }
@@ -232,5 +232,5 @@ impl CutCall<'_> {
 }
 
 fn step(number: i64, arguments: [u64; 6]) -> Option<Rest> {
-    Some(Rest::Step(Step { number, arguments }))
+    Some(Rest::NextCall(NextCall { number, arguments }))
 }

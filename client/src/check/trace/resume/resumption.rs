@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use libc::{pid_t, user_regs_struct};
 
-use super::rest::{self, Rest, SYS_IO_PGETEVENTS, Step};
+use super::rest::{self, NextCall, Rest, SYS_IO_PGETEVENTS};
 use super::wait::Deadline;
 use crate::check::activity::{FileKind, Stopped, SystemCall};
 use crate::check::procfs;
@@ -26,7 +26,7 @@ pub(in crate::check::trace) struct Resumption {
     call: SystemCall,
     /// The result so far, once there has been one that is no error.
     done: Option<u64>,
-    step: Step,
+    step: NextCall,
     is_in_step: bool,
     deadline: Option<Deadline>,
     tries: u32,
@@ -63,13 +63,13 @@ impl Resumption {
         };
         let done = u64::try_from(call.result).ok();
         let step = match done.map(|done| rest::after(&call, done, stopped)) {
-            Some(Rest::Step(step)) => step,
+            Some(Rest::NextCall(step)) => step,
             Some(Rest::OutOfReach) => {
                 Self::let_stand(stopped)?;
                 return Ok(Beginning::OutOfReach);
             }
             None if needs_watching(&call) => {
-                Step { number: call.number, arguments: call.arguments }
+                NextCall { number: call.number, arguments: call.arguments }
             }
             Some(Rest::Nothing) | None => return Ok(Beginning::NotBroken),
         };
@@ -164,7 +164,7 @@ impl Resumption {
         let done = self.done.unwrap_or(0) + more;
         self.done = Some(done);
         self.deadline.take_if(|deadline| deadline.ends_with_progress);
-        let Rest::Step(step) = rest::after(&self.call, done, stopped) else { return false };
+        let Rest::NextCall(step) = rest::after(&self.call, done, stopped) else { return false };
         self.step = step;
         let is_due = self.deadline.is_some_and(|deadline| deadline.has_passed());
         // A rest that did nothing has met the end, unless it was broken too.
@@ -223,6 +223,6 @@ fn has_signal_waiting(tid: pid_t) -> bool {
     procfs::status(tid).is_ok_and(|status| (status.sigpnd | status.shdpnd) & !status.sigblk != 0)
 }
 
-fn is_socket(step: &Step, tid: pid_t) -> bool {
+fn is_socket(step: &NextCall, tid: pid_t) -> bool {
     FileKind::of(tid, step.arguments[0] as u32) == Some(FileKind::Socket)
 }
