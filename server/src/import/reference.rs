@@ -7,11 +7,12 @@ use super::importer::{Imported, Importer};
 use crate::db::Db;
 
 pub(crate) const REFERENCE_SOURCE: &str = "the offsetbench project";
-const RUNS: [&[u8]; 4] = [
+const RUNS: [&[u8]; 5] = [
     include_bytes!("../../data/reference/skylake.json"),
     include_bytes!("../../data/reference/ice-lake.json"),
     include_bytes!("../../data/reference/zen3-milan.json"),
     include_bytes!("../../data/reference/zen4-genoa.json"),
+    include_bytes!("../../data/reference/zen5-turin.json"),
 ];
 
 /// Those that are stored already stay as they are, hidden or not.

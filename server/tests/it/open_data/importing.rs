@@ -113,6 +113,7 @@ fn the_reference_runs_count_as_one_networks_virtual_machines_and_can_be_hidden()
             "intel-06-6a-6 not_affected",
             "amd-19-01-1 affected",
             "amd-19-11-1 affected",
+            "amd-1a-02-1 not_affected",
         ]
     );
     let milan = site.get("/api/v1/cpus/amd-19-01-1").json();
@@ -126,5 +127,5 @@ fn the_reference_runs_count_as_one_networks_virtual_machines_and_can_be_hidden()
         .ends(true, "hidden");
     let again = Site::start_with(&["--reference-runs", "--database-url", &site.database_url]);
     eventually("it has imported them", || again.log().contains(r#""new":0"#).then_some(()));
-    assert_eq!(again.dump().len(), 3);
+    assert_eq!(again.dump().len(), 4);
 }
