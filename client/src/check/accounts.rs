@@ -15,7 +15,7 @@ const DEVIATIONS: f64 = 1.96;
 const FEWEST_TICKS: f64 = 20.0;
 
 #[derive(Default)]
-pub(super) struct Tally {
+pub(super) struct Accounts {
     pub(super) samples: u64,
     /// All that the program used, by the kernel's count.
     pub(super) cpu: Duration,
@@ -53,7 +53,7 @@ impl Estimate {
     }
 }
 
-impl Tally {
+impl Accounts {
     pub(super) fn add_sample(&mut self, weight: Weight) {
         self.samples += 1;
         self.ticks += weight.ticks;
@@ -130,12 +130,12 @@ mod tests {
 
     const MILLISECOND: Duration = Duration::from_millis(1);
 
-    fn tally_of(samples: u32) -> Tally {
-        let mut tally = Tally::default();
+    fn tally_of(samples: u32) -> Accounts {
+        let mut accounts = Accounts::default();
         for _ in 0..samples {
-            tally.add_sample(Weight::of_one_tick(MILLISECOND));
+            accounts.add_sample(Weight::of_one_tick(MILLISECOND));
         }
-        tally
+        accounts
     }
 
     fn percents(estimate: Estimate) -> [f64; 3] {
@@ -156,9 +156,13 @@ mod tests {
     #[test]
     fn one_heavy_sample_widens_the_interval_unless_every_tick_saw_it() {
         let width = |ticks| {
-            let mut tally = tally_of(100);
-            tally.add_sample(Weight { cpu: MILLISECOND * 100, ticks, displaced: Duration::ZERO });
-            let estimate = tally.estimate(MILLISECOND * 100);
+            let mut accounts = tally_of(100);
+            accounts.add_sample(Weight {
+                cpu: MILLISECOND * 100,
+                ticks,
+                displaced: Duration::ZERO,
+            });
+            let estimate = accounts.estimate(MILLISECOND * 100);
             estimate.high - estimate.low
         };
         assert!(width(1.0) > 0.6 && width(100.0) < 0.2);

@@ -18,7 +18,7 @@ use super::profile::Profile;
 use super::program::Program;
 use super::refusal::Refusal;
 use super::stack::Unwinder;
-use super::subject::{Checked, Subject};
+use super::subject::{CheckSubject, Checked};
 use super::{perf, procfs, trace};
 
 /// The bytes of tables that may be held at once for a whole host.
@@ -79,8 +79,8 @@ impl Checker {
         };
         let status = status.ok_or(Refusal::Abandoned)?;
         // This also has the time of the children that no sampler may follow, such as setuid ones.
-        recording.profile.tally.raise_cpu_to(cpu_of_children().saturating_sub(cpu_before));
-        let subject = Subject::Command(program.words.clone());
+        recording.profile.accounts.raise_cpu_to(cpu_of_children().saturating_sub(cpu_before));
+        let subject = CheckSubject::Command(program.words.clone());
         Ok((self.findings(recording, subject, Some(&program.surroundings())), status))
     }
 
@@ -113,7 +113,7 @@ impl Checker {
             Sampler::Ptrace => trace::attach(job, &roots, limit, recording, on_attached)?,
         };
         self.ensure_wanted()?;
-        Ok(self.findings(recording, Subject::Pids(roots), Some(&surroundings)))
+        Ok(self.findings(recording, CheckSubject::Pids(roots), Some(&surroundings)))
     }
 
     /// The same for every process, which only perf can do.
@@ -139,7 +139,7 @@ impl Checker {
     fn findings(
         &self,
         Recording { profile, unwinder }: Recording,
-        subject: Subject,
+        subject: CheckSubject,
         surroundings: Option<&Surroundings>,
     ) -> CheckFindings {
         let checked = Checked::just_now(subject);

@@ -42,7 +42,7 @@ impl Variable {
 
 /// A cure to try.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Proposal {
+pub(crate) struct OfferedCure {
     pub(crate) environment: Environment,
     /// Of the whole run, under this very cure.
     pub(crate) speedup: Spread,
@@ -51,7 +51,7 @@ pub(crate) struct Proposal {
     pub(crate) changes_allocator: bool,
 }
 
-impl Proposal {
+impl OfferedCure {
     fn with(mut self, remedy: Remedy, now: &Surroundings) -> Self {
         // Both variables are lists. Of two values for one tunable, glibc takes the later.
         let variable = Variable::of(remedy);
@@ -121,7 +121,7 @@ pub(super) fn proposals(
     now: &Surroundings,
     least: Duration,
     speedup: impl Fn(Spread) -> Spread,
-) -> Vec<Proposal> {
+) -> Vec<OfferedCure> {
     let helped = |belongs: &dyn Fn(&NamedPlace) -> bool| {
         let members: Vec<_> =
             places.iter().filter(|it| glibc(it).is_some() && belongs(it)).collect();
@@ -129,7 +129,8 @@ pub(super) fn proposals(
         (members.iter().map(|place| place.slow.cpu()).sum::<Duration>() >= least)
             .then_some((build, members))
     };
-    let (mut base, mut saved, mut proposals) = (Proposal::default(), Spread::default(), Vec::new());
+    let (mut base, mut saved, mut proposals) =
+        (OfferedCure::default(), Spread::default(), Vec::new());
 
     let is_large = |place: &NamedPlace| place.is_memcpy && place.path == Path::NonTemporal;
     let large_too = helped(&is_large).is_some();
@@ -139,7 +140,7 @@ pub(super) fn proposals(
         && !tunable.is_in(now.value(Variable::Tunables))
     {
         saved = members.iter().map(|it| it.slow.savings.by_vector_loop).fold(saved, Spread::plus);
-        base = Proposal { speedup: speedup(saved), ..base.with(Remedy::Tunable(tunable), now) };
+        base = OfferedCure { speedup: speedup(saved), ..base.with(Remedy::Tunable(tunable), now) };
         proposals.push(base.clone());
     }
 

@@ -6,8 +6,9 @@ use std::time::Duration;
 use offsetbench_report::Window;
 use serde::{Deserialize, Serialize};
 
+use super::accounts::{Accounts, Estimate};
 use super::checker::Sampler;
-use super::cure::{self, Environment, NoCure, Proposal, Surroundings};
+use super::cure::{self, Environment, NoCure, OfferedCure, Surroundings};
 use super::gauge::Basis;
 use super::pricing::{self, SlowPlace, Spread, Stopwatch};
 use super::profile::{ProcessLabel, ProcessSums, Profile};
@@ -16,7 +17,6 @@ use super::sample::{ProcessKey, Unjudged};
 use super::site::{self, NamedPlace, SlowSite};
 use super::stack::Symbolized;
 use super::subject::Checked;
-use super::tally::{Estimate, Tally};
 use super::trial::Trial;
 
 /// The births and deaths of threads alone can leave this much unaccounted for.
@@ -45,7 +45,7 @@ pub(crate) struct CheckFindings {
     pub(crate) sites: Vec<SlowSite>,
     /// The most promising first.
     #[serde(default)]
-    pub(crate) cures: Vec<Proposal>,
+    pub(crate) cures: Vec<OfferedCure>,
     pub(crate) no_cure: Option<NoCure>,
     /// Of `--verify`, one for each cure.
     pub(crate) trials: Vec<Trial>,
@@ -100,51 +100,53 @@ impl CheckFindings {
         stopwatch: &mut Stopwatch<'_>,
         name: impl FnOnce(&[SlowPlace]) -> Symbolized,
     ) -> Self {
-        let Profile { zones, tally, places, processes, .. } = profile;
-        let mut places = pricing::slow_places(places, &zones, tally.weighed(), stopwatch);
+        let Profile { zones, accounts, places, processes, .. } = profile;
+        let mut places = pricing::slow_places(places, &zones, accounts.weighed(), stopwatch);
         if surroundings.is_some() {
             pricing::price(&mut places, &zones, stopwatch);
         }
         let names = name(&places);
         let places = site::name(places, &names, &zones);
         let mut unjudged = BTreeMap::new();
-        unjudged.extend(tally.unjudged.iter().map(|(&reason, &cpu)| (reason, tally.share_of(cpu))));
+        unjudged.extend(
+            accounts.unjudged.iter().map(|(&reason, &cpu)| (reason, accounts.share_of(cpu))),
+        );
         unjudged.retain(|_, share| *share >= LEAST_UNJUDGED);
         let mut findings = Self {
-            cpu_seconds: tally.cpu.as_secs_f64(),
-            samples: tally.samples,
-            in_window: tally.estimate(places.iter().map(|place| place.slow.cpu()).sum()),
+            cpu_seconds: accounts.cpu.as_secs_f64(),
+            samples: accounts.samples,
+            in_window: accounts.estimate(places.iter().map(|place| place.slow.cpu()).sum()),
             speedup: None,
             speedup_range: None,
             cure: None,
             verified_speedup: None,
-            sites: site::sites(places.iter(), |cpu| tally.share_of(cpu)),
+            sites: site::sites(places.iter(), |cpu| accounts.share_of(cpu)),
             cures: Vec::new(),
             no_cure: None,
             trials: Vec::new(),
             windows: zones.windows,
             shoulders: zones.shoulders,
             windows_are: zones.basis,
-            too_short: Some(tally.is_too_short()),
+            too_short: Some(accounts.is_too_short()),
             unjudged,
-            waiting: surroundings.and(tally.waiting()),
-            short_transfers: tally.short_transfers,
-            lost_privilege: tally.lost_privilege.clone(),
+            waiting: surroundings.and(accounts.waiting()),
+            short_transfers: accounts.short_transfers,
+            lost_privilege: accounts.lost_privilege.clone(),
             sampler: Sampler::default(),
             checked: None,
             processes: None,
             lacks_jemalloc: false,
-            tracer_stays: tally.tracer_stays,
+            tracer_stays: accounts.tracer_stays,
         };
         match surroundings {
-            Some(surroundings) => findings.add_cures(&places, &tally, surroundings),
+            Some(surroundings) => findings.add_cures(&places, &accounts, surroundings),
             None => findings.processes = Some(by_process(&places, &processes)),
         }
         findings
     }
 
     pub(crate) fn is_too_short(&self) -> bool {
-        self.too_short.unwrap_or(Tally::are_too_few(self.samples as f64))
+        self.too_short.unwrap_or(Accounts::are_too_few(self.samples as f64))
     }
 
     pub(crate) fn unjudged_share(&self) -> f64 {
@@ -163,19 +165,24 @@ impl CheckFindings {
         helps && self.in_window.share >= WORTH_CURING && !self.is_too_short()
     }
 
-    fn add_cures(&mut self, places: &[NamedPlace], tally: &Tally, surroundings: &Surroundings) {
-        if tally.samples == 0 {
+    fn add_cures(
+        &mut self,
+        places: &[NamedPlace],
+        accounts: &Accounts,
+        surroundings: &Surroundings,
+    ) {
+        if accounts.samples == 0 {
             return;
         }
         let in_window = self.in_window;
-        let speedup = |saved| speedup(saved, in_window, tally);
+        let speedup = |saved| speedup(saved, in_window, accounts);
         let saved = places.iter().map(|place| place.slow.savings.by_moving);
         let whole = speedup(saved.fold(Spread::default(), Spread::plus));
         (self.speedup, self.speedup_range) = (Some(whole.likely), Some((whole.low, whole.high)));
         if !self.is_worth_curing() {
             return;
         }
-        let least = tally.weighed().mul_f64(WORTH_CURING);
+        let least = accounts.weighed().mul_f64(WORTH_CURING);
         self.cures = cure::proposals(places, surroundings, least, speedup);
         self.cure = self.cures.first().map(|cure| cure.environment.clone());
         let heaviest = places.iter().max_by_key(|place| place.slow.cpu());
@@ -188,13 +195,13 @@ impl CheckFindings {
 }
 
 /// From the seconds saved. The ends also take in the doubt about the share itself.
-fn speedup(saved: Spread, in_window: Estimate, tally: &Tally) -> Spread {
+fn speedup(saved: Spread, in_window: Estimate, accounts: &Accounts) -> Spread {
     let Estimate { share, low, high } = in_window;
     let scaled = |seconds: f64, end: f64| if share > 0.0 { seconds * end / share } else { 0.0 };
     let saved = Spread { low: scaled(saved.low, low), high: scaled(saved.high, high), ..saved };
     // No cure shortens the time in which the program waits.
-    let busy = 1.0 - tally.waiting().unwrap_or(0.0);
-    let part_of_run = |seconds| tally.share_of(Duration::from_secs_f64(seconds)) * busy;
+    let busy = 1.0 - accounts.waiting().unwrap_or(0.0);
+    let part_of_run = |seconds| accounts.share_of(Duration::from_secs_f64(seconds)) * busy;
     saved.map(|seconds| 1.0 / (1.0 - part_of_run(seconds).min(MOST_SAVED)))
 }
 

@@ -7,7 +7,7 @@ use offsetbench_report::analysis::Zone;
 use offsetbench_report::{Distance, Window};
 use serde::{Deserialize, Serialize};
 
-use crate::measure::calibration::{Calibration, Comparison, CopyKind};
+use crate::measure::calibration::{Baseline, Calibration, CopyKind};
 
 /// For timing the copies that were seen: this long to judge them, and as long again to price them.
 const BUDGET: Duration = Duration::from_millis(400);
@@ -67,11 +67,10 @@ impl Gauge {
 
     /// Makes comparisons until their time is up. It also gives `None` for one that fails, as for
     /// want of memory.
-    pub(super) fn stopwatch(&self) -> impl FnMut(CopyKind, Distance, Comparison) -> Option<f64> {
+    pub(super) fn stopwatch(&self) -> impl FnMut(CopyKind, Distance, Baseline) -> Option<f64> {
         let (mut judging, mut pricing) = (Duration::ZERO, Duration::ZERO);
         move |kind, distance, comparison| {
-            let spent =
-                if comparison == Comparison::Slowdown { &mut judging } else { &mut pricing };
+            let spent = if comparison == Baseline::Slowdown { &mut judging } else { &mut pricing };
             if *spent > BUDGET {
                 return None;
             }

@@ -5,6 +5,7 @@
 //! plain `Sample`. The rest are functions of samples: `profile` sums them, `pricing` asks what the
 //! copies cost on this machine, and `findings` names the sites and chooses the cures.
 
+mod accounts;
 mod activity;
 mod checker;
 mod cure;
@@ -23,15 +24,15 @@ mod sample;
 mod site;
 mod stack;
 mod subject;
-mod tally;
 #[cfg(test)]
 mod tests;
 mod trace;
 mod trial;
 mod verify;
 
+pub(crate) use self::accounts::Estimate;
 pub(crate) use self::checker::{Checker, Sampler};
-pub(crate) use self::cure::{Environment, NoCure, Proposal, Variable};
+pub(crate) use self::cure::{Environment, NoCure, OfferedCure, Variable};
 pub(crate) use self::findings::{CheckFindings, ProcessFindings};
 pub(crate) use self::gate::Gate;
 pub(crate) use self::gauge::{Basis, Gauge};
@@ -43,7 +44,6 @@ pub(crate) use self::refusal::Refusal;
 pub(crate) use self::sample::Unjudged;
 pub(crate) use self::site::{Path, SlowSite};
 pub(crate) use self::stack::{Frame, Runtime};
-pub(crate) use self::subject::{Checked, Subject};
-pub(crate) use self::tally::Estimate;
+pub(crate) use self::subject::{CheckSubject, Checked};
 pub(crate) use self::trial::Gain;
 pub(crate) use self::verify::{ROUNDS, Unverified, runs_to_verify, verify};

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::gauge::{Basis, Zones};
 use super::profile::{Copies, Place};
 use super::ranking::heaviest_first;
-use crate::measure::calibration::{Comparison, CopyKind, CopyMethod};
+use crate::measure::calibration::{Baseline, CopyKind, CopyMethod};
 
 /// In a window, any slowdown counts that timing can tell from none.
 const MEASURABLE: f64 = 1.1;
@@ -21,7 +21,7 @@ const WORTH_JUDGING: f64 = 0.01;
 const WORTH_PRICING: f64 = 0.03;
 
 /// Times one kind of copy at a distance against another way to make it, if it still can.
-pub(super) type Stopwatch<'a> = dyn FnMut(CopyKind, Distance, Comparison) -> Option<f64> + 'a;
+pub(super) type Stopwatch<'a> = dyn FnMut(CopyKind, Distance, Baseline) -> Option<f64> + 'a;
 
 /// A prediction, and how far off it may be.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -108,7 +108,7 @@ impl SlowCopies<'_> {
     fn time(&mut self, kind: CopyKind, distance: Distance, stopwatch: &mut Stopwatch<'_>) {
         let is_in_window =
             !kind.method.is_non_temporal() && self.zones.of(distance) == Zone::Window;
-        if let Some(slowdown) = stopwatch(kind, distance, Comparison::Slowdown) {
+        if let Some(slowdown) = stopwatch(kind, distance, Baseline::Slowdown) {
             let limit = if is_in_window { MEASURABLE } else { CLEAN_UP_TO };
             self.timed.insert((kind, distance), slowdown > limit);
         }
@@ -167,16 +167,16 @@ fn saved_beside(place: &SlowPlace, stopwatch: &mut Stopwatch<'_>) -> Option<Spre
     let kind = Some(place.kind()).filter(|kind| kind.method.has_vector_loop())?;
     let others = place.copies.by_distance.iter().filter(|(at, _)| !place.slow.contains_key(at));
     let (&commonest, _) = others.max_by_key(|&(_, time)| time)?;
-    let saved = spread(kind, |kind| stopwatch(kind, commonest, Comparison::GainByVectorLoop))?;
+    let saved = spread(kind, |kind| stopwatch(kind, commonest, Baseline::GainByVectorLoop))?;
     let seconds = (place.copies.cpu - place.cpu()).as_secs_f64();
     // One distance stands for them all, so they may as well gain nothing.
     Some(Spread { low: 0.0, ..saved.map(|part| part * seconds) })
 }
 
 fn measure(kind: CopyKind, distance: Distance, stopwatch: &mut Stopwatch<'_>) -> Option<Savings> {
-    let by_moving = spread(kind, |kind| stopwatch(kind, distance, Comparison::GainByMoving))?;
+    let by_moving = spread(kind, |kind| stopwatch(kind, distance, Baseline::GainByMoving))?;
     let by_vector_loop = match kind.method.has_vector_loop() {
-        true => spread(kind, |kind| stopwatch(kind, distance, Comparison::GainByVectorLoop)),
+        true => spread(kind, |kind| stopwatch(kind, distance, Baseline::GainByVectorLoop)),
         false => None,
     };
     let mut by_vector_loop = by_vector_loop.unwrap_or(by_moving);

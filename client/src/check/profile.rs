@@ -7,11 +7,11 @@ use libc::pid_t;
 use offsetbench_report::Distance;
 use offsetbench_report::analysis::Zone;
 
+use super::accounts::Accounts;
 use super::gauge::Zones;
 use super::ranking::heaviest_first;
 use super::sample::{Activity, Copying, ProcessKey, Sample, Weight};
 use super::stack::Caller;
-use super::tally::Tally;
 use crate::measure::calibration::{CopyKind, CopyMethod};
 
 /// Past either of these, the lighter places lose their stacks and become one.
@@ -21,7 +21,7 @@ const MOST_DISTANCES: usize = 1 << 17;
 #[derive(Default)]
 pub(super) struct Profile {
     pub(super) zones: Zones,
-    pub(super) tally: Tally,
+    pub(super) accounts: Accounts,
     pub(super) places: HashMap<Place, Copies>,
     pub(super) processes: HashMap<ProcessKey, ProcessSums>,
     /// How many distances all places hold together.
@@ -79,8 +79,8 @@ impl Profile {
             sums.samples += 1;
         }
         let copying = match activity {
-            Activity::Unjudged(reason) => return self.tally.add_unjudged(reason, weight),
-            Activity::Other => return self.tally.add_sample(weight),
+            Activity::Unjudged(reason) => return self.accounts.add_unjudged(reason, weight),
+            Activity::Other => return self.accounts.add_sample(weight),
             Activity::Copying(copying) => copying,
         };
         if self.is_suspect(&copying) {
@@ -89,7 +89,7 @@ impl Profile {
             weight = weight.with_displaced();
             self.cpu_of_suspects += weight.cpu;
         }
-        self.tally.add_sample(weight);
+        self.accounts.add_sample(weight);
         if weight.cpu.is_zero() {
             return;
         }
@@ -109,7 +109,7 @@ impl Profile {
 
     /// Of the CPU time, in copies that may be slow.
     pub(super) fn share_so_far(&self) -> f64 {
-        self.tally.share_of(self.cpu_of_suspects)
+        self.accounts.share_of(self.cpu_of_suspects)
     }
 
     pub(super) fn label(&mut self, process: ProcessKey, label: impl FnOnce() -> ProcessLabel) {

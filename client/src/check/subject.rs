@@ -10,7 +10,7 @@ use crate::measure::calibration;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Subject {
+pub(crate) enum CheckSubject {
     /// Its name, then its arguments.
     #[serde(serialize_with = "as_text", deserialize_with = "from_text")]
     Command(Vec<OsString>),
@@ -23,7 +23,7 @@ pub(crate) enum Subject {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Checked {
-    pub(crate) subject: Subject,
+    pub(crate) subject: CheckSubject,
     /// When the sampling ended.
     pub(crate) at: Timestamp,
     pub(crate) cpu: CpuName,
@@ -36,7 +36,7 @@ pub(crate) struct CpuName {
 }
 
 impl Checked {
-    pub(super) fn just_now(subject: Subject) -> Self {
+    pub(super) fn just_now(subject: CheckSubject) -> Self {
         let Cpu { signature, brand, .. } = Cpu::decode(&calibration::cpu_facts());
         let at = Timestamp::from_second(Timestamp::now().as_second()).unwrap_or_default();
         Self { subject, at, cpu: CpuName { slug: signature.to_string(), brand } }

@@ -12,10 +12,10 @@ use super::gauge::{Basis, Zones};
 use super::profile::{ProcessLabel, Profile};
 use super::sample::{Activity, Copying, ProcessKey, Sample, Unjudged, Weight};
 use super::site::Path;
-use super::stack::{CLibrary, Caller, Frame, GlibcBuild, Linkage, Location, Symbolized};
+use super::stack::{CLibrary, Caller, CodeLocation, Frame, GlibcBuild, Linkage, Symbolized};
 use super::trial::{Gain, Trial};
 use super::verify::conclude;
-use crate::measure::calibration::{Comparison, CopyKind, CopyMethod};
+use crate::measure::calibration::{Baseline, CopyKind, CopyMethod};
 
 const TICK: Duration = Duration::from_millis(1);
 const GLIBC: GlibcBuild = GlibcBuild {
@@ -31,10 +31,10 @@ fn window(first: i64, last: i64) -> Window {
 }
 
 /// Like a Zen 4: a deep window, and a shoulder that only small copies feel.
-fn zen_4(kind: CopyKind, distance: Distance, comparison: Comparison) -> Option<f64> {
+fn zen_4(kind: CopyKind, distance: Distance, comparison: Baseline) -> Option<f64> {
     let is_cached = kind.span.0 <= 2 << 20;
     Some(match (distance.index(), comparison) {
-        (1..=600, Comparison::GainByVectorLoop) if kind.method.is_non_temporal() => 2.0,
+        (1..=600, Baseline::GainByVectorLoop) if kind.method.is_non_temporal() => 2.0,
         (1..=600, _) if kind.method.is_non_temporal() => 5.0,
         (1..=15, _) if is_cached => 20.0,
         (1..=15, _) => 4.0,
@@ -70,9 +70,9 @@ impl Recorded {
     }
 
     fn add_one(&mut self, weight: Weight, activity: Activity, lines: &[u64]) {
-        let own = lines.iter().map(|&offset| Location::InObject { object: 1, offset });
+        let own = lines.iter().map(|&offset| CodeLocation::InObject { object: 1, offset });
         let stack =
-            [Location::InObject { object: LIBC, offset: 0 }].into_iter().chain(own).collect();
+            [CodeLocation::InObject { object: LIBC, offset: 0 }].into_iter().chain(own).collect();
         let caller = Caller { stack, linkage: Some(Linkage { object: LIBC }) };
         self.profile.add(Sample { process: self.process, weight, activity, caller });
     }
@@ -97,9 +97,9 @@ impl Recorded {
     }
 }
 
-fn frame(location: Location) -> Frame {
+fn frame(location: CodeLocation) -> Frame {
     match location {
-        Location::InObject { object: 1, offset } => {
+        CodeLocation::InObject { object: 1, offset } => {
             Frame { object: Some("job".into()), line: Some(offset as u32), ..Frame::default() }
         }
         _ => Frame { object: Some("libc.so.6".into()), ..Frame::default() },
@@ -223,7 +223,7 @@ fn each_cure_gets_its_own_prediction() {
 #[test]
 fn the_tunable_is_also_credited_with_a_sites_other_copies_but_a_move_is_not() {
     let vector_is_twice_as_fast = &mut |kind, at: Distance, comparison| match comparison {
-        Comparison::GainByVectorLoop if at.index() == 1000 => Some(2.0),
+        Baseline::GainByVectorLoop if at.index() == 1000 => Some(2.0),
         _ => zen_4(kind, at, comparison),
     };
     let mut recorded = Recorded::new();
@@ -238,8 +238,8 @@ fn the_tunable_is_also_credited_with_a_sites_other_copies_but_a_move_is_not() {
 #[test]
 fn waiting_lessens_the_gain() {
     let mut recorded = Recorded::new();
-    recorded.profile.tally.add_tick(TICK * 100, true);
-    recorded.profile.tally.add_tick(TICK * 100, false);
+    recorded.profile.accounts.add_tick(TICK * 100, true);
+    recorded.profile.accounts.add_tick(TICK * 100, false);
     assert_eq!(recorded.add(100, memcpy(8), &[1]).findings().speedup.map(rounded), Some(1.905));
 }
 

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::accounts::Estimate;
 use super::cure::Environment;
-use super::tally::Estimate;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Trial {

@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use offsetbench_report::statistics::median_of;
 
+use super::accounts::Estimate;
 use super::checker::Checker;
-use super::cure::{Environment, Proposal};
+use super::cure::{Environment, OfferedCure};
 use super::findings::CheckFindings;
 use super::program::Program;
 use super::refusal::Refusal;
-use super::tally::Estimate;
 use super::trial::{Gain, Trial};
 
 /// Each round runs the command once as it is, and once under each cure.
@@ -31,7 +31,7 @@ impl From<std::io::Error> for Unverified {
 }
 
 /// How many more times `verify` will run the command.
-pub(crate) fn runs_to_verify(cures: &[Proposal]) -> usize {
+pub(crate) fn runs_to_verify(cures: &[OfferedCure]) -> usize {
     ROUNDS * (cures.len() + 1) + cures.iter().filter(|cure| cure.changes_allocator).count()
 }
 
@@ -90,7 +90,7 @@ pub(super) fn conclude(findings: &mut CheckFindings, trials: Vec<Trial>) {
 
 /// An allocator changes more than the distance, so a gain alone does not show that it cured this.
 fn share_under(
-    cure: &Proposal,
+    cure: &OfferedCure,
     checker: &Checker,
     program: &Program,
     expected: ExitStatus,

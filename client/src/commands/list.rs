@@ -9,7 +9,7 @@ use offsetbench_report::{Report, Summary, printable};
 use uuid::Uuid;
 
 use super::report_file;
-use super::site::Site;
+use super::site::KnownSite;
 use crate::remote::Presence;
 use crate::server_url::ServerUrl;
 use crate::state::{Publication, PublicationStatus, State};
@@ -96,7 +96,7 @@ fn place(record: &Publication, presence: Option<Presence>, state: &State) -> Str
 struct Inquiry<'a> {
     state: &'a State,
     /// `None` for a site that has failed.
-    sites: BTreeMap<ServerUrl, Option<Site<'a>>>,
+    sites: BTreeMap<ServerUrl, Option<KnownSite<'a>>>,
 }
 
 impl Inquiry<'_> {
@@ -104,10 +104,9 @@ impl Inquiry<'_> {
         let give_up = |error: anyhow::Error| {
             tell(&format!("offsetbench: {error:#}; its runs are listed as last known"));
         };
-        let site = self
-            .sites
-            .entry(record.filed_under.clone())
-            .or_insert_with(|| Site::at(&record.filed_under, self.state).map_err(give_up).ok());
+        let site = self.sites.entry(record.filed_under.clone()).or_insert_with(|| {
+            KnownSite::at(&record.filed_under, self.state).map_err(give_up).ok()
+        });
         match site.as_mut()?.call(|remote| remote.presence(record.id)) {
             Ok(presence) => Some(presence),
             Err(failure) => {

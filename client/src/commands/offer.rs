@@ -8,7 +8,7 @@ use offsetbench_report::{Report, printable};
 
 use super::publish::{NotPublished, publish};
 use super::site::{move_command, other_sites};
-use crate::remote::Receipt;
+use crate::remote::UploadAnswer;
 use crate::server_url::ServerUrl;
 use crate::state::State;
 use crate::terminal::{self, Consent, command_line, paragraph, tell};
@@ -79,7 +79,7 @@ impl Offer<'_> {
         hint
     }
 
-    fn give_hints(&self, receipt: &Receipt) {
+    fn give_hints(&self, receipt: &UploadAnswer) {
         if !receipt.hidden && self.state.is_new_hint("second-run") {
             let hint = paragraph(
                 "The most useful run is the one after your next BIOS or libc update: only a machine \
@@ -99,7 +99,7 @@ pub(super) fn upload_command(file: &Path, server: &str) -> String {
     command_line(&["upload", &file.to_string_lossy(), "--server", server])
 }
 
-fn outcome(receipt: &Receipt) -> String {
+fn outcome(receipt: &UploadAnswer) -> String {
     let mut text = String::from("\n");
     if receipt.hidden {
         text += &paragraph(

@@ -7,8 +7,8 @@ use offsetbench_report::Report;
 use uuid::Uuid;
 
 use super::key_choice::{key_after_redirect, key_for};
-use super::site::Site;
-use crate::remote::{Presence, Receipt};
+use super::site::KnownSite;
+use crate::remote::{Presence, UploadAnswer};
 use crate::server_url::ServerUrl;
 use crate::state::{Key, Publication, PublicationStatus, State};
 
@@ -28,8 +28,8 @@ pub(super) fn publish(
     report: &Report,
     server: &ServerUrl,
     state: &State,
-) -> Result<Receipt, NotPublished> {
-    let mut site = Site::at(server, state)?;
+) -> Result<UploadAnswer, NotPublished> {
+    let mut site = KnownSite::at(server, state)?;
     let mut attempt = Attempt::begin(report.id, key_for(report.id, server, state)?, state);
     let outcome = site.call(|remote| {
         if remote.server() != server

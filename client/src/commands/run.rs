@@ -159,7 +159,7 @@ fn show_result(
                 Style::of_stdout(),
             ))
         }
-        RunFormat::Json => show::print(report, show::Format::Json, site),
+        RunFormat::Json => show::print(report, show::OutputFormat::Json, site),
     }
 }
 

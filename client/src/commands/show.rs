@@ -27,14 +27,14 @@ pub(crate) struct ShowOptions {
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     #[arg(long, value_enum, default_value_t)]
-    format: Format,
+    format: OutputFormat,
     /// One row for each CPU and libc build
     #[arg(long)]
     group: bool,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
-pub(super) enum Format {
+pub(super) enum OutputFormat {
     /// The verdicts in words
     #[default]
     Text,
@@ -65,23 +65,25 @@ pub(crate) fn execute(options: &ShowOptions, state: &State) -> Result<()> {
         }
     }
     match (options.format, options.group) {
-        (Format::Benchtest, false) => print_benchtest_of_runs(files),
+        (OutputFormat::Benchtest, false) => print_benchtest_of_runs(files),
         _ => show_fleet(files, options),
     }
 }
 
 /// The text links to the pages of `site`, if one is known.
-pub(super) fn print(report: &Report, format: Format, site: Option<&ServerUrl>) -> Result<()> {
+pub(super) fn print(report: &Report, format: OutputFormat, site: Option<&ServerUrl>) -> Result<()> {
     match format {
-        Format::Text => {
+        OutputFormat::Text => {
             let (analysis, site) = (Analysis::of(report), site.map(ServerUrl::as_str));
             terminal::print(&terminal::result(&analysis, Detail::Whole, site, Style::of_stdout()))
         }
-        Format::Json => {
+        OutputFormat::Json => {
             terminal::print(&(serde_json::to_string_pretty(&Summary::of(report))? + "\n"))
         }
-        Format::Csv => terminal::stream(|stdout| render::write_measurements_csv(report, stdout)),
-        Format::Benchtest => {
+        OutputFormat::Csv => {
+            terminal::stream(|stdout| render::write_measurements_csv(report, stdout))
+        }
+        OutputFormat::Benchtest => {
             let json = render::benchtest_json_for(&Analysis::of(report))
                 .context("this report has no size ladder; that comes from the memcpy suite")?;
             terminal::print(&json)
@@ -100,13 +102,13 @@ fn print_benchtest_of_runs(files: &[PathBuf]) -> Result<()> {
 
 fn show_fleet(files: &[PathBuf], options: &ShowOptions) -> Result<()> {
     let render: fn(&[Host]) -> String = match (options.format, options.group) {
-        (Format::Text, false) => fleet::hosts_text,
-        (Format::Csv, false) => fleet::hosts_csv,
-        (Format::Json, false) => fleet::hosts_json,
-        (Format::Text, true) => fleet::groups_text,
-        (Format::Csv, true) => fleet::groups_csv,
-        (Format::Json, true) => fleet::groups_json,
-        (Format::Benchtest, _) => {
+        (OutputFormat::Text, false) => fleet::hosts_text,
+        (OutputFormat::Csv, false) => fleet::hosts_csv,
+        (OutputFormat::Json, false) => fleet::hosts_json,
+        (OutputFormat::Text, true) => fleet::groups_text,
+        (OutputFormat::Csv, true) => fleet::groups_csv,
+        (OutputFormat::Json, true) => fleet::groups_json,
+        (OutputFormat::Benchtest, _) => {
             bail!(Usage("--format benchtest takes no --group".into()))
         }
     };

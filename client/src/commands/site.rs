@@ -40,14 +40,14 @@ pub(super) fn no_server() -> Usage {
     Usage("no server is known: pass --server URL, or set OFFSETBENCH_SERVER".into())
 }
 
-pub(super) struct Site<'a> {
+pub(super) struct KnownSite<'a> {
     state: &'a State,
     /// Where the state folder says that the site is.
     recorded_address: ServerUrl,
     remote: Remote,
 }
 
-impl<'a> Site<'a> {
+impl<'a> KnownSite<'a> {
     /// Sends nothing yet.
     pub(super) fn at(address: &ServerUrl, state: &'a State) -> Result<Self> {
         let recorded_address = state.current_address(address);
@@ -118,7 +118,7 @@ pub(super) fn other_sites(server: &ServerUrl, state: &State) -> BTreeSet<ServerU
 /// address can vouch for that, so each is asked, without a key, about a run that cannot exist.
 pub(super) fn look_for_moves_to(server: &ServerUrl, state: &State) {
     for address in other_sites(server, state) {
-        if let Ok(mut site) = Site::at(&address, state) {
+        if let Ok(mut site) = KnownSite::at(&address, state) {
             // A site that does not answer has not said that it moved.
             site.call(|remote| remote.presence(Uuid::nil())).ok();
         }

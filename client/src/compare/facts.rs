@@ -4,7 +4,7 @@ use offsetbench_report::cpu::Cpu;
 use offsetbench_report::{Report, Text};
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Fact {
+pub(super) enum ComparedFact {
     Cpu,
     CoreKind,
     Platform,
@@ -22,12 +22,12 @@ pub(super) enum Fact {
 }
 
 pub(super) struct FactChange {
-    pub(super) fact: Fact,
+    pub(super) fact: ComparedFact,
     pub(super) before: String,
     pub(super) after: String,
 }
 
-impl Fact {
+impl ComparedFact {
     const ALL: [Self; 14] = [
         Self::Cpu,
         Self::CoreKind,
@@ -103,10 +103,10 @@ impl Fact {
 /// A fact that one of the runs does not know is not known to have changed.
 pub(super) fn changes(before: &Report, after: &Report) -> Vec<FactChange> {
     let (cpu_before, cpu_after) = (Cpu::decode(&before.cpu), Cpu::decode(&after.cpu));
-    let change = |fact: Fact| {
+    let change = |fact: ComparedFact| {
         let before = fact.value(before, &cpu_before)?;
         let after = fact.value(after, &cpu_after)?;
         (before != after).then_some(FactChange { fact, before, after })
     };
-    Fact::ALL.into_iter().filter_map(change).collect()
+    ComparedFact::ALL.into_iter().filter_map(change).collect()
 }

@@ -9,7 +9,7 @@ use super::facts::{self, FactChange};
 use super::rates::{self, LEAST_SPREAD, LONE_MARGIN, RateChange, STRETCH_MARGIN};
 use super::spread::FEWEST_RUNS;
 use super::thresholds;
-use super::verdicts::{self, Comparison};
+use super::verdicts::{self, VerdictChange};
 
 const MOST_RATE_ROWS: usize = 20;
 
@@ -93,12 +93,12 @@ fn fact_table(changes: &[FactChange]) -> String {
 fn verdict_section(before: &[Analysis], after: &[Analysis]) -> DiffPart {
     let has_every_size = before.iter().chain(after).all(|run| !run.report.is_quick());
     let [old, new] = [before, after].map(|side| Vec::from_iter(side.iter().map(Verdicts::from)));
-    let topics = |wanted: Comparison| -> Vec<Topic> {
+    let topics = |wanted: VerdictChange| -> Vec<Topic> {
         let comparison =
             |topic| verdicts::compare(&on(&old, topic), &on(&new, topic), has_every_size);
         Topic::ALL.iter().copied().filter(|&topic| comparison(topic) == wanted).collect()
     };
-    let changed = topics(Comparison::Changed);
+    let changed = topics(VerdictChange::Changed);
     let mut text = String::new();
     if !changed.is_empty() {
         let row = |&topic: &Topic| {
@@ -106,7 +106,7 @@ fn verdict_section(before: &[Analysis], after: &[Analysis]) -> DiffPart {
         };
         text += &before_and_after("verdict", changed.iter().map(row));
     }
-    let same = topics(Comparison::Same);
+    let same = topics(VerdictChange::Same);
     if !same.is_empty() {
         let name = |&topic: &Topic| format!("{} ({})", topic.key(), typical(&new, topic).word());
         text += &paragraph(&format!("Unchanged verdicts: {}.", join(same.iter().map(name))));
@@ -117,8 +117,8 @@ fn verdict_section(before: &[Analysis], after: &[Analysis]) -> DiffPart {
         (before, after) => format!("{} ({before}, then {after})", topic.key()),
     };
     for (comparison, lead) in [
-        (Comparison::Borderline, "Too close to tell from noise"),
-        (Comparison::Undecided, "Not compared"),
+        (VerdictChange::Borderline, "Too close to tell from noise"),
+        (VerdictChange::Undecided, "Not compared"),
     ] {
         let topics = topics(comparison);
         if !topics.is_empty() {

@@ -11,7 +11,7 @@ const SLOWDOWN_MARGIN: f64 = 2.0;
 const SPELL_MARGIN: f64 = 1.3;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Comparison {
+pub(super) enum VerdictChange {
     Same,
     Changed,
     /// The words differ, but a slowdown close to a limit falls on either side of it by chance.
@@ -21,19 +21,23 @@ pub(super) enum Comparison {
 }
 
 /// A verdict has changed only if each run before differs from each run after.
-pub(super) fn compare(before: &[&Verdict], after: &[&Verdict], has_every_size: bool) -> Comparison {
+pub(super) fn compare(
+    before: &[&Verdict],
+    after: &[&Verdict],
+    has_every_size: bool,
+) -> VerdictChange {
     let against_each = |old| after.iter().map(move |new| compare_two(old, new, has_every_size));
     let mut pairs: Vec<_> = before.iter().copied().flat_map(against_each).collect();
-    pairs.retain(|&pair| pair != Comparison::Undecided);
+    pairs.retain(|&pair| pair != VerdictChange::Undecided);
     let all_are = |wanted| pairs.iter().all(|&pair| pair == wanted);
     if pairs.is_empty() {
-        Comparison::Undecided
-    } else if all_are(Comparison::Changed) || slowdown_left_its_spread(before, after) {
-        Comparison::Changed
-    } else if all_are(Comparison::Same) {
-        Comparison::Same
+        VerdictChange::Undecided
+    } else if all_are(VerdictChange::Changed) || slowdown_left_its_spread(before, after) {
+        VerdictChange::Changed
+    } else if all_are(VerdictChange::Same) {
+        VerdictChange::Same
     } else {
-        Comparison::Borderline
+        VerdictChange::Borderline
     }
 }
 
@@ -45,9 +49,9 @@ fn slowdown_left_its_spread(before: &[&Verdict], after: &[&Verdict]) -> bool {
     sides.is_some_and(|sides| factor(sides.gap(), 1.0) > sides.spread().max(SPELL_MARGIN))
 }
 
-fn compare_two(before: &Verdict, after: &Verdict, has_every_size: bool) -> Comparison {
+fn compare_two(before: &Verdict, after: &Verdict, has_every_size: bool) -> VerdictChange {
     if !before.is_decided() || !after.is_decided() {
-        return Comparison::Undecided;
+        return VerdictChange::Undecided;
     }
     if before.status != after.status {
         let is_clear = match (before.slowdown, after.slowdown) {
@@ -55,14 +59,14 @@ fn compare_two(before: &Verdict, after: &Verdict, has_every_size: bool) -> Compa
             (Some(before), Some(after)) => factor(before, after) > AFFECTED_FROM / CLEAN_UP_TO,
             _ => false,
         };
-        return if is_clear { Comparison::Changed } else { Comparison::Borderline };
+        return if is_clear { VerdictChange::Changed } else { VerdictChange::Borderline };
     }
     let differs = before.status == Status::Affected
         && (slowdowns_differ(before, after)
             || windows_differ(before, after)
             || before.from_size.zip(after.from_size).is_some_and(|(old, new)| old != new)
             || has_every_size && sizes_differ(before, after));
-    if differs { Comparison::Changed } else { Comparison::Same }
+    if differs { VerdictChange::Changed } else { VerdictChange::Same }
 }
 
 /// The larger over the smaller.

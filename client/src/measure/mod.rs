@@ -23,7 +23,7 @@ use offsetbench_report::{Rate, Report, Routine, Size, Suite, Text};
 
 pub(crate) use self::bench::serve_parent;
 use self::bench::{Bench, Copier, RealBench};
-use self::host::Cores;
+use self::host::ChosenCores;
 pub(crate) use self::interface::{BadOption, Measured, Options, Progress};
 use self::session::{Session, SuiteProgress, skip};
 use self::timer::Timer;
@@ -51,7 +51,7 @@ pub(crate) fn measure_for_parent(request: &str, answers: impl Write) -> Result<(
 }
 
 fn measure_here(options: &Options, listener: &dyn Fn(Progress<'_>)) -> Result<Measured> {
-    let cores = Cores::pin(options.cpu)?;
+    let cores = ChosenCores::pin(options.cpu)?;
     let timer = Timer::calibrate();
     let mut report = report_of_facts(cores.pinned, timer)?;
 
@@ -73,7 +73,7 @@ fn measure_here(options: &Options, listener: &dyn Fn(Progress<'_>)) -> Result<Me
 
 /// One sweep for each routine, side by side, for the benchmark to hold against its yardsticks.
 pub(crate) fn bare_sweeps(size: Size, routines: &[String]) -> Result<Vec<Vec<Rate>>> {
-    Cores::pin_here()?;
+    ChosenCores::pin_here()?;
     let timer = Timer::calibrate();
     if routines == ["read"] {
         return Ok(vec![suites::offset_read::sweep_read(timer, size)?]);

@@ -2,14 +2,14 @@
 
 use offsetbench_report::{Report, Routine, Skipped, Suite};
 
-use super::host::Cores;
+use super::host::ChosenCores;
 use super::interface::{Options, Progress};
 use super::timer::Timer;
 
 pub(super) struct Session<'a> {
     pub(super) report: &'a mut Report,
     pub(super) options: &'a Options,
-    pub(super) cores: &'a Cores,
+    pub(super) cores: &'a ChosenCores,
     pub(super) timer: Timer,
     pub(super) progress: SuiteProgress<'a>,
 }

@@ -26,7 +26,7 @@ pub(super) struct Answer {
 
 /// An RFC 9457 document.
 #[derive(Deserialize)]
-struct Problem {
+struct ProblemDocument {
     title: Option<String>,
     detail: Option<String>,
 }
@@ -48,7 +48,7 @@ impl Answer {
 
     /// What the server says is wrong. A proxy's error page has no such words.
     pub(super) fn problem(&self) -> Option<Text> {
-        let problem: Problem = serde_json::from_slice(&self.body).ok()?;
+        let problem: ProblemDocument = serde_json::from_slice(&self.body).ok()?;
         problem.detail.or(problem.title).as_deref().map(Text::lossy)
     }
 

@@ -39,7 +39,7 @@ pub(crate) struct Remote {
 
 /// The answer to an upload. An older server gives only the first three fields.
 #[derive(Deserialize)]
-pub(crate) struct Receipt {
+pub(crate) struct UploadAnswer {
     id: Uuid,
     pub(crate) url: String,
     pub(crate) delete_token: String,
@@ -52,7 +52,7 @@ pub(crate) struct Receipt {
     pub(crate) hidden: bool,
 }
 
-impl Receipt {
+impl UploadAnswer {
     /// The address and the token go into a command for the user to paste, so both must be plain.
     fn is_for(&self, report: &Report) -> bool {
         let is_address =
@@ -90,7 +90,7 @@ impl Remote {
         &self.server
     }
 
-    pub(crate) fn upload(&self, report: &Report, key: &str) -> Result<Receipt, Failure> {
+    pub(crate) fn upload(&self, report: &Report, key: &str) -> Result<UploadAnswer, Failure> {
         let body = gzip(&report.to_json());
         let send = |url: &str| {
             self.agent
@@ -102,7 +102,7 @@ impl Remote {
                 .send(&body)
         };
         self.with_retries("/api/v1/runs", send, |answer| {
-            answer.document::<Receipt>().filter(|receipt| receipt.is_for(report))
+            answer.document::<UploadAnswer>().filter(|receipt| receipt.is_for(report))
         })
     }
 
@@ -119,7 +119,7 @@ impl Remote {
     /// Deletes every run that `key` owns, and gives their ids. An older server cannot: `None`.
     pub(crate) fn delete_all(&self, key: &str) -> Result<Option<BTreeSet<Uuid>>, Failure> {
         #[derive(Deserialize)]
-        struct Deleted {
+        struct DeletedRuns {
             deleted: BTreeSet<Uuid>,
         }
         let send = |url: &str| self.send_delete(url, key);
@@ -127,14 +127,14 @@ impl Remote {
             StatusCode::NOT_FOUND | StatusCode::METHOD_NOT_ALLOWED => {
                 answer.problem().map(|_| None)
             }
-            _ => answer.document::<Deleted>().map(|document| Some(document.deleted)),
+            _ => answer.document::<DeletedRuns>().map(|document| Some(document.deleted)),
         })
     }
 
     /// Whether the site shows this run. It asks once, briefly, and sends no key.
     pub(crate) fn presence(&self, id: Uuid) -> Result<Presence, Failure> {
         #[derive(Deserialize)]
-        struct Summary {
+        struct ShownRun {
             id: Uuid,
         }
         let send = |url: &str| {
@@ -143,7 +143,7 @@ impl Remote {
         self.attempt(&format!("/api/v1/runs/{id}"), send, |answer| match answer.status {
             StatusCode::GONE if answer.problem().is_some() => Some(Presence::Deleted),
             StatusCode::NOT_FOUND if answer.problem().is_some() => Some(Presence::Absent),
-            _ => (answer.document::<Summary>()?.id == id).then_some(Presence::Listed),
+            _ => (answer.document::<ShownRun>()?.id == id).then_some(Presence::Listed),
         })
     }
 

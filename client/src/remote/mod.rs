@@ -7,5 +7,5 @@ mod failure;
 mod forward_proxy;
 mod proxy;
 
-pub(crate) use self::api::{Deletion, Presence, Receipt, Remote};
+pub(crate) use self::api::{Deletion, Presence, Remote, UploadAnswer};
 pub(crate) use self::failure::Failure;

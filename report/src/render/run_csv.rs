@@ -33,7 +33,8 @@ pub fn write_run_csv(
         writer.write(&row)?;
     }
 
-    let mut figures: Vec<_> = analysis.report.counters.iter().map(Figure::of_counter).collect();
+    let mut figures: Vec<_> =
+        analysis.report.counters.iter().map(OtherFigure::of_counter).collect();
     figures.extend(duel_figures(analysis));
     let verdicts = Verdicts::from(analysis);
     for &topic in Topic::ALL {
@@ -49,17 +50,17 @@ pub fn write_run_csv(
         figures.extend(tuning_figures(tuning));
     }
     for (label, value) in fingerprint(analysis.report) {
-        figures.push(Figure::new("fact", label, Cell::text(value)));
+        figures.push(OtherFigure::new("fact", label, Cell::text(value)));
     }
     for (name, value) in about {
-        figures.push(Figure::new("about", name, Cell::text(value)));
+        figures.push(OtherFigure::new("about", name, Cell::text(value)));
     }
     figures.into_iter().try_for_each(|figure| writer.write(&figure.cells()))?;
     writer.finish().map(drop)
 }
 
 /// A row that holds no rate.
-struct Figure<'a> {
+struct OtherFigure<'a> {
     kind: &'static str,
     suite: &'a str,
     routine: &'a str,
@@ -70,7 +71,7 @@ struct Figure<'a> {
     value: Cell,
 }
 
-impl<'a> Figure<'a> {
+impl<'a> OtherFigure<'a> {
     fn new(kind: &'static str, name: impl ToString, value: Cell) -> Self {
         let name = name.to_string();
         Self { kind, suite: "", routine: "", variant: "", size: None, distance: None, name, value }
@@ -104,19 +105,19 @@ impl<'a> Figure<'a> {
     }
 }
 
-fn duel_figures(analysis: &Analysis<'_>) -> Vec<Figure<'static>> {
+fn duel_figures(analysis: &Analysis<'_>) -> Vec<OtherFigure<'static>> {
     let routine = if analysis.duel.in_glibc { "libc_movsb" } else { "rep_movsb" };
     let mut figures = Vec::new();
     for row in &analysis.duel.rows {
         for (name, ratio) in [("worst", row.worst), ("median", row.median), ("best", row.best)] {
-            let figure = Figure::new("duel", name, Cell::ratio(ratio));
-            figures.push(Figure { routine, size: Some(row.size), ..figure });
+            let figure = OtherFigure::new("duel", name, Cell::ratio(ratio));
+            figures.push(OtherFigure { routine, size: Some(row.size), ..figure });
         }
     }
     figures
 }
 
-fn verdict_figures(topic: Topic, verdict: &Verdict) -> Vec<Figure<'static>> {
+fn verdict_figures(topic: Topic, verdict: &Verdict) -> Vec<OtherFigure<'static>> {
     let fields = [
         ("status", Cell::text(verdict.status.key())),
         ("cause", Cell::text(verdict.cause.map_or("", Cause::key))),
@@ -131,7 +132,7 @@ fn verdict_figures(topic: Topic, verdict: &Verdict) -> Vec<Figure<'static>> {
     named_fields("verdict", topic.key(), fields)
 }
 
-fn threshold_figures(kind: ThresholdKind, threshold: &Threshold) -> Vec<Figure<'static>> {
+fn threshold_figures(kind: ThresholdKind, threshold: &Threshold) -> Vec<OtherFigure<'static>> {
     let bytes = |size: Option<Size>| Cell::number(size.map(|size| size.0));
     let fields = [
         ("current", bytes(threshold.current)),
@@ -147,7 +148,7 @@ fn threshold_figures(kind: ThresholdKind, threshold: &Threshold) -> Vec<Figure<'
     named_fields("threshold", kind.key(), fields)
 }
 
-fn tuning_figures(tuning: &Tuning) -> Vec<Figure<'static>> {
+fn tuning_figures(tuning: &Tuning) -> Vec<OtherFigure<'static>> {
     let fields = [
         ("glibc_tunables", Cell::text(&tuning.glibc_tunables)),
         ("gain", Cell::number(Some(tuning.gain))),
@@ -158,13 +159,13 @@ fn tuning_figures(tuning: &Tuning) -> Vec<Figure<'static>> {
     named_fields("advice", "tuning", fields)
 }
 
-fn crossover_figures(kind: ThresholdKind, curve: &[CrossoverStep]) -> Vec<Figure<'static>> {
+fn crossover_figures(kind: ThresholdKind, curve: &[CrossoverStep]) -> Vec<OtherFigure<'static>> {
     let mut figures = Vec::new();
     for step in curve {
         let fields =
             [("repeated", Cell::ratio(step.repeated)), ("then_read", Cell::ratio(step.then_read))];
         for figure in named_fields("crossover", kind.key(), fields) {
-            figures.push(Figure { size: Some(step.size), ..figure });
+            figures.push(OtherFigure { size: Some(step.size), ..figure });
         }
     }
     figures
@@ -175,7 +176,7 @@ fn named_fields(
     kind: &'static str,
     owner: &str,
     fields: impl IntoIterator<Item = (&'static str, Cell)>,
-) -> Vec<Figure<'static>> {
+) -> Vec<OtherFigure<'static>> {
     let filled = fields.into_iter().filter(|(_, value)| !value.as_str().is_empty());
-    filled.map(|(field, value)| Figure::new(kind, format!("{owner}.{field}"), value)).collect()
+    filled.map(|(field, value)| OtherFigure::new(kind, format!("{owner}.{field}"), value)).collect()
 }

@@ -8,7 +8,7 @@ use offsetbench_report::cpu::Signature;
 use offsetbench_report::{Summary, Topic, visible};
 
 use crate::catalog::Catalog;
-use crate::cohort::{Confidence, Index, Outcome};
+use crate::cohort::{Confidence, Index, RunOutcome};
 use crate::db::{Db, RecentRun};
 use crate::visitor::cores::Cores;
 
@@ -68,9 +68,9 @@ fn dissent(summary: &Summary, index: &Index) -> Option<String> {
     let stepping = index.stepping_counts(Signature::from_slug(&summary.cpu.slug)?);
     let claim = stepping.on(summary.cpu.platform)?.count(Topic::Cpu).claim.as_ref()?;
     let (leader, caveats) = claim.parts();
-    let (own, theirs) = match (Outcome::of(&summary.verdicts.cpu), leader?.value) {
-        (Outcome::Affected, Outcome::Clean) => ("affected", "not affected"),
-        (Outcome::Clean, Outcome::Affected) => ("not affected", "affected"),
+    let (own, theirs) = match (RunOutcome::of(&summary.verdicts.cpu), leader?.value) {
+        (RunOutcome::Affected, RunOutcome::Clean) => ("affected", "not affected"),
+        (RunOutcome::Clean, RunOutcome::Affected) => ("not affected", "affected"),
         _ => return None,
     };
     (caveats.confidence == Confidence::Confirmed && caveats.decisive().is_none())

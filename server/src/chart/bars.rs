@@ -3,7 +3,7 @@
 use askama::Template;
 
 use super::frame::{Chart, WIDTH, figure, shortened, snap};
-use super::legend::{Key, Legend};
+use super::legend::{Legend, LegendEntry};
 
 const LABEL_HEIGHT: f64 = 21.0;
 const BAR_HEIGHT: f64 = 14.0;
@@ -22,7 +22,7 @@ pub(crate) struct Bar {
 struct BarsSvg<'a> {
     title: &'a str,
     height: f64,
-    keys: Vec<Key>,
+    keys: Vec<LegendEntry>,
     labels: Vec<PlacedLabel>,
     bars: Vec<PlacedBar>,
 }

@@ -6,7 +6,7 @@ use offsetbench_report::glibc::Way;
 use offsetbench_report::render::short_size;
 
 use super::frame::{Chart, WIDTH, snap, text_width, wrapped};
-use super::legend::{Key, STYLES};
+use super::legend::{LegendEntry, STYLES};
 
 const LEFT: f64 = 52.0;
 /// The axis runs between these powers of two.
@@ -37,7 +37,7 @@ struct ChoicesSvg<'a> {
     title: &'a str,
     height: f64,
     /// Empty, since each way is named on its bar.
-    keys: Vec<Key>,
+    keys: Vec<LegendEntry>,
     texts: Vec<PlacedText>,
     blocks: Vec<PlacedWay>,
     faults: Vec<PlacedFault>,

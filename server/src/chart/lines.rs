@@ -3,7 +3,7 @@
 use askama::Template;
 
 use super::frame::Chart;
-use super::legend::{Key, Legend};
+use super::legend::{Legend, LegendEntry};
 use super::panel::Panel;
 use super::plot::Plot;
 
@@ -12,7 +12,7 @@ use super::plot::Plot;
 struct LinesSvg<'a> {
     title: &'a str,
     height: f64,
-    keys: Vec<Key>,
+    keys: Vec<LegendEntry>,
     plots: Vec<Plot<'a>>,
 }
 

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::frame::{WIDTH, shortened, snap, text_width};
 use super::panel::{Line, Panel};
-use super::scale::Tick;
+use super::scale::AxisTick;
 
 /// The narrowest column that a pointer can hit.
 const HOVER_WIDTH: f64 = 3.0;
@@ -145,7 +145,7 @@ impl<'a> Plot<'a> {
         self.top - LABEL_GAP - LABEL_ROW_HEIGHT * mark.row as f64
     }
 
-    pub(super) fn tick_label_x(&self, tick: &Tick) -> f64 {
+    pub(super) fn tick_label_x(&self, tick: &AxisTick) -> f64 {
         centre_within_chart(self.x(tick.value), &tick.label)
     }
 

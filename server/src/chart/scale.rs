@@ -6,15 +6,15 @@ pub(super) struct Scale {
     from: f64,
     to: f64,
     logarithmic: bool,
-    pub(super) ticks: Vec<Tick>,
+    pub(super) ticks: Vec<AxisTick>,
 }
 
-pub(super) struct Tick {
+pub(super) struct AxisTick {
     pub(super) value: f64,
     pub(super) label: String,
 }
 
-impl Tick {
+impl AxisTick {
     fn number(value: f64) -> Self {
         let label = format!("{value:.4}").trim_end_matches('0').trim_end_matches('.').into();
         Self { value, label }
@@ -45,7 +45,7 @@ impl Scale {
     pub(super) fn from_zero(largest: f64, steps: f64) -> Self {
         let step = round_step(largest.max(1e-3) / steps);
         let count = (largest / step).ceil().max(1.0) as u32;
-        let ticks = (0..=count).map(|index| Tick::number(f64::from(index) * step)).collect();
+        let ticks = (0..=count).map(|index| AxisTick::number(f64::from(index) * step)).collect();
         Self { from: 0.0, to: f64::from(count) * step, logarithmic: false, ticks }
     }
 
@@ -63,14 +63,14 @@ impl Scale {
         let first = round.iter().rposition(|&value| value < smallest).unwrap_or(0);
         let last = round.iter().position(|&value| value > largest).unwrap_or(round.len() - 1);
         let last = last.max(first + 1);
-        let ticks = round[first..=last].iter().copied().map(Tick::number).collect();
+        let ticks = round[first..=last].iter().copied().map(AxisTick::number).collect();
         Self { from: round[first], to: round[last], logarithmic: true, ticks }
     }
 
     /// The ends may lie outside 0..4096, so that a stretch can wrap; the labels never do.
     pub(super) fn distances(first: i64, last: i64) -> Self {
         let step = ((last - first) as u64).div_ceil(7).next_power_of_two() as i64;
-        let ticks = (first..=last).filter(|distance| distance % step == 0).map(Tick::distance);
+        let ticks = (first..=last).filter(|distance| distance % step == 0).map(AxisTick::distance);
         Self { from: first as f64, to: last as f64, logarithmic: false, ticks: ticks.collect() }
     }
 
@@ -80,7 +80,7 @@ impl Scale {
         let last = (largest.log2().ceil() as u32).max(first + 1);
         let step = (last - first).div_ceil(6);
         let powers = (first..=last).filter(|power| power % step == 0);
-        let ticks = powers.map(|power| Tick::size(1 << power)).collect();
+        let ticks = powers.map(|power| AxisTick::size(1 << power)).collect();
         Self { from: f64::from(first).exp2(), to: f64::from(last).exp2(), logarithmic: true, ticks }
     }
 }

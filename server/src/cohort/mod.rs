@@ -27,7 +27,7 @@ pub(crate) use self::curves::{
 };
 pub(crate) use self::grouping::natural_order;
 pub(crate) use self::runs::{
-    Index, Listing, Outcome, PLATFORMS, Run, SAMPLED_NETWORKS, Split, VOUCHING_NETWORKS,
+    Index, Listing, PLATFORMS, Run, RunOutcome, SAMPLED_NETWORKS, Split, VOUCHING_NETWORKS,
 };
 pub(crate) use self::survey::{
     Member, Plan, Prominence, SHOWN_NOVELTIES, Subject, Succession, Survey,

@@ -2,7 +2,7 @@
 
 use offsetbench_report::Topic;
 
-use super::runs::{Outcome, Run};
+use super::runs::{Run, RunOutcome};
 
 /// How the site treats one verdict.
 pub(crate) struct TopicRules {
@@ -40,7 +40,7 @@ const TOPICS: [(Topic, TopicRules); Topic::ALL.len()] = [
         Topic::Libc,
         TopicRules {
             can_clear_a_build: Some(|run| {
-                run.outcome(Topic::Cpu) == Outcome::Affected && run.invites_movsb
+                run.outcome(Topic::Cpu) == RunOutcome::Affected && run.invites_movsb
             }),
             holds_microcode: false,
             chart: None,

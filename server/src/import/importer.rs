@@ -32,7 +32,7 @@ pub(crate) enum Imported {
 /// What a line of a dump says beside its report. The line's own `source` is not believed: one file
 /// could then claim any number of votes.
 #[derive(Default, Deserialize)]
-struct Provenance {
+struct DumpFacts {
     machine: Option<Uuid>,
     uploaded_on: Option<Date>,
 }
@@ -72,7 +72,7 @@ impl Importer {
     fn prepare(&self, json: &[u8]) -> Result<NewRun, ReportError> {
         let report = Report::from_json_or_dump_line(json)?;
         let without_mark = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
-        let Provenance { machine, uploaded_on } =
+        let DumpFacts { machine, uploaded_on } =
             serde_json::from_slice(without_mark).unwrap_or_default();
         // A saved report does not say which machine made it, so it is a machine of its own.
         let key = self.secret.key_of_imported(&self.source.0, machine.unwrap_or(report.id));

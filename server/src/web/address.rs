@@ -17,7 +17,7 @@ pub(super) enum View {
     Home,
     /// The form alone, perhaps with its first choice made.
     ChooseCohorts(Option<Member>),
-    RefusedComparison(Box<Refusal>),
+    RefusedComparison(Box<RefusedComparison>),
     /// `page` is of a stepping's runs, or of the libc builds.
     Cohorts {
         subject: Subject,
@@ -29,7 +29,7 @@ pub(super) enum View {
 
 /// A comparison that cannot be shown, and what the form must still hold.
 #[derive(Clone)]
-pub(super) struct Refusal {
+pub(super) struct RefusedComparison {
     pub(super) chosen: Vec<Member>,
     /// What could not be understood.
     pub(super) typed: Vec<String>,

@@ -66,7 +66,7 @@ const LATER_COLUMNS: &[CsvColumn<CsvRow>] = &[
 ];
 
 /// What is left to send.
-struct Rest {
+struct Unsent {
     /// Empty only at the end.
     batch: Vec<SummarisedRun>,
     place: Charge,
@@ -77,7 +77,7 @@ pub(super) async fn stream(
     client: Client,
 ) -> Result<impl IntoResponse, Problem> {
     let network = client.network(&app);
-    let rest = Rest {
+    let rest = Unsent {
         place: app.shares.dump(network)?,
         // Before the headers, so that with the database down the answer is a 503.
         batch: app.db.summaries_after(0).await?,
@@ -95,12 +95,12 @@ pub(super) async fn stream(
 async fn next_rows(
     app: Arc<App>,
     network: Network,
-    Rest { batch, place }: Rest,
-) -> Result<Option<(Vec<u8>, Rest)>> {
+    Unsent { batch, place }: Unsent,
+) -> Result<Option<(Vec<u8>, Unsent)>> {
     let Some(last) = batch.last().map(|run| run.seq) else { return Ok(None) };
     // A body is sent after its request has ended, so the network has to be named again.
     let rows = cores::on_behalf_of(network, app.compute(move || write_rows(batch))).await?;
-    Ok(Some((rows, Rest { batch: app.db.summaries_after(last).await?, place })))
+    Ok(Some((rows, Unsent { batch: app.db.summaries_after(last).await?, place })))
 }
 
 fn titles() -> Result<Vec<u8>> {

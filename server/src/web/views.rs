@@ -16,7 +16,8 @@ use serde::Deserialize;
 use tower::ServiceExt;
 
 use super::address::{
-    Format, OVERVIEW, Refusal, View, parse_family, parse_member, parse_run_id, parse_signature,
+    Format, OVERVIEW, RefusedComparison, View, parse_family, parse_member, parse_run_id,
+    parse_signature,
 };
 use super::error::Problem;
 use super::parameters::Parameters;
@@ -202,7 +203,7 @@ fn split(parameters: &Parameters) -> Result<Option<Split>, Problem> {
     }
 }
 
-fn members(parameters: &Parameters) -> Result<Vec<Member>, Box<Refusal>> {
+fn members(parameters: &Parameters) -> Result<Vec<Member>, Box<RefusedComparison>> {
     let (mut chosen, mut typed, mut first_problem) = (Vec::new(), Vec::new(), None);
     for text in parameters.values("cohort") {
         match parse_member(text) {
@@ -215,13 +216,13 @@ fn members(parameters: &Parameters) -> Result<Vec<Member>, Box<Refusal>> {
         }
     }
     if let Some(problem) = first_problem {
-        return Err(Box::new(Refusal { chosen, typed, problem }));
+        return Err(Box::new(RefusedComparison { chosen, typed, problem }));
     }
     if !limits::COMPARED.contains(&chosen.len()) {
         let (fewest, most) = limits::COMPARED.into_inner();
         let rule = format!("choose {fewest} to {most} different ones, not {}", chosen.len());
         let problem = Problem::bad_parameter("cohort", rule);
-        return Err(Box::new(Refusal { chosen, typed, problem }));
+        return Err(Box::new(RefusedComparison { chosen, typed, problem }));
     }
     Ok(chosen)
 }

@@ -43,7 +43,7 @@ pub(super) fn restore_inherited() {
     mask(libc::SIG_SETMASK, &at_start.blocked);
 }
 
-pub(super) struct Received {
+pub(super) struct CaughtSignal {
     pub(super) signal: c_int,
     /// 0 for the kernel, which sends the terminal's signals.
     pub(super) sender: pid_t,
@@ -65,7 +65,7 @@ impl HeldSignals {
         Self { held }
     }
 
-    pub(super) fn receive(&self, patience: Duration) -> Option<Received> {
+    pub(super) fn receive(&self, patience: Duration) -> Option<CaughtSignal> {
         let timeout = libc::timespec {
             tv_sec: patience.as_secs() as i64,
             tv_nsec: patience.subsec_nanos().into(),
@@ -74,7 +74,7 @@ impl HeldSignals {
         unsafe {
             let mut info: libc::siginfo_t = mem::zeroed();
             let signal = libc::sigtimedwait(&self.held, &mut info, &timeout);
-            (signal > 0).then(|| Received { signal, sender: info.si_pid() })
+            (signal > 0).then(|| CaughtSignal { signal, sender: info.si_pid() })
         }
     }
 }

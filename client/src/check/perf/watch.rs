@@ -12,7 +12,7 @@ use crate::check::checker::Recording;
 use crate::check::job::{Relay, ShellJob};
 use crate::check::procfs;
 use crate::check::refusal::Refusal;
-use crate::check::subject::Subject;
+use crate::check::subject::CheckSubject;
 
 /// Between two readings of the rings, in periods. The smallest ring for a program holds 30 samples.
 const PERIODS_BETWEEN_READINGS: u32 = 10;
@@ -63,7 +63,7 @@ pub(in crate::check) fn watch_host(
     limit: Option<Duration>,
     recording: Recording,
     on_attached: impl FnOnce(),
-) -> Result<(Recording, Subject), Refusal> {
+) -> Result<(Recording, CheckSubject), Refusal> {
     let mut watch = Watch::new(Events::of_host()?, true, Relay::without_command(job), recording);
     on_attached();
     let until = limit.and_then(|limit| Instant::now().checked_add(limit));
@@ -71,9 +71,9 @@ pub(in crate::check) fn watch_host(
     while watch.go_on(until) {}
     let seconds = (watch.read_at - started).as_secs_f64();
     // These events count idle time too, so the samples are the only measure of the rest.
-    let tally = &mut watch.recording.profile.tally;
-    tally.cpu = watch.events.period.mul_f64(tally.samples as f64);
-    Ok((watch.recording, Subject::Host { cpus: watch.events.cpus(), seconds }))
+    let accounts = &mut watch.recording.profile.accounts;
+    accounts.cpu = watch.events.period.mul_f64(accounts.samples as f64);
+    Ok((watch.recording, CheckSubject::Host { cpus: watch.events.cpus(), seconds }))
 }
 
 impl Watch {
@@ -94,25 +94,25 @@ impl Watch {
     fn read_rings(&mut self) {
         let (period, now) = (self.events.period, Instant::now());
         let elapsed = now - std::mem::replace(&mut self.read_at, now);
-        let samples_before = self.recording.profile.tally.samples;
+        let samples_before = self.recording.profile.accounts.samples;
         for record in self.events.take_records() {
             self.processes.take(record, period, &mut self.recording);
         }
         self.processes.forget_the_ended(&mut self.recording);
 
         // Samples alone would take a program that queues for a CPU for one that waits.
-        let tally = &mut self.recording.profile.tally;
-        let sampled = period.mul_f64((tally.samples - samples_before + 1) as f64);
+        let accounts = &mut self.recording.profile.accounts;
+        let sampled = period.mul_f64((accounts.samples - samples_before + 1) as f64);
         let is_running = |tid| procfs::stat(tid).is_ok_and(|stat| stat.state == 'R');
         let was_busy = sampled >= elapsed || self.processes.latest_thread.is_some_and(is_running);
-        tally.add_tick(elapsed, was_busy);
+        accounts.add_tick(elapsed, was_busy);
     }
 
     fn finish_program(mut self) -> Recording {
         self.read_rings();
-        let tally = &mut self.recording.profile.tally;
-        tally.cpu = self.events.period.mul_f64(tally.samples as f64);
-        tally.raise_cpu_to(self.events.cpu_time());
+        let accounts = &mut self.recording.profile.accounts;
+        accounts.cpu = self.events.period.mul_f64(accounts.samples as f64);
+        accounts.raise_cpu_to(self.events.cpu_time());
         self.recording
     }
 }

@@ -6,7 +6,7 @@ use super::c_library::CLibrary;
 use super::frame::Frame;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(in crate::check) enum Location {
+pub(in crate::check) enum CodeLocation {
     /// At an address as the file itself counts them, whatever process it was loaded into.
     InObject { object: usize, offset: u64 },
     /// In code that has no file, such as a JIT compiler's, which that process's perf map may name.
@@ -19,7 +19,7 @@ pub(in crate::check) enum Location {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(in crate::check) struct Caller {
     /// The innermost first.
-    pub(in crate::check) stack: Vec<Location>,
+    pub(in crate::check) stack: Vec<CodeLocation>,
     pub(in crate::check) linkage: Option<Linkage>,
 }
 
@@ -33,6 +33,6 @@ pub(in crate::check) struct Linkage {
 #[derive(Default)]
 pub(in crate::check) struct Symbolized {
     /// Several where functions were inlined, the innermost first.
-    pub(in crate::check) frames: HashMap<Location, Vec<Frame>>,
+    pub(in crate::check) frames: HashMap<CodeLocation, Vec<Frame>>,
     pub(in crate::check) libraries: HashMap<Linkage, CLibrary>,
 }

@@ -17,6 +17,6 @@ pub(super) use self::code_map::{CodeMap, Mapping};
 pub(crate) use self::frame::{Frame, Runtime};
 pub(super) use self::location::{Caller, Symbolized};
 #[cfg(test)]
-pub(super) use self::location::{Linkage, Location};
+pub(super) use self::location::{CodeLocation, Linkage};
 pub(super) use self::top::StackTop;
 pub(super) use self::unwinder::Unwinder;

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::c_library::{CLibrary, is_in_memcpy};
 use super::frame::Frame;
-use super::location::{Caller, Linkage, Location, Symbolized};
+use super::location::{Caller, CodeLocation, Linkage, Symbolized};
 use super::object_file::ObjectFile;
 use super::perf_map::PerfMap;
 use super::symbols;
@@ -21,24 +21,24 @@ pub(super) fn names(
     let mut addresses = offsets.clone();
     for &location in callers.iter().flat_map(|caller| &caller.stack) {
         match location {
-            Location::InObject { object, offset } => {
+            CodeLocation::InObject { object, offset } => {
                 offsets.entry(object).or_default().insert(offset);
             }
-            Location::Generated { perf_map, address } => {
+            CodeLocation::Generated { perf_map, address } => {
                 addresses.entry(perf_map).or_default().insert(address);
             }
-            Location::Unknown => {}
+            CodeLocation::Unknown => {}
         }
         names.frames.entry(location).or_insert_with(|| vec![Frame::default()]);
     }
     for (object, offsets) in offsets {
         for (offset, frames) in symbols::frames(&objects[object], &offsets, budget) {
-            names.frames.insert(Location::InObject { object, offset }, frames);
+            names.frames.insert(CodeLocation::InObject { object, offset }, frames);
         }
     }
     for (perf_map, addresses) in addresses {
         for (address, frame) in perf_maps[perf_map].frames(&addresses) {
-            names.frames.insert(Location::Generated { perf_map, address }, vec![frame]);
+            names.frames.insert(CodeLocation::Generated { perf_map, address }, vec![frame]);
         }
     }
     let linkages: HashSet<_> = callers.iter().filter_map(|caller| caller.linkage).collect();
@@ -50,8 +50,8 @@ pub(super) fn names(
     names
 }
 
-fn name_stripped_memcpy(location: Location, objects: &[ObjectFile], names: &mut Symbolized) {
-    if let Location::InObject { object, offset } = location
+fn name_stripped_memcpy(location: CodeLocation, objects: &[ObjectFile], names: &mut Symbolized) {
+    if let CodeLocation::InObject { object, offset } = location
         && let Some(CLibrary::Glibc(_)) = names.libraries.get(&Linkage { object })
         && let Some(frame) = names.frames.get_mut(&location).and_then(|frames| frames.first_mut())
         && frame.function.is_none()

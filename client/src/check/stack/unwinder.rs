@@ -9,7 +9,7 @@ use libc::pid_t;
 
 use super::code_map::{CodeMap, Mapping};
 use super::go::GoTable;
-use super::location::{Caller, Linkage, Location, Symbolized};
+use super::location::{Caller, CodeLocation, Linkage, Symbolized};
 use super::naming;
 use super::object_file::{self, Elf, ObjectFile};
 use super::perf_map::PerfMap;
@@ -104,21 +104,21 @@ impl Unwinder {
     }
 
     /// For the code that has neither unwind tables nor a frame pointer in every function.
-    fn frame_size(&mut self, location: Location, code: &CodeMap) -> Option<u64> {
+    fn frame_size(&mut self, location: CodeLocation, code: &CodeMap) -> Option<u64> {
         match location {
-            Location::InObject { object, offset } => {
+            CodeLocation::InObject { object, offset } => {
                 self.load_tables(object);
                 self.loaded.get(&object)?.as_ref()?.frame_size(offset)
             }
             // Python's stubs, which give each function an address of its own, push one word.
-            Location::Generated { .. } => code.is_python().then_some(WORD),
-            Location::Unknown => None,
+            CodeLocation::Generated { .. } => code.is_python().then_some(WORD),
+            CodeLocation::Unknown => None,
         }
     }
 
     fn unwind(
         &mut self,
-        location: Location,
+        location: CodeLocation,
         is_innermost: bool,
         registers: &mut UnwindRegsX86_64,
         top: &StackTop,
@@ -132,18 +132,18 @@ impl Unwinder {
         self.tables.unwind_frame(frame, registers, &mut self.cache, &mut read).ok()?
     }
 
-    fn locate(&mut self, tid: pid_t, address: u64, code: &mut CodeMap) -> Option<Location> {
+    fn locate(&mut self, tid: pid_t, address: u64, code: &mut CodeMap) -> Option<CodeLocation> {
         let pid = code.pid;
         let mapping = code.find(tid, address)?;
         let location = if mapping.has_file() {
             self.object(tid, mapping).map(|object| {
                 let offset = self.objects[object].address_of(mapping.offset_of(address));
-                Location::InObject { object, offset }
+                CodeLocation::InObject { object, offset }
             })
         } else {
-            self.perf_map(tid, pid).map(|perf_map| Location::Generated { perf_map, address })
+            self.perf_map(tid, pid).map(|perf_map| CodeLocation::Generated { perf_map, address })
         };
-        Some(location.unwrap_or(Location::Unknown))
+        Some(location.unwrap_or(CodeLocation::Unknown))
     }
 
     fn object(&mut self, tid: pid_t, mapping: &Mapping) -> Option<usize> {
@@ -186,7 +186,7 @@ impl Unwinder {
         };
         self.spent += bytes;
         self.loaded.insert(object, go);
-        let start = slot_address(Location::InObject { object, offset: 0 });
+        let start = slot_address(CodeLocation::InObject { object, offset: 0 });
         self.tables.add_module(Module::new(String::new(), start..start + SLOT, start, sections));
     }
 }
@@ -206,9 +206,9 @@ fn leave_frame(size: u64, registers: &mut UnwindRegsX86_64, top: &StackTop) -> O
 }
 
 /// The first slot stays empty. There, the unwinder falls back on frame pointers.
-fn slot_address(location: Location) -> u64 {
+fn slot_address(location: CodeLocation) -> u64 {
     match location {
-        Location::InObject { object, offset } if offset < SLOT => {
+        CodeLocation::InObject { object, offset } if offset < SLOT => {
             (object as u64 + 1) * SLOT + offset
         }
         _ => 1,

@@ -9,10 +9,10 @@ use std::time::Duration;
 
 use libc::pid_t;
 
+use crate::check::accounts::Accounts;
 use crate::check::procfs::{self, Memory};
 use crate::check::sample::Unjudged;
 use crate::check::stack::CodeMap;
-use crate::check::tally::Tally;
 
 /// How the file of a 32-bit program starts.
 const ELF_32: [u8; 5] = *b"\x7fELF\x01";
@@ -57,12 +57,12 @@ impl Process {
     }
 
     /// Once its threads are accounted for, names what is left of its time.
-    pub(super) fn close_account(&mut self, tally: &mut Tally) {
+    pub(super) fn close_account(&mut self, accounts: &mut Accounts) {
         self.refresh();
         let cpu = self.cpu_latest.saturating_sub(self.cpu_at_start).max(self.cpu_of_threads);
         let reason = self.memory.as_ref().err().copied().unwrap_or(Unjudged::UntraceableThreads);
-        tally.cpu += cpu;
-        tally.add_unsampled(reason, cpu - self.cpu_of_threads);
+        accounts.cpu += cpu;
+        accounts.add_unsampled(reason, cpu - self.cpu_of_threads);
     }
 
     /// Whether the program's file grants a privilege that Linux withheld.

@@ -8,17 +8,17 @@ use super::ptrace::{self, Event};
 use super::resume::{Beginning, CallState, Resumption};
 use super::thread::{Interrupt, Thread};
 use super::ticks::Ticks;
+use crate::check::accounts::Accounts;
 use crate::check::activity::{Stopped, SystemCall};
 use crate::check::procfs::{self, Memory};
 use crate::check::sample::{Activity, Weight};
 use crate::check::stack::StackTop;
-use crate::check::tally::Tally;
 
 pub(super) struct Stop<'a> {
     pub(super) thread: &'a mut Thread,
     pub(super) memory: &'a Memory,
     pub(super) ticks: &'a Ticks,
-    pub(super) tally: &'a mut Tally,
+    pub(super) accounts: &'a mut Accounts,
 }
 
 /// A sample whose stack is walked only once the thread runs again.
@@ -64,7 +64,7 @@ impl Stop<'_> {
         match Resumption::begin(&stopped, since)? {
             Beginning::NotBroken => {}
             Beginning::Resumed(resumption) => self.thread.resumption = Some(resumption),
-            Beginning::OutOfReach => self.tally.short_transfers += 1,
+            Beginning::OutOfReach => self.accounts.short_transfers += 1,
         }
         Ok(glimpse)
     }

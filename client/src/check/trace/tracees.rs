@@ -8,9 +8,9 @@ use libc::pid_t;
 use super::process::Process;
 use super::thread::Thread;
 use super::ticks::Ticks;
+use crate::check::accounts::Accounts;
 use crate::check::procfs;
 use crate::check::sample::Unjudged;
-use crate::check::tally::Tally;
 
 /// Each dormant thread is polled at one tick in this many.
 const DORMANT_TURNS: usize = 32;
@@ -62,8 +62,8 @@ impl Tracees {
     }
 
     /// Interrupts the threads that are running. Gives the CPU of each.
-    pub(super) fn poll(&mut self, now: Instant, tally: &mut Tally) -> Vec<usize> {
-        self.close_untraced_that_ended(tally);
+    pub(super) fn poll(&mut self, now: Instant, accounts: &mut Accounts) -> Vec<usize> {
+        self.close_untraced_that_ended(accounts);
         self.polls += 1;
         let few = self.threads.len() <= FEW_THREADS;
         let is_due = |thread: &&mut Thread| {
@@ -104,10 +104,10 @@ impl Tracees {
     }
 
     /// After an `execve` in another thread than the first, that thread replaces the first.
-    pub(super) fn replace_leader(&mut self, former: pid_t, ticks: &Ticks, tally: &mut Tally) {
+    pub(super) fn replace_leader(&mut self, former: pid_t, ticks: &Ticks, accounts: &mut Accounts) {
         let Some(mut thread) = self.threads.remove(&former) else { return };
         if let Some(leader) = self.threads.remove(&thread.process) {
-            self.account_for(leader, ticks, tally);
+            self.account_for(leader, ticks, accounts);
         }
         if thread.become_leader().is_ok() {
             self.threads.insert(thread.tid, thread);
@@ -115,64 +115,74 @@ impl Tracees {
     }
 
     /// Closes the accounts of a thread that is no longer traced. Gives its process.
-    pub(super) fn forget(&mut self, tid: pid_t, ticks: &Ticks, tally: &mut Tally) -> Option<pid_t> {
+    pub(super) fn forget(
+        &mut self,
+        tid: pid_t,
+        ticks: &Ticks,
+        accounts: &mut Accounts,
+    ) -> Option<pid_t> {
         let mut thread = self.threads.remove(&tid)?;
         let pid = thread.process;
         thread.refresh().ok();
-        self.account_for(thread, ticks, tally);
+        self.account_for(thread, ticks, accounts);
         Some(pid)
     }
 
     /// Closes the accounts of a thread that has ended, and of its process if it was the last.
-    pub(super) fn remove(&mut self, tid: pid_t, ticks: &Ticks, tally: &mut Tally) {
-        let pid = self.forget(tid, ticks, tally).unwrap_or(tid);
+    pub(super) fn remove(&mut self, tid: pid_t, ticks: &Ticks, accounts: &mut Accounts) {
+        let pid = self.forget(tid, ticks, accounts).unwrap_or(tid);
         if self.traced_process(pid).is_none()
             && let Some(mut process) = self.processes.remove(&pid)
         {
-            process.close_account(tally);
+            process.close_account(accounts);
         }
     }
 
     /// Counts everything up to now. The threads stay known, for calls that are still carried on.
-    pub(super) fn close_accounts(&mut self, ticks: &Ticks, tally: &mut Tally) {
+    pub(super) fn close_accounts(&mut self, ticks: &Ticks, accounts: &mut Accounts) {
         for thread in self.threads.values_mut() {
             if let Some(process) = self.processes.get_mut(&thread.process) {
                 thread.refresh().ok();
-                close_account(thread, process, ticks, tally);
+                close_account(thread, process, ticks, accounts);
             }
         }
         for process in self.processes.values_mut() {
-            process.close_account(tally);
+            process.close_account(accounts);
         }
     }
 
     /// No event tells of their end, and by then their clock has gone, so it is read at each tick.
-    fn close_untraced_that_ended(&mut self, tally: &mut Tally) {
+    fn close_untraced_that_ended(&mut self, accounts: &mut Accounts) {
         let has_ended =
             |_: &pid_t, process: &mut Process| process.threads == 0 && !process.refresh();
         for (_, mut process) in self.processes.extract_if(has_ended) {
-            process.close_account(tally);
+            process.close_account(accounts);
         }
     }
 
-    fn account_for(&mut self, mut thread: Thread, ticks: &Ticks, tally: &mut Tally) {
+    fn account_for(&mut self, mut thread: Thread, ticks: &Ticks, accounts: &mut Accounts) {
         if let Some(process) = self.processes.get_mut(&thread.process) {
             process.threads -= 1;
-            close_account(&mut thread, process, ticks, tally);
+            close_account(&mut thread, process, ticks, accounts);
         }
     }
 }
 
-fn close_account(thread: &mut Thread, process: &mut Process, ticks: &Ticks, tally: &mut Tally) {
+fn close_account(
+    thread: &mut Thread,
+    process: &mut Process,
+    ticks: &Ticks,
+    accounts: &mut Accounts,
+) {
     process.cpu_of_threads += thread.cpu_used();
-    tally.add_unsampled(Unjudged::FrequentCalls, thread.take_displaced());
+    accounts.add_unsampled(Unjudged::FrequentCalls, thread.take_displaced());
     let unsampled = thread.cpu_unsampled();
     if let Err(reason) = process.memory {
-        tally.add_unsampled(reason, unsampled);
+        accounts.add_unsampled(reason, unsampled);
     } else if thread.interrupt.is_some() && !thread.is_running() {
         // The tick found it on its way out, freeing its memory.
-        tally.add_sample(thread.weigh(thread.interrupt, ticks));
+        accounts.add_sample(thread.weigh(thread.interrupt, ticks));
     } else if unsampled > ticks.period * USUAL_TAIL {
-        tally.add_unsampled(Unjudged::BetweenSamples, unsampled);
+        accounts.add_unsampled(Unjudged::BetweenSamples, unsampled);
     }
 }

@@ -61,7 +61,7 @@ impl Tracing {
     pub(super) fn wait(self, job: &ShellJob) -> Traced {
         let traced = self.traced.recv().expect("the tracer does not panic");
         match &traced {
-            Ok((recording, _)) if recording.profile.tally.tracer_stays => job.keep(self.thread),
+            Ok((recording, _)) if recording.profile.accounts.tracer_stays => job.keep(self.thread),
             _ => drop(self.thread.join()),
         }
         traced
@@ -141,9 +141,9 @@ impl Tracer {
             }
         }
         self.relay.mirror(false);
-        let tally = &mut self.recording.profile.tally;
-        self.tracees.close_accounts(&self.ticks, tally);
-        tally.tracer_stays = self.tracees.any_needs_the_tracer();
+        let accounts = &mut self.recording.profile.accounts;
+        self.tracees.close_accounts(&self.ticks, accounts);
+        accounts.tracer_stays = self.tracees.any_needs_the_tracer();
         self.command = None;
         Ok((mem::take(&mut self.recording), self.status))
     }
@@ -159,9 +159,9 @@ impl Tracer {
 
     fn tick(&mut self, now: Instant, placement: &mut TracerCpus) -> Result<(), Refusal> {
         let profile = &mut self.recording.profile;
-        let busy_cpus = self.tracees.poll(now, &mut profile.tally);
-        profile.tally.add_tick(self.ticks.period, !busy_cpus.is_empty());
-        self.ticks.pace(profile.tally.samples, profile.share_so_far(), now.elapsed());
+        let busy_cpus = self.tracees.poll(now, &mut profile.accounts);
+        profile.accounts.add_tick(self.ticks.period, !busy_cpus.is_empty());
+        self.ticks.pace(profile.accounts.samples, profile.share_so_far(), now.elapsed());
         if !busy_cpus.is_empty() && placement.avoid(&busy_cpus) {
             let polled = Instant::now();
             while self.tracees.any_about_to_stop() && polled.elapsed() < STAY_AWAKE {
@@ -209,17 +209,17 @@ impl Tracer {
         }
         let is_false_sigpipe =
             mem::take(&mut thread.has_false_sigpipe) && event == Event::Signalled(libc::SIGPIPE);
-        let (ticks, tally) = (&self.ticks, &mut self.recording.profile.tally);
+        let (ticks, accounts) = (&self.ticks, &mut self.recording.profile.accounts);
         let was_nudged = thread.is_nudged;
         let Ok(memory) = &process.memory else {
             // No call of a program that we cannot read could be carried on, so it is let go.
-            self.tracees.forget(tid, ticks, tally);
+            self.tracees.forget(tid, ticks, accounts);
             ptrace::detach(tid, event.signal()).ok();
             self.finish_without_roots();
             return Ok(());
         };
         // This fails only when the thread was killed meanwhile, and then its end comes next.
-        let glimpse = Stop { thread, memory, ticks, tally }.handle(event).unwrap_or(None);
+        let glimpse = Stop { thread, memory, ticks, accounts }.handle(event).unwrap_or(None);
         let (pid, is_in_call) = (thread.process, thread.resumption.is_some());
         if process.threads > 1 && !was_nudged && may_take_anothers_signal(tid, event) {
             self.tracees.nudge_running_threads(pid);
@@ -239,7 +239,7 @@ impl Tracer {
     }
 
     fn on_end(&mut self, tid: pid_t) {
-        self.tracees.remove(tid, &self.ticks, &mut self.recording.profile.tally);
+        self.tracees.remove(tid, &self.ticks, &mut self.recording.profile.accounts);
         let status = ptrace::reap(tid);
         if Some(tid) == self.command {
             self.status = status;
@@ -255,11 +255,11 @@ impl Tracer {
     }
 
     fn on_exec(&mut self, pid: pid_t) -> Result<(), Refusal> {
-        let tally = &mut self.recording.profile.tally;
+        let accounts = &mut self.recording.profile.accounts;
         // Linux refuses every request for a thread whose id changed until this event is taken.
         ptrace::take_stop(pid);
         if let Some(former) = ptrace::former_tid(pid).ok().filter(|&former| former != pid) {
-            self.tracees.replace_leader(former, &self.ticks, tally);
+            self.tracees.replace_leader(former, &self.ticks, accounts);
         }
         let Some((thread, process)) = self.tracees.get(pid) else { return Ok(()) };
         thread.resumption = None;
@@ -275,7 +275,7 @@ impl Tracer {
             return verdict.inspect_err(|_| job::send(pid, libc::SIGKILL));
         }
         if lost_privilege {
-            tally.note_lost_privilege(procfs::name(pid));
+            accounts.note_lost_privilege(procfs::name(pid));
         }
         Ok(())
     }

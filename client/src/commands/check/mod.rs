@@ -19,6 +19,9 @@ pub(crate) fn execute(_: &CheckOptions) -> anyhow::Result<std::process::ExitCode
 }
 
 #[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
-pub(super) fn show(_: &[std::path::PathBuf], _: super::show::Format) -> Option<anyhow::Result<()>> {
+pub(super) fn show(
+    _: &[std::path::PathBuf],
+    _: super::show::OutputFormat,
+) -> Option<anyhow::Result<()>> {
     None
 }

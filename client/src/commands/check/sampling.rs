@@ -12,7 +12,7 @@ use rustix::fs::{Access, access};
 
 use super::options::{CheckOptions, SamplerName};
 use crate::check::{
-    self, CheckFindings, Checker, Gate, Gauge, Program, Refusal, Sampler, ShellJob, Subject,
+    self, CheckFindings, CheckSubject, Checker, Gate, Gauge, Program, Refusal, Sampler, ShellJob,
 };
 use crate::commands::Usage;
 use crate::terminal::check::{self as words, Verbosity};
@@ -112,13 +112,13 @@ fn check_command(checker: &Checker, options: &CheckOptions) -> Result<ExitStatus
 }
 
 /// For messages from before the sampling.
-fn subject(options: &CheckOptions) -> Subject {
+fn subject(options: &CheckOptions) -> CheckSubject {
     if options.all {
-        Subject::Host { cpus: 0, seconds: 0.0 }
+        CheckSubject::Host { cpus: 0, seconds: 0.0 }
     } else if options.command.is_empty() {
-        Subject::Pids(options.pid.clone())
+        CheckSubject::Pids(options.pid.clone())
     } else {
-        Subject::Command(options.command.clone())
+        CheckSubject::Command(options.command.clone())
     }
 }
 

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::check::CheckFindings;
 use crate::commands::Usage;
-use crate::commands::show::Format;
+use crate::commands::show::OutputFormat;
 use crate::terminal::check as words;
 use crate::terminal::{print, tell};
 
@@ -19,7 +19,7 @@ const TELLTALE_KEYS: [&str; 2] = ["\"cpu_seconds\"", "\"checked\""];
 const TELLTALE_WITHIN: u64 = 256;
 
 /// `None` unless the first file holds findings.
-pub(in crate::commands) fn show(files: &[PathBuf], format: Format) -> Option<Result<()>> {
+pub(in crate::commands) fn show(files: &[PathBuf], format: OutputFormat) -> Option<Result<()>> {
     // A pipe can be read only once, and a report may be coming through it.
     let first = files.first().filter(|file| file.is_file())?;
     let start = read_start(first, TELLTALE_WITHIN).ok()?;
@@ -27,19 +27,21 @@ pub(in crate::commands) fn show(files: &[PathBuf], format: Format) -> Option<Res
     TELLTALE_KEYS.iter().any(|key| start.contains(key)).then(|| show_all(files, format))
 }
 
-fn show_all(files: &[PathBuf], format: Format) -> Result<()> {
+fn show_all(files: &[PathBuf], format: OutputFormat) -> Result<()> {
     if let [file] = files {
         match format {
-            Format::Text => return print(&words::saved_findings(&read(file)?)),
-            Format::Json => return print(&(serde_json::to_string(&read(file)?)? + "\n")),
-            Format::Csv | Format::Benchtest => {}
+            OutputFormat::Text => return print(&words::saved_findings(&read(file)?)),
+            OutputFormat::Json => return print(&(serde_json::to_string(&read(file)?)? + "\n")),
+            OutputFormat::Csv | OutputFormat::Benchtest => {}
         }
     }
     let render: fn(&[(String, CheckFindings)]) -> String = match format {
-        Format::Text => words::fleet_text,
-        Format::Csv => words::fleet_csv,
-        Format::Json => json,
-        Format::Benchtest => bail!(Usage("--format benchtest takes a report, not findings".into())),
+        OutputFormat::Text => words::fleet_text,
+        OutputFormat::Csv => words::fleet_csv,
+        OutputFormat::Json => json,
+        OutputFormat::Benchtest => {
+            bail!(Usage("--format benchtest takes a report, not findings".into()))
+        }
     };
     let mut all = Vec::new();
     for file in files {

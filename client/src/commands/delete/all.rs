@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail};
 use uuid::Uuid;
 
 use super::withdraw::{Target, settle, withdraw};
-use crate::commands::site::{Site, look_for_moves_to, move_command};
+use crate::commands::site::{KnownSite, look_for_moves_to, move_command};
 use crate::remote::{Deletion, Failure};
 use crate::server_url::ServerUrl;
 use crate::state::{KeyFile, Publication, PublicationStatus, State};
@@ -50,9 +50,8 @@ pub(super) fn delete(only: Option<&ServerUrl>, state: &State) -> Result<()> {
     for (address, holdings) in holdings_by_site(state)? {
         match &only {
             Some(only) if *only != address => mention_other_site(&address, &holdings, only),
-            _ => {
-                SiteDeletion::new(Site::at(&address, state)?, state, &mut outcomes).clear(&holdings)
-            }
+            _ => SiteDeletion::new(KnownSite::at(&address, state)?, state, &mut outcomes)
+                .clear(&holdings),
         }
     }
     match outcomes {
@@ -99,7 +98,7 @@ fn mention_other_site(address: &ServerUrl, holdings: &Holdings, only: &ServerUrl
 
 /// The work on one site.
 struct SiteDeletion<'a> {
-    site: Site<'a>,
+    site: KnownSite<'a>,
     state: &'a State,
     outcomes: &'a mut Outcomes,
     /// The runs that the site deleted by key, and that have not been announced yet.
@@ -111,7 +110,7 @@ struct SiteDeletion<'a> {
 }
 
 impl<'a> SiteDeletion<'a> {
-    fn new(site: Site<'a>, state: &'a State, outcomes: &'a mut Outcomes) -> Self {
+    fn new(site: KnownSite<'a>, state: &'a State, outcomes: &'a mut Outcomes) -> Self {
         let (deleted, emptied) = (BTreeSet::new(), BTreeSet::new());
         Self { site, state, outcomes, deleted, emptied, is_unreachable: false }
     }

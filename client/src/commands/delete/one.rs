@@ -4,7 +4,7 @@ use anyhow::{Result, anyhow, ensure};
 use uuid::Uuid;
 
 use super::withdraw::{Target, withdraw};
-use crate::commands::site::{Site, chosen_server, look_for_moves_to, move_command, no_server};
+use crate::commands::site::{KnownSite, chosen_server, look_for_moves_to, move_command, no_server};
 use crate::commands::usage::Usage;
 use crate::server_url::ServerUrl;
 use crate::state::{Publication, PublicationStatus, State};
@@ -55,7 +55,7 @@ pub(super) fn delete(
 
     let server = chosen_server(named, state)?.ok_or_else(no_server)?;
     let target = Target { id, record: None, token };
-    withdraw(&target, &mut Site::at(&server, state)?, state).map_err(|error| {
+    withdraw(&target, &mut KnownSite::at(&server, state)?, state).map_err(|error| {
         let Some(elsewhere) = records.first() else { return error };
         let old = state.current_address(&elsewhere.filed_under);
         anyhow!(
@@ -82,7 +82,7 @@ fn is_on(record: &Publication, named: &ServerUrl, state: &State) -> bool {
 fn delete_recorded(records: &[&Publication], token: Option<&str>, state: &State) -> Result<()> {
     let delete = |record: &Publication| {
         let target = Target { id: record.id, record: Some(record), token };
-        withdraw(&target, &mut Site::at(&record.filed_under, state)?, state)
+        withdraw(&target, &mut KnownSite::at(&record.filed_under, state)?, state)
     };
     if let [only] = records {
         return delete(only);

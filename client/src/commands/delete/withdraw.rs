@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Result, anyhow, bail};
 use uuid::Uuid;
 
-use crate::commands::site::Site;
+use crate::commands::site::KnownSite;
 use crate::remote::{Deletion, Failure};
 use crate::state::{Publication, PublicationStatus, State};
 use crate::terminal;
@@ -22,7 +22,7 @@ pub(super) struct Target<'a> {
 }
 
 /// A [`Failure`] among the error's causes means that the request itself failed.
-pub(super) fn withdraw(target: &Target, site: &mut Site, state: &State) -> Result<()> {
+pub(super) fn withdraw(target: &Target, site: &mut KnownSite, state: &State) -> Result<()> {
     let id = target.id;
     let credentials = credentials(target, site, state)?;
     let deletion = with_each(&credentials, id, site).map_err(|failure| {
@@ -36,7 +36,7 @@ pub(super) fn withdraw(target: &Target, site: &mut Site, state: &State) -> Resul
 pub(super) fn settle(
     target: &Target,
     deletion: &Deletion,
-    site: &Site,
+    site: &KnownSite,
     state: &State,
 ) -> Result<()> {
     let (id, server) = (target.id, site.address());
@@ -52,7 +52,7 @@ pub(super) fn settle(
     terminal::print(&format!("Run {id} {outcome} {server}\n"))
 }
 
-fn settle_unknown(record: &Publication, site: &Site, state: &State) -> Result<()> {
+fn settle_unknown(record: &Publication, site: &KnownSite, state: &State) -> Result<()> {
     let (id, server) = (record.id, site.address());
     match record.standing {
         PublicationStatus::Unanswered { sent_at } => {
@@ -74,7 +74,7 @@ fn settle_unknown(record: &Publication, site: &Site, state: &State) -> Result<()
 }
 
 /// What may delete the run, the narrowest first. There is at least one.
-fn credentials(target: &Target, site: &Site, state: &State) -> Result<Vec<String>> {
+fn credentials(target: &Target, site: &KnownSite, state: &State) -> Result<Vec<String>> {
     if let Some(token) = target.token {
         return Ok(vec![token.to_owned()]);
     }
@@ -102,7 +102,7 @@ fn credentials(target: &Target, site: &Site, state: &State) -> Result<Vec<String
 }
 
 /// Tries the credentials in turn, for as long as the site says that one is not this run's.
-fn with_each(credentials: &[String], id: Uuid, site: &mut Site) -> Result<Deletion, Failure> {
+fn with_each(credentials: &[String], id: Uuid, site: &mut KnownSite) -> Result<Deletion, Failure> {
     let (last, others) = credentials.split_last().expect("there is at least one credential");
     for credential in others {
         match site.call(|remote| remote.delete(id, credential)) {

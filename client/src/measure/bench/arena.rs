@@ -4,7 +4,7 @@ use std::io;
 
 use offsetbench_report::{Distance, Rate, Size};
 
-use super::case::{Case, Copier, Mode};
+use super::case::{Copier, Mode, TimedCase};
 use crate::measure::copy::{CopyFn, FillFn, Instruction, Isa, MoveFn, read_lines};
 use crate::measure::host::STATIC_BUILD;
 use crate::measure::memory::{PAGE, Pages};
@@ -54,7 +54,7 @@ impl Arena {
         self.libc.is_some()
     }
 
-    pub(super) fn sample(&mut self, case: &Case, round: usize) -> io::Result<Rate> {
+    pub(super) fn sample(&mut self, case: &TimedCase, round: usize) -> io::Result<Rate> {
         let call = self.call(case.copier)?;
         match (case.mode, call) {
             (Mode::Overlapping { shift }, _) => self.sample_overlapping(case, shift.into(), round),
@@ -94,7 +94,7 @@ impl Arena {
     /// `repeat` gets the destination, the source and a count of calls.
     fn sample_warm(
         &mut self,
-        case: &Case,
+        case: &TimedCase,
         round: usize,
         repeat: impl Fn(&mut [u8], &[u8], usize),
     ) -> Rate {
@@ -116,7 +116,12 @@ impl Arena {
     }
 
     /// The lower of the two ranges starts a page.
-    fn sample_overlapping(&mut self, case: &Case, shift: isize, round: usize) -> io::Result<Rate> {
+    fn sample_overlapping(
+        &mut self,
+        case: &TimedCase,
+        shift: isize,
+        round: usize,
+    ) -> io::Result<Rate> {
         let routine = match case.copier {
             Copier::RepMovsb => MoveFn::REP_MOVSB_DOWN,
             Copier::Libc => self.libc()?.memmove,
@@ -128,7 +133,7 @@ impl Arena {
         Ok(timer.rate(case.size.bytes() * calls, || routine.repeat(buffer, shift, calls)))
     }
 
-    fn sample_cold(&mut self, copy: CopyFn, case: &Case) -> Rate {
+    fn sample_cold(&mut self, copy: CopyFn, case: &TimedCase) -> Rate {
         let (timer, copies) = (self.timer, self.timer.copies(case.size));
         let span = COLD_SPAN.bytes() / 2 / PAGE;
         // An odd step visits every page before it repeats, and skips what the prefetcher fetched.
@@ -144,7 +149,7 @@ impl Arena {
     }
 
     /// The page faults are timed, and the mapping and unmapping are not.
-    fn sample_fresh(&mut self, call: CopyOrFill, case: &Case) -> io::Result<Rate> {
+    fn sample_fresh(&mut self, call: CopyOrFill, case: &TimedCase) -> io::Result<Rate> {
         let (timer, len) = (self.timer, case.size.bytes());
         let mut fresh = Pages::fresh(len + PAGE)?;
         let dst = &mut fresh[case.src_offset.plus(case.distance.index() as i64).index()..][..len];
@@ -168,7 +173,12 @@ impl Arena {
     }
 
     /// The destination and the source, from these pages on, wrapping to stay within the halves.
-    fn buffers(&mut self, case: &Case, src_page: usize, dst_page: usize) -> (&mut [u8], &[u8]) {
+    fn buffers(
+        &mut self,
+        case: &TimedCase,
+        src_page: usize,
+        dst_page: usize,
+    ) -> (&mut [u8], &[u8]) {
         let (sources, destinations) = self.halves();
         let len = case.size.bytes();
         let pages = (sources.len() - len) / PAGE - 1;
@@ -197,7 +207,10 @@ mod tests {
         for _ in 0..2000 {
             let offset = || Distance::wrapping(fastrand::i64(0..4096));
             let size = Size(fastrand::u64(1..=largest.0));
-            let case = Case { src_offset: offset(), ..Case::new(Copier::Vector, size, offset()) };
+            let case = TimedCase {
+                src_offset: offset(),
+                ..TimedCase::new(Copier::Vector, size, offset())
+            };
             let (dst, src) = arena.buffers(&case, fastrand::usize(..9999), fastrand::usize(..9999));
             let (to, from) = (dst.as_ptr().addr(), src.as_ptr().addr());
             assert_eq!(

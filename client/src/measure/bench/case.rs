@@ -88,7 +88,7 @@ pub(in crate::measure) enum Mode {
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(in crate::measure) struct Case {
+pub(in crate::measure) struct TimedCase {
     pub(in crate::measure) copier: Copier,
     pub(in crate::measure) size: Size,
     pub(in crate::measure) src_offset: Distance,
@@ -100,7 +100,7 @@ pub(in crate::measure) struct Case {
     pub(in crate::measure) warm_up: bool,
 }
 
-impl Case {
+impl TimedCase {
     pub(in crate::measure) fn new(copier: Copier, size: Size, distance: Distance) -> Self {
         Self {
             copier,

@@ -7,7 +7,7 @@ use std::{io, thread};
 use offsetbench_report::{Rate, Size};
 
 use super::arena::Arena;
-use super::case::Case;
+use super::case::TimedCase;
 use crate::measure::host::pin_thread;
 use crate::measure::memory::Pages;
 use crate::measure::timer::Timer;
@@ -15,7 +15,7 @@ use crate::measure::timer::Timer;
 /// What the timing thread tells the others.
 #[derive(Default)]
 struct Orders {
-    case: Mutex<Option<Case>>,
+    case: Mutex<Option<TimedCase>>,
     /// Rises with each new case.
     serial: AtomicUsize,
     /// How many threads have taken up the newest case.
@@ -38,7 +38,7 @@ pub(in crate::measure) fn with_crowd<T>(
     other_cpus: &[usize],
     timer: Timer,
     largest: Size,
-    work: impl FnOnce(&mut dyn FnMut(&Case, usize) -> io::Result<Rate>) -> io::Result<T>,
+    work: impl FnOnce(&mut dyn FnMut(&TimedCase, usize) -> io::Result<Rate>) -> io::Result<T>,
 ) -> io::Result<T> {
     let new_arena =
         || Pages::touched(Arena::bytes_for(largest)).map(|pages| Arena::new(pages, timer));
@@ -85,7 +85,7 @@ fn follow(orders: &Orders, mut arena: Arena) {
         }
         match case {
             // Whatever fails here fails on the timing thread too, which reports it.
-            Some(case) => drop(arena.sample(&Case { warm_up: false, ..case }, 0)),
+            Some(case) => drop(arena.sample(&TimedCase { warm_up: false, ..case }, 0)),
             None => thread::yield_now(),
         }
     }

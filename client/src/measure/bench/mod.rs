@@ -9,7 +9,7 @@ mod taking;
 mod worker;
 
 pub(super) use self::arena::COLD_SPAN;
-pub(super) use self::case::{Case, Copier, Mode};
+pub(super) use self::case::{Copier, Mode, TimedCase};
 pub(super) use self::crowd::with_crowd;
 pub(super) use self::real::RealBench;
 pub(super) use self::taking::{Bench, Distances, add_sweeps, points, rounds_for};

@@ -6,7 +6,7 @@ use std::io;
 use offsetbench_report::{Rate, Size};
 
 use super::arena::Arena;
-use super::case::{Case, Copier};
+use super::case::{Copier, TimedCase};
 use super::taking::Bench;
 use super::worker::{Request, Worker};
 use crate::measure::copy::Instruction;
@@ -57,7 +57,7 @@ impl Bench for RealBench {
         self.has_libc
     }
 
-    fn sample(&mut self, case: &Case, round: usize) -> io::Result<Rate> {
+    fn sample(&mut self, case: &TimedCase, round: usize) -> io::Result<Rate> {
         match case.copier {
             Copier::Worker(index) | Copier::WorkerFill(index) => {
                 self.workers[index].ask(&Request::Sample { case: *case, round })
@@ -75,7 +75,7 @@ impl Bench for RealBench {
             }
         }
         sampling::sweep(copiers, |&copier, distance, round| {
-            self.sample(&Case::new(copier, size, distance), round)
+            self.sample(&TimedCase::new(copier, size, distance), round)
         })
     }
 

@@ -5,19 +5,19 @@ use std::io;
 use offsetbench_report::analysis::{Placement, SweepReading};
 use offsetbench_report::{Distance, Point, Rate, Report, Size, Suite, Sweep};
 
-use super::case::{Case, Copier};
+use super::case::{Copier, TimedCase};
 use crate::measure::copy::Instruction;
 use crate::measure::sampling::{self, interleave, until_sure};
 
 pub(in crate::measure) trait Bench {
     fn largest(&self) -> Size;
     fn has_libc(&self) -> bool;
-    fn sample(&mut self, case: &Case, round: usize) -> io::Result<Rate>;
+    fn sample(&mut self, case: &TimedCase, round: usize) -> io::Result<Rate>;
 
     /// A sweep for each copier, side by side.
     fn sweep(&mut self, copiers: &[Copier], size: Size) -> io::Result<Vec<Vec<Rate>>> {
         sampling::sweep(copiers, |&copier, distance, round| {
-            self.sample(&Case::new(copier, size, distance), round)
+            self.sample(&TimedCase::new(copier, size, distance), round)
         })
     }
 
@@ -56,9 +56,11 @@ impl Distances {
         copiers: &[Copier],
         size: Size,
         placements: &[Placement],
-    ) -> Vec<Case> {
+    ) -> Vec<TimedCase> {
         let each = |&copier: &Copier| {
-            placements.iter().map(move |&placement| Case::new(copier, size, self.at(placement)))
+            placements
+                .iter()
+                .map(move |&placement| TimedCase::new(copier, size, self.at(placement)))
         };
         copiers.iter().flat_map(each).collect()
     }
@@ -87,7 +89,7 @@ pub(in crate::measure) fn add_sweeps(
 
 pub(in crate::measure) fn points(
     bench: &mut impl Bench,
-    cases: &[Case],
+    cases: &[TimedCase],
     rounds: usize,
 ) -> io::Result<Vec<Point>> {
     let samples = interleave(cases, rounds, |case, round| bench.sample(case, round))?;

@@ -14,7 +14,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::arena::Arena;
-use super::case::{Case, Copier};
+use super::case::{Copier, TimedCase};
 use crate::measure::json_lines::{receive, send};
 use crate::measure::memory::Pages;
 use crate::measure::timer::Timer;
@@ -23,7 +23,7 @@ use crate::measure::{host, sampling};
 #[derive(Serialize, Deserialize)]
 pub(super) enum Request {
     /// Answered with a rate.
-    Sample { case: Case, round: usize },
+    Sample { case: TimedCase, round: usize },
     /// Answered with the rates of each copier.
     Sweep { copiers: Vec<Copier>, size: Size },
     /// Answered with the instruction that libc copies this size with.
@@ -86,7 +86,10 @@ pub(crate) fn serve_parent(
                 let sweeps = sampling::sweep(&copiers, |&copier, distance, round| {
                     // The control's source is warm from libc's turn, and its destination never is.
                     let warm_up = copier != Copier::NonTemporal;
-                    arena.sample(&Case { warm_up, ..Case::new(copier, size, distance) }, round)
+                    arena.sample(
+                        &TimedCase { warm_up, ..TimedCase::new(copier, size, distance) },
+                        round,
+                    )
                 });
                 send(&mut answers, &sweeps?)
             }

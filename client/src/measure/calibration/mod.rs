@@ -25,7 +25,7 @@ const OTHER_SIDE_OF_THE_PAGE: i64 = 2048;
 
 /// What a copy is timed against.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Comparison {
+pub(crate) enum Baseline {
     /// The same copy without the fault, each at its best. This tells whether it is slow.
     Slowdown,
     /// The same copy at a fast distance, each as it usually is.
@@ -65,26 +65,23 @@ impl Calibration {
         &self,
         kind: CopyKind,
         distance: Distance,
-        comparison: Comparison,
+        comparison: Baseline,
     ) -> io::Result<f64> {
-        if comparison == Comparison::Slowdown && kind.method.is_non_temporal() {
+        if comparison == Baseline::Slowdown && kind.method.is_non_temporal() {
             return self.cost_of_interleaving(kind.method, distance);
         }
         let mut workload = Workload::new(kind, self.timer)?;
         let routine = workload::routine(kind.method);
         let other_routine = match comparison {
-            Comparison::GainByVectorLoop => Isa::best().vector(),
-            Comparison::Slowdown | Comparison::GainByMoving => routine,
+            Baseline::GainByVectorLoop => Isa::best().vector(),
+            Baseline::Slowdown | Baseline::GainByMoving => routine,
         };
         // Our vector loop moves too. At short distances it dips, where glibc's runs backwards.
         let cases = [(other_routine, distance.plus(OTHER_SIDE_OF_THE_PAGE)), (routine, distance)];
         let mut samples =
             interleave(&cases, ROUNDS, |&(routine, distance), _| workload.rate(routine, distance))?;
         // The fastest samples are those that the caches happened to serve, which flatters a cure.
-        Ok(ratio(
-            &mut samples,
-            if comparison == Comparison::Slowdown { undisturbed } else { median },
-        ))
+        Ok(ratio(&mut samples, if comparison == Baseline::Slowdown { undisturbed } else { median }))
     }
 
     /// Any non-temporal loop dips at some distances. Only what interleaving adds is this fault.

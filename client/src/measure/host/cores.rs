@@ -11,7 +11,7 @@ use super::cpu;
 use super::text_file::read;
 use crate::measure::interface::BadOption;
 
-pub(in crate::measure) struct Cores {
+pub(in crate::measure) struct ChosenCores {
     pub(in crate::measure) pinned: usize,
     /// Every CPU in the affinity mask, the pinned one included.
     pub(in crate::measure) allowed: Vec<usize>,
@@ -54,7 +54,7 @@ pub(in crate::measure) fn pin_thread(cpu: usize) -> io::Result<()> {
     Ok(sched_setaffinity(None, &only)?)
 }
 
-impl Cores {
+impl ChosenCores {
     pub(in crate::measure) fn pin_here() -> io::Result<()> {
         pin_thread(sched_getcpu())
     }

@@ -11,7 +11,7 @@ mod system;
 mod text_file;
 mod tunables_conf;
 
-pub(super) use self::cores::{Cores, pin_thread};
+pub(super) use self::cores::{ChosenCores, pin_thread};
 pub(super) use self::cpu::cpu_facts;
 pub(super) use self::limits::largest_pair_of_buffers;
 pub(super) use self::loader::{

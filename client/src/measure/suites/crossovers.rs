@@ -8,7 +8,7 @@ use offsetbench_report::analysis::{CLEARANCE, Placement, SweepReading, read_cpu_
 use offsetbench_report::cpu::{Cpu, Platform};
 use offsetbench_report::{Distance, Point, Rate, Report, Routine, Size, Suite, Variant};
 
-use crate::measure::bench::{Case, Copier, Mode};
+use crate::measure::bench::{Copier, Mode, TimedCase};
 use crate::measure::copy::CACHE_LINE;
 use crate::measure::sampling::ROUNDS;
 
@@ -107,7 +107,7 @@ impl CrossoverPlan {
     /// however rates drift. Each heat's rounds are spread over the whole time.
     pub(super) fn measure(
         mut self,
-        mut sample: impl FnMut(&Case, usize) -> io::Result<Rate>,
+        mut sample: impl FnMut(&TimedCase, usize) -> io::Result<Rate>,
         progress: impl Fn(usize),
     ) -> io::Result<Vec<Point>> {
         let mut order: Vec<_> = (0..self.heats.len()).collect();
@@ -124,15 +124,17 @@ impl CrossoverPlan {
                 let mut turns: Vec<_> = entrants.iter_mut().collect();
                 fastrand::shuffle(&mut turns);
                 for entrant in turns {
-                    entrant.rates.push(sample(&Case { copier: entrant.copier, ..case }, round)?);
+                    entrant
+                        .rates
+                        .push(sample(&TimedCase { copier: entrant.copier, ..case }, round)?);
                 }
             }
         }
         Ok(self.heats.iter().flat_map(|heat| self.points(heat)).collect())
     }
 
-    fn case(&self, heat: &Heat, round: usize) -> Case {
-        let mut case = Case::new(Copier::Vector, heat.size, self.aligned_distance());
+    fn case(&self, heat: &Heat, round: usize) -> TimedCase {
+        let mut case = TimedCase::new(Copier::Vector, heat.size, self.aligned_distance());
         case.mode = heat.mode;
         // From twice the size of L3, nothing that an earlier call left in the caches is of use.
         case.warm_up = self.l3.is_none_or(|l3| heat.size.0 < 2 * l3.0);

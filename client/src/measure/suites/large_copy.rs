@@ -8,7 +8,7 @@ use offsetbench_report::glibc::{Hardware, Release};
 use offsetbench_report::{Distance, Report, Size, Suite, ThresholdKind};
 
 use super::crossovers::is_emulated;
-use crate::measure::bench::{Bench, Case, Copier, Mode, RealBench, points};
+use crate::measure::bench::{Bench, Copier, Mode, RealBench, TimedCase, points};
 use crate::measure::host;
 use crate::measure::session::Session;
 
@@ -59,7 +59,8 @@ pub(super) fn measure(
         heats
             .extend([Mode::Repeated, Mode::Fresh].map(|mode| (&FILLERS[..], Distance::ZERO, mode)));
         for (copiers, distance, mode) in heats {
-            let case = |&copier: &Copier| Case { mode, ..Case::new(copier, size, distance) };
+            let case =
+                |&copier: &Copier| TimedCase { mode, ..TimedCase::new(copier, size, distance) };
             let cases: Vec<_> = copiers.iter().map(case).collect();
             for (copier, mut point) in copiers.iter().zip(points(bench, &cases, ROUNDS)?) {
                 point.suite = Suite::LARGE_COPY;

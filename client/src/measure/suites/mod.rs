@@ -21,13 +21,13 @@ use super::session::Session;
 
 pub(super) struct KnownSuite {
     pub(super) name: &'static str,
-    runs: Runs,
+    runs: WhenRun,
     pub(super) run: fn(&mut Session<'_>) -> Result<()>,
 }
 
 /// When a suite runs without being named.
 #[derive(Clone, Copy)]
-enum Runs {
+enum WhenRun {
     Always,
     UnlessQuick,
     OnRequest,
@@ -35,22 +35,22 @@ enum Runs {
 
 /// In the order of running: later suites use the windows that earlier ones found.
 pub(super) const ALL: &[KnownSuite] = &[
-    KnownSuite { name: "memcpy", runs: Runs::Always, run: memcpy::run },
-    KnownSuite { name: "offset-read", runs: Runs::Always, run: offset_read::run },
-    KnownSuite { name: "memset", runs: Runs::UnlessQuick, run: memset::run },
-    KnownSuite { name: pipe::NAME, runs: Runs::OnRequest, run: pipe::run },
-    KnownSuite { name: small_copy::NAME, runs: Runs::OnRequest, run: small_copy::run },
-    KnownSuite { name: "all-cores", runs: Runs::OnRequest, run: all_cores::run },
-    KnownSuite { name: "large-copy", runs: Runs::OnRequest, run: large_copy::run },
+    KnownSuite { name: "memcpy", runs: WhenRun::Always, run: memcpy::run },
+    KnownSuite { name: "offset-read", runs: WhenRun::Always, run: offset_read::run },
+    KnownSuite { name: "memset", runs: WhenRun::UnlessQuick, run: memset::run },
+    KnownSuite { name: pipe::NAME, runs: WhenRun::OnRequest, run: pipe::run },
+    KnownSuite { name: small_copy::NAME, runs: WhenRun::OnRequest, run: small_copy::run },
+    KnownSuite { name: "all-cores", runs: WhenRun::OnRequest, run: all_cores::run },
+    KnownSuite { name: "large-copy", runs: WhenRun::OnRequest, run: large_copy::run },
 ];
 
 pub(super) fn chosen(options: &Options) -> Vec<&'static KnownSuite> {
     let names = &options.suites;
     let wanted = |suite: &&KnownSuite| {
         let by_default = match suite.runs {
-            Runs::Always => true,
-            Runs::UnlessQuick => !options.quick,
-            Runs::OnRequest => false,
+            WhenRun::Always => true,
+            WhenRun::UnlessQuick => !options.quick,
+            WhenRun::OnRequest => false,
         };
         names.iter().any(|name| name == suite.name || name == "all")
             || names.is_empty() && by_default

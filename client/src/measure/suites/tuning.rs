@@ -9,7 +9,9 @@ use offsetbench_report::glibc::Strategy;
 use offsetbench_report::{Distance, Report, Routine, Size, Suite, Tuned, Variant};
 
 use super::crossovers::EVERY_CONDITION_UP_TO;
-use crate::measure::bench::{Bench, Case, Copier, Distances, Mode, RealBench, points, rounds_for};
+use crate::measure::bench::{
+    Bench, Copier, Distances, Mode, RealBench, TimedCase, points, rounds_for,
+};
 use crate::measure::host;
 
 const SMALLEST: Size = Size(512);
@@ -86,7 +88,7 @@ impl LineTrial {
     }
 
     /// In pairs: without the line, and under it.
-    fn cases(&self, job: Job, size: Size) -> Vec<Case> {
+    fn cases(&self, job: Job, size: Size) -> Vec<TimedCase> {
         let (slow, ordinary) = (self.distances.slow, self.distances.ordinary);
         let (copier, conditions): (fn(usize) -> Copier, &[_]) = match job {
             Job::Copy => (
@@ -99,7 +101,8 @@ impl LineTrial {
             ),
         };
         let pair = |&(distance, mode)| {
-            [0, 1].map(|worker| Case { mode, ..Case::new(copier(worker), size, distance) })
+            [0, 1]
+                .map(|worker| TimedCase { mode, ..TimedCase::new(copier(worker), size, distance) })
         };
         conditions.iter().flat_map(pair).collect()
     }

@@ -3,7 +3,7 @@
 use super::command_line::{assignments, under};
 use super::findings::Verbosity;
 use super::words::{about, paragraph};
-use crate::check::{CheckFindings, NoCure, Path, Proposal, SlowSite, Subject};
+use crate::check::{CheckFindings, CheckSubject, NoCure, OfferedCure, Path, SlowSite};
 
 /// `first` is the heaviest site of the table's first row.
 pub(super) fn advice(
@@ -15,7 +15,7 @@ pub(super) fn advice(
         return Vec::new();
     }
     let command = match findings.checked.as_ref().map(|checked| &checked.subject) {
-        Some(Subject::Command(words)) => Some(words),
+        Some(CheckSubject::Command(words)) => Some(words),
         _ => None,
     };
     let mut parts = Vec::new();
@@ -52,7 +52,7 @@ pub(super) fn advice(
 }
 
 /// What the cure gains and costs, leaving out what an earlier one has said.
-fn explanation(cure: &Proposal, earlier: &[Proposal], findings: &CheckFindings) -> String {
+fn explanation(cure: &OfferedCure, earlier: &[OfferedCure], findings: &CheckFindings) -> String {
     let is_new = |cost: &&String| !earlier.iter().any(|other| other.costs.contains(cost));
     let gain = findings.has_gain().then(|| format!("Expect {}.", about(cure.speedup)));
     gain.into_iter().chain(cure.costs.iter().filter(is_new).cloned()).collect::<Vec<_>>().join(" ")

@@ -6,7 +6,7 @@ use super::notes::notes;
 use super::sites::{Row, naming_hint, table};
 use super::verification::trials;
 use super::words::{about, count, describe, paragraph, percent, seconds};
-use crate::check::{Basis, CheckFindings, Checked, Estimate, Gate, Spread, Subject};
+use crate::check::{Basis, CheckFindings, CheckSubject, Checked, Estimate, Gate, Spread};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Verbosity {
@@ -19,7 +19,7 @@ pub(crate) fn findings(findings: &CheckFindings, verbosity: Verbosity) -> String
     let mut parts = Vec::new();
     if findings.is_too_short() || findings.sites.is_empty() {
         parts.push(nothing_found(findings));
-    } else if let Some(&Subject::Host { cpus, seconds }) = subject(findings) {
+    } else if let Some(&CheckSubject::Host { cpus, seconds }) = subject(findings) {
         parts.extend(host(findings, cpus, seconds, verbosity));
     } else {
         let rows = Row::all(&findings.sites, verbosity);
@@ -61,7 +61,7 @@ pub(crate) fn gate(gate: Gate, findings: &CheckFindings, limit: f64) -> Option<S
     Some(format!("--fail-above {limit} cannot be decided: {why}."))
 }
 
-pub(super) fn subject(findings: &CheckFindings) -> Option<&Subject> {
+pub(super) fn subject(findings: &CheckFindings) -> Option<&CheckSubject> {
     findings.checked.as_ref().map(|checked| &checked.subject)
 }
 
@@ -77,7 +77,9 @@ fn nothing_found(findings: &CheckFindings) -> String {
     if findings.is_too_short() {
         let samples = count(findings.samples, "sample");
         let more = match subject(findings) {
-            Some(Subject::Pids(_) | Subject::Host { .. }) => "Sample it for longer, or under load.",
+            Some(CheckSubject::Pids(_) | CheckSubject::Host { .. }) => {
+                "Sample it for longer, or under load."
+            }
             _ => "Give it more work, about a second's worth.",
         };
         return paragraph(&format!("Too short to judge: {cpu} of CPU time gave {samples}. {more}"));

@@ -2,7 +2,7 @@
 
 use super::findings::subject;
 use super::words::{count, percent};
-use crate::check::{Basis, CheckFindings, Sampler, Subject, Unjudged};
+use crate::check::{Basis, CheckFindings, CheckSubject, Sampler, Unjudged};
 
 /// A program that waits for more than this part of its run is not held up by its own copies.
 const MOSTLY: f64 = 0.5;
@@ -27,7 +27,7 @@ pub(super) fn notes(findings: &CheckFindings) -> Vec<String> {
     }
     notes.extend(not_judged(findings));
     if let Some(waiting) = findings.waiting.filter(|&waiting| waiting > MOSTLY)
-        && !matches!(subject(findings), Some(Subject::Pids(_)))
+        && !matches!(subject(findings), Some(CheckSubject::Pids(_)))
     {
         notes.push(format!(
             "The program mostly waited ({}% of the time). If another process did its work, such as \

@@ -5,12 +5,14 @@ use std::io::ErrorKind;
 use offsetbench_report::printable;
 
 use super::words::name_of;
-use crate::check::{Refusal, Subject};
+use crate::check::{CheckSubject, Refusal};
 
-pub(crate) fn refusal(refusal: &Refusal, subject: &Subject) -> String {
+pub(crate) fn refusal(refusal: &Refusal, subject: &CheckSubject) -> String {
     let name = name_of(subject);
     let why = match refusal {
-        Refusal::Of(pid, refusal) => return self::refusal(refusal, &Subject::Pids(vec![*pid])),
+        Refusal::Of(pid, refusal) => {
+            return self::refusal(refusal, &CheckSubject::Pids(vec![*pid]));
+        }
         Refusal::NotStarted(error) if error.kind() == ErrorKind::NotFound => {
             return format!("{name}: command not found");
         }
@@ -65,10 +67,10 @@ pub(crate) fn refusal(refusal: &Refusal, subject: &Subject) -> String {
     format!("cannot sample {name}: {why}")
 }
 
-fn no_kernel_samples(paranoid: Option<i8>, subject: &Subject) -> String {
+fn no_kernel_samples(paranoid: Option<i8>, subject: &CheckSubject) -> String {
     let (most, other_way) = match subject {
-        Subject::Host { .. } => (0, "check one program at a time, with --pid"),
-        Subject::Command(_) | Subject::Pids(_) => (1, "use --sampler ptrace"),
+        CheckSubject::Host { .. } => (0, "check one program at a time, with --pid"),
+        CheckSubject::Command(_) | CheckSubject::Pids(_) => (1, "use --sampler ptrace"),
     };
     match paranoid {
         Some(level) if level > most => format!(

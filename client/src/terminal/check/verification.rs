@@ -3,7 +3,7 @@
 use super::command_line::assignments;
 use super::refusal::refusal;
 use super::words::{paragraph, percent, times};
-use crate::check::{CheckFindings, Estimate, Gain, ROUNDS, Subject, Unverified};
+use crate::check::{CheckFindings, CheckSubject, Estimate, Gain, ROUNDS, Unverified};
 
 /// Said before the first run, because a command may do things that must not be done twice.
 pub(crate) fn announcement(can_repeat_input: bool) -> String {
@@ -53,7 +53,7 @@ fn change_of_share(before: Estimate, after: Estimate) -> String {
     }
 }
 
-pub(crate) fn unverified(why: &Unverified, subject: &Subject) -> String {
+pub(crate) fn unverified(why: &Unverified, subject: &CheckSubject) -> String {
     let why = match why {
         Unverified::Unrepeatable(status) => {
             format!("run again, the command ended differently ({status})")

@@ -4,7 +4,7 @@ use offsetbench_report::render::{join, wrap};
 use offsetbench_report::{Distance, printable};
 
 use super::command_line::{line, quoted};
-use crate::check::{Path, SlowSite, Spread, Subject};
+use crate::check::{CheckSubject, Path, SlowSite, Spread};
 
 /// As wide as the report's first sentence, which should not be broken.
 const WIDTH: usize = 79;
@@ -70,18 +70,18 @@ pub(super) fn distances<'a>(sites: impl Iterator<Item = &'a SlowSite>) -> String
 }
 
 /// As a refusal speaks of it.
-pub(crate) fn name_of(subject: &Subject) -> String {
+pub(crate) fn name_of(subject: &CheckSubject) -> String {
     match subject {
-        Subject::Command(words) => words.iter().take(1).map(|name| quoted(name)).collect(),
-        Subject::Pids(pids) if pids.len() == 1 => format!("process {}", pids[0]),
-        Subject::Pids(pids) => format!("processes {}", join(pids)),
-        Subject::Host { .. } => "the whole host".into(),
+        CheckSubject::Command(words) => words.iter().take(1).map(|name| quoted(name)).collect(),
+        CheckSubject::Pids(pids) if pids.len() == 1 => format!("process {}", pids[0]),
+        CheckSubject::Pids(pids) => format!("processes {}", join(pids)),
+        CheckSubject::Host { .. } => "the whole host".into(),
     }
 }
 
 /// The same, but a command has its arguments.
-pub(super) fn describe(subject: &Subject) -> String {
-    if let Subject::Command(words) = subject { line(words) } else { name_of(subject) }
+pub(super) fn describe(subject: &CheckSubject) -> String {
+    if let CheckSubject::Command(words) = subject { line(words) } else { name_of(subject) }
 }
 
 /// Aligns rows of equal length. The cells may hold anything that a program calls itself.

@@ -6,7 +6,7 @@ use offsetbench_report::cpu::Signature;
 
 use super::sums::{CaseKey, Comparison, TopicSums};
 use crate::cohort::grouping::grouped;
-use crate::cohort::runs::{ExtentText, Index, Label, Outcome};
+use crate::cohort::runs::{ExtentText, Index, Label, RunOutcome};
 use crate::cohort::votes::{
     Case, Claim, Confidence, DISSENTING_NETWORKS, Dependence, Fact, Share, Support, Tally,
 };
@@ -14,7 +14,7 @@ use crate::cohort::votes::{
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Count {
     /// `None` while no machine counts.
-    pub(crate) claim: Option<Claim<Outcome>>,
+    pub(crate) claim: Option<Claim<RunOutcome>>,
     /// Machines whose latest answer was inconclusive. An earlier run may still count for them.
     pub(crate) inconclusive: usize,
     /// For a libc build, the machines that could not have found it wanting, and so do not count.
@@ -24,13 +24,13 @@ pub(crate) struct Count {
     /// The distances of their shoulders, with the slowdown there.
     pub(crate) shoulders: Vec<Share<String>>,
     /// The claim on each stepping, the worst first.
-    pub(crate) steppings: Vec<(Signature, Claim<Outcome>)>,
+    pub(crate) steppings: Vec<(Signature, Claim<RunOutcome>)>,
 }
 
 /// The windows, or libc's sizes, that some machines share.
 #[derive(Clone, Debug)]
 pub(crate) struct SharedExtent {
-    pub(crate) outcome: Outcome,
+    pub(crate) outcome: RunOutcome,
     /// Such as "1..31".
     pub(crate) ranges: String,
     pub(crate) support: Support,
@@ -82,8 +82,8 @@ fn extents(index: &Index, sums: &TopicSums) -> Vec<SharedExtent> {
     extents
 }
 
-fn steppings(sums: &TopicSums) -> Vec<(Signature, Claim<Outcome>)> {
-    let claim_on = |(key, tally): (&CaseKey, &Tally<Outcome>)| match key {
+fn steppings(sums: &TopicSums) -> Vec<(Signature, Claim<RunOutcome>)> {
+    let claim_on = |(key, tally): (&CaseKey, &Tally<RunOutcome>)| match key {
         CaseKey::On(signature) => Some((*signature, tally.claim()?)),
         CaseKey::Under { .. } => None,
     };
@@ -93,16 +93,16 @@ fn steppings(sums: &TopicSums) -> Vec<(Signature, Claim<Outcome>)> {
 }
 
 /// Sorts the worst first. A mixed claim has affected machines, so it comes right after those.
-fn severity(claim: &Claim<Outcome>) -> (Outcome, bool) {
-    (claim.leader().map_or(Outcome::Affected, |leader| leader.value), claim.is_mixed)
+fn severity(claim: &Claim<RunOutcome>) -> (RunOutcome, bool) {
+    (claim.leader().map_or(RunOutcome::Affected, |leader| leader.value), claim.is_mixed)
 }
 
-fn dependences(index: &Index, sums: &TopicSums) -> Vec<Dependence<Outcome>> {
+fn dependences(index: &Index, sums: &TopicSums) -> Vec<Dependence<RunOutcome>> {
     let compared = sums.cases.iter().filter_map(|(key, tally)| match *key {
         CaseKey::Under { comparison, value } => Some((comparison, (value, tally))),
         CaseKey::On(_) => None,
     });
-    let case = |(value, tally): (Label, &Tally<Outcome>)| {
+    let case = |(value, tally): (Label, &Tally<RunOutcome>)| {
         Some(Case { value: index.text(value).into(), claim: tally.claim()? })
     };
     let mut dependences = Vec::new();
@@ -116,8 +116,8 @@ fn dependences(index: &Index, sums: &TopicSums) -> Vec<Dependence<Outcome>> {
     dependences
 }
 
-fn by_stepping(steppings: &[(Signature, Claim<Outcome>)]) -> Dependence<Outcome> {
-    let case = |(signature, claim): &(Signature, Claim<Outcome>)| Case {
+fn by_stepping(steppings: &[(Signature, Claim<RunOutcome>)]) -> Dependence<RunOutcome> {
+    let case = |(signature, claim): &(Signature, Claim<RunOutcome>)| Case {
         value: signature.title(),
         claim: claim.clone(),
     };
@@ -125,7 +125,7 @@ fn by_stepping(steppings: &[(Signature, Claim<Outcome>)]) -> Dependence<Outcome>
 }
 
 /// A libc build has the standing of its worst stepping, since clean CPUs cannot clear it.
-fn follow_the_worst(claim: &mut Claim<Outcome>, steppings: &[(Signature, Claim<Outcome>)]) {
+fn follow_the_worst(claim: &mut Claim<RunOutcome>, steppings: &[(Signature, Claim<RunOutcome>)]) {
     let (Some((_, worst)), Some((_, best))) = (steppings.first(), steppings.last()) else { return };
     let (value, is_mixed) = severity(worst);
     if severity(worst) != severity(best) {

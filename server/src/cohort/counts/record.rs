@@ -1,7 +1,7 @@
 //! A count as the flat fields that the API and the CSV both give.
 
 use super::count::{Count, SharedExtent};
-use crate::cohort::runs::Outcome;
+use crate::cohort::runs::RunOutcome;
 use crate::cohort::votes::{Claim, Confidence, Dependence, Fact, Figure, Support};
 
 #[derive(Default)]
@@ -23,19 +23,19 @@ pub(crate) struct Record<'a> {
     pub(crate) extent: Option<&'a str>,
     /// The fact that says more of the cohort than its status does.
     pub(crate) depends_on: Option<Fact>,
-    pub(crate) dependences: &'a [Dependence<Outcome>],
+    pub(crate) dependences: &'a [Dependence<RunOutcome>],
 }
 
-impl<'a> From<&'a Claim<Outcome>> for Record<'a> {
-    fn from(claim: &'a Claim<Outcome>) -> Self {
+impl<'a> From<&'a Claim<RunOutcome>> for Record<'a> {
+    fn from(claim: &'a Claim<RunOutcome>) -> Self {
         let (leader, caveats) = claim.parts();
         let value = leader.map(|leader| leader.value);
         let share = |outcome| claim.shares.iter().find(|share| share.value == outcome);
         let machines = |outcome| share(outcome).map_or(0, |share| share.support.machines);
         let (status, cause, slow) = match value {
-            None => ("mixed", None, share(Outcome::Affected)),
-            Some(Outcome::Affected) => ("affected", None, leader),
-            Some(Outcome::Mild) => ("inconclusive", Some("mild"), leader),
+            None => ("mixed", None, share(RunOutcome::Affected)),
+            Some(RunOutcome::Affected) => ("affected", None, leader),
+            Some(RunOutcome::Mild) => ("inconclusive", Some("mild"), leader),
             Some(_) => ("not_affected", None, None),
         };
         Self {
@@ -43,9 +43,9 @@ impl<'a> From<&'a Claim<Outcome>> for Record<'a> {
             cause,
             confidence: caveats.confidence,
             counted: caveats.counted,
-            affected: machines(Outcome::Affected),
-            mild: machines(Outcome::Mild),
-            not_affected: machines(Outcome::Clean),
+            affected: machines(RunOutcome::Affected),
+            mild: machines(RunOutcome::Mild),
+            not_affected: machines(RunOutcome::Clean),
             slowdown: slow.and_then(|share| share.figure),
             depends_on: caveats.decisive().map(|dependence| dependence.fact),
             dependences: caveats.dependences,
@@ -61,9 +61,9 @@ impl<'a> From<&'a Count> for Record<'a> {
             return Self { status, ..Self::default() };
         };
         let value = claim.leader().map(|leader| leader.value);
-        let slow = value.filter(|value| value.is_slow()).unwrap_or(Outcome::Affected);
+        let slow = value.filter(|value| value.is_slow()).unwrap_or(RunOutcome::Affected);
         let extents: Vec<_> = count.extents.iter().filter(|one| one.outcome == slow).collect();
-        let commonest = extents.first().copied().filter(|_| value != Some(Outcome::Clean));
+        let commonest = extents.first().copied().filter(|_| value != Some(RunOutcome::Clean));
         Self { extent: commonest.map(|extent| extent.ranges.as_str()), extents, ..claim.into() }
     }
 }

@@ -14,7 +14,7 @@ use serde_json::json;
 use uuid::Uuid;
 
 use super::{Count, Record, Sums};
-use crate::cohort::{Confidence, Index, Listing, Outcome, Split, Subject};
+use crate::cohort::{Confidence, Index, Listing, RunOutcome, Split, Subject};
 
 const STEPPINGS: [&str; 2] = ["amd-19-21-0", "amd-19-21-2"];
 const FINDINGS: [&str; 3] = ["affected", "mild", "not_affected"];
@@ -322,7 +322,7 @@ proptest! {
         let is_found = |status: &&str| recounts.iter().any(|recount| recount.status == *status);
         let tallied = tallied(&count);
         prop_assert_eq!(Some(tallied.status), WORST_FIRST.into_iter().find(is_found));
-        for outcome in [Outcome::Affected, Outcome::Clean].map(|outcome| outcome as usize) {
+        for outcome in [RunOutcome::Affected, RunOutcome::Clean].map(|outcome| outcome as usize) {
             let machines: usize = recounts.iter().map(|recount| recount.machines[outcome]).sum();
             prop_assert_eq!(tallied.machines[outcome], machines);
         }

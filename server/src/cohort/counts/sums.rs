@@ -7,7 +7,7 @@ use offsetbench_report::Topic;
 use offsetbench_report::cpu::Signature;
 
 use crate::cohort::runs::{
-    Cohort, ExtentText, Label, Outcome, Run, Split, deciding_run, machines, networks,
+    Cohort, ExtentText, Label, Run, RunOutcome, Split, deciding_run, machines, networks,
 };
 use crate::cohort::topics::{PerTopic, rules};
 use crate::cohort::votes::{Change, Fact, Support, Tally, Vote};
@@ -20,17 +20,17 @@ pub(in crate::cohort) struct Sums {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct TopicSums {
-    pub(super) outcomes: Tally<Outcome>,
+    pub(super) outcomes: Tally<RunOutcome>,
     /// Machines whose latest answer was inconclusive.
     pub(super) inconclusive: usize,
     /// For a libc build, the machines that could not have found it wanting.
     pub(super) unable: usize,
-    pub(super) extents: Tally<(Outcome, ExtentText)>,
+    pub(super) extents: Tally<(RunOutcome, ExtentText)>,
     /// The same on each stepping.
-    pub(super) places: Tally<((Outcome, ExtentText), Signature)>,
+    pub(super) places: Tally<((RunOutcome, ExtentText), Signature)>,
     pub(super) shoulders: Tally<ExtentText>,
     /// The outcomes again, under each value of each fact that they may depend on.
-    pub(super) cases: BTreeMap<CaseKey, Tally<Outcome>>,
+    pub(super) cases: BTreeMap<CaseKey, Tally<RunOutcome>>,
 }
 
 impl<V: Vote, U: Clone + Ord> Vote for (V, U) {}
@@ -65,7 +65,7 @@ impl Sums {
             let sums = self.topics.get_mut(topic);
             let all = network.iter().map(Arc::as_ref);
             let mut runs: Vec<_> =
-                all.filter(|run| run.outcome(topic) != Outcome::NotMeasured).collect();
+                all.filter(|run| run.outcome(topic) != RunOutcome::NotMeasured).collect();
             if cohort.is_build() {
                 let measured = machines(&runs).count();
                 runs.retain(|run| run.tests_its_build(topic));
@@ -99,7 +99,7 @@ impl TopicSums {
         let (mut extents, mut places, mut shoulders) = (Vec::new(), Vec::new(), Vec::new());
         for machine in machines(network) {
             let latest = machine[machine.len() - 1].outcome(topic);
-            change.apply(&mut self.inconclusive, usize::from(latest == Outcome::Inconclusive));
+            change.apply(&mut self.inconclusive, usize::from(latest == RunOutcome::Inconclusive));
 
             let Some(run) = deciding_run(machine, topic) else { continue };
             shoulders.extend(run.verdict(topic).shoulders);
@@ -127,7 +127,7 @@ impl TopicSums {
         }
     }
 
-    fn change_case(&mut self, key: CaseKey, change: impl FnOnce(&mut Tally<Outcome>)) {
+    fn change_case(&mut self, key: CaseKey, change: impl FnOnce(&mut Tally<RunOutcome>)) {
         let case = self.cases.entry(key).or_default();
         change(case);
         if case.is_empty() {
@@ -137,7 +137,7 @@ impl TopicSums {
 }
 
 /// What each machine of a network says.
-pub(super) fn outcomes(network: &[&Run], topic: Topic) -> Vec<(Outcome, Option<f32>)> {
+pub(super) fn outcomes(network: &[&Run], topic: Topic) -> Vec<(RunOutcome, Option<f32>)> {
     let deciding = machines(network).filter_map(|machine| deciding_run(machine, topic));
     deciding.map(|run| (run.outcome(topic), run.verdict(topic).slowdown)).collect()
 }

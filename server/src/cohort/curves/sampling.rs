@@ -15,7 +15,7 @@ use uuid::Uuid;
 use crate::cohort::counts::{Identity, PlatformCounts};
 use crate::cohort::grouping::{grouped, keep_largest};
 use crate::cohort::runs::{
-    Index, Outcome, Run, Split, VOUCHING_NETWORKS, deciding_run, familiar, machines, networks,
+    Index, Run, RunOutcome, Split, VOUCHING_NETWORKS, deciding_run, familiar, machines, networks,
 };
 use crate::cohort::topics::rules;
 use crate::cohort::votes::Fact;
@@ -73,8 +73,8 @@ pub(crate) struct Origin {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Side {
     /// CPUs with a window, by what their libc makes of it.
-    Builds(Outcome),
-    Machines(Outcome),
+    Builds(RunOutcome),
+    Machines(RunOutcome),
 }
 
 /// A line that a chart could have, with one run of each network.
@@ -160,7 +160,10 @@ fn lines<'a>(
     }
     // A run that was asked for by its id is shown whatever it found.
     if sides.is_empty() && matches!(source.cohort, Identity::Run { .. }) {
-        sides.insert((Side::Machines(Outcome::Inconclusive), None), vec![source.runs[0].as_ref()]);
+        sides.insert(
+            (Side::Machines(RunOutcome::Inconclusive), None),
+            vec![source.runs[0].as_ref()],
+        );
     }
     let (is_divided, sampled_networks) = (sides.len() > 1, networks(source.runs).count());
     let line = |((side, microcode), runs): ((Side, Option<&str>), Vec<&'a Run>)| {
@@ -197,7 +200,7 @@ impl ChartKind {
             Self::Ladders => {
                 let run = last(&|run| has_ladder(run) && !run.libc_altered)?;
                 let (cpu, libc) = (run.outcome(Topic::Cpu), run.outcome(Topic::Libc));
-                let libc_matters = cpu == Outcome::Affected && libc.is_finding();
+                let libc_matters = cpu == RunOutcome::Affected && libc.is_finding();
                 Some((if libc_matters { Side::Builds(libc) } else { Side::Machines(cpu) }, run))
             }
             Self::Suite(suite) => {
@@ -205,7 +208,7 @@ impl ChartKind {
                 // A run of one suite may have no verdict of its own. Then the side is the machine's.
                 let judged = Some(run).filter(|run| run.outcome(Topic::Cpu).is_finding());
                 let judged = judged.or_else(|| deciding_run(machine, Topic::Cpu));
-                let outcome = judged.map_or(Outcome::NotMeasured, |run| run.outcome(Topic::Cpu));
+                let outcome = judged.map_or(RunOutcome::NotMeasured, |run| run.outcome(Topic::Cpu));
                 Some((Side::Machines(outcome), run))
             }
         }

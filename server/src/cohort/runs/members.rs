@@ -7,7 +7,7 @@ use offsetbench_report::Topic;
 use offsetbench_report::cpu::{Platform, Signature, Vendor};
 
 use super::labels::Label;
-use super::run::{Outcome, Run, networks};
+use super::run::{Run, RunOutcome, networks};
 use super::split::Split;
 use crate::cohort::counts::{KEPT_FROM, KeptSums, Sums};
 use crate::cohort::topics::rules;
@@ -60,7 +60,7 @@ impl Cohort {
             cohorts.push(Self::whole(Scope::Intel));
         }
         let judges_libc = |&topic: &Topic| {
-            rules(topic).is_about_libc() && run.outcome(topic) != Outcome::NotMeasured
+            rules(topic).is_about_libc() && run.outcome(topic) != RunOutcome::NotMeasured
         };
         if Topic::ALL.iter().any(judges_libc) {
             let (distro, name) = (run.texts.distro, run.facet(Split::Libc));

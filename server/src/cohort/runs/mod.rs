@@ -15,6 +15,6 @@ pub(super) use self::labels::Label;
 pub(super) use self::members::{Cohort, Members, Scope, first_networks};
 pub(crate) use self::members::{PLATFORMS, SAMPLED_NETWORKS, sampled};
 pub(super) use self::run::deciding_run;
-pub(crate) use self::run::{Outcome, Run, machines, networks};
+pub(crate) use self::run::{Run, RunOutcome, machines, networks};
 pub(crate) use self::split::Split;
 pub(crate) use self::vouching::VOUCHING_NETWORKS;

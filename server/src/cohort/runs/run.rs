@@ -55,7 +55,7 @@ pub(super) struct Texts {
 
 #[derive(Clone, Copy)]
 pub(crate) struct RunVerdict {
-    pub(crate) outcome: Outcome,
+    pub(crate) outcome: RunOutcome,
     pub(crate) slowdown: Option<f32>,
     /// The windows, or libc's sizes, with the end that is not exact.
     pub(in crate::cohort) extent: Option<(ExtentText, Option<f32>)>,
@@ -65,7 +65,7 @@ pub(crate) struct RunVerdict {
 
 /// What one run found for one verdict, the worst first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Outcome {
+pub(crate) enum RunOutcome {
     Affected,
     Mild,
     Clean,
@@ -73,13 +73,13 @@ pub(crate) enum Outcome {
     NotMeasured,
 }
 
-impl Vote for Outcome {
+impl Vote for RunOutcome {
     fn takes_sides(&self) -> bool {
         *self != Self::Mild
     }
 }
 
-impl Outcome {
+impl RunOutcome {
     pub(crate) fn of(verdict: &Verdict) -> Self {
         match verdict.status {
             Status::Affected => Self::Affected,
@@ -102,7 +102,7 @@ impl Outcome {
 
 impl RunVerdict {
     pub(super) fn of(verdict: &Verdict, labels: &mut Labels) -> Self {
-        let outcome = Outcome::of(verdict);
+        let outcome = RunOutcome::of(verdict);
         Self {
             outcome,
             slowdown: verdict.slowdown.filter(|_| outcome.is_slow()).map(|figure| figure as f32),
@@ -145,9 +145,9 @@ impl Run {
     }
 
     /// What it contributes to a count.
-    pub(crate) fn outcome(&self, topic: Topic) -> Outcome {
+    pub(crate) fn outcome(&self, topic: Topic) -> RunOutcome {
         if self.libc_altered && rules(topic).is_about_libc() {
-            Outcome::NotMeasured
+            RunOutcome::NotMeasured
         } else {
             self.verdict(topic).outcome
         }

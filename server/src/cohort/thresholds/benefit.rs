@@ -26,12 +26,12 @@ impl Vote for Benefit {
 
 /// The speed after a change over the speed before, in one contest.
 #[derive(Clone, Copy)]
-pub(super) struct Shift {
+pub(super) struct SpeedChange {
     pub(super) contest: Contest,
     pub(super) factor: f32,
 }
 
-impl Shift {
+impl SpeedChange {
     /// Whether it is of a size at which glibc really uses its non-temporal loop.
     fn is_real(&self) -> bool {
         self.contest.suite() == Suite::LARGE_COPY
@@ -39,7 +39,12 @@ impl Shift {
 }
 
 /// Each size and condition that a change of thresholds hands to another way.
-pub(super) fn shifts(ratios: &Ratios, job: Job, before: Strategy, after: Strategy) -> Vec<Shift> {
+pub(super) fn shifts(
+    ratios: &Ratios,
+    job: Job,
+    before: Strategy,
+    after: Strategy,
+) -> Vec<SpeedChange> {
     let is_of_the_job =
         |contest: &&Contest| contest.challenger.job() == job && !contest.challenger.interleaves();
     let shift = |&Contest { size, condition, challenger }: &Contest| {
@@ -50,7 +55,7 @@ pub(super) fn shifts(ratios: &Ratios, job: Job, before: Strategy, after: Strateg
             return None;
         }
         let speed = |way| ratios.speed(job, way, size, condition);
-        Some(Shift {
+        Some(SpeedChange {
             contest: Contest { challenger, size, condition },
             factor: speed(new)? / speed(old)?,
         })
@@ -88,7 +93,7 @@ pub(super) fn one_page_shifts(
     ratios: &Ratios,
     hardware: &Hardware,
     glibc: Option<Strategy>,
-) -> Vec<Shift> {
+) -> Vec<SpeedChange> {
     let threshold = glibc.and_then(|strategy| strategy.threshold(ThresholdKind::NonTemporal));
     let is_taken = |contest: &Contest| {
         let distance = match contest.condition {
@@ -108,9 +113,9 @@ pub(super) fn one_page_shifts(
     };
     let taken = ratios.0.iter().filter(|(contest, _)| is_taken(contest));
     let mut shifts: Vec<_> =
-        taken.map(|(&contest, ratio)| Shift { contest, factor: 1.0 / ratio }).collect();
-    if shifts.iter().any(Shift::is_real) {
-        shifts.retain(Shift::is_real);
+        taken.map(|(&contest, ratio)| SpeedChange { contest, factor: 1.0 / ratio }).collect();
+    if shifts.iter().any(SpeedChange::is_real) {
+        shifts.retain(SpeedChange::is_real);
     }
     shifts
 }
@@ -125,7 +130,8 @@ pub(super) fn one_page_benefit(
     let loss = worst(shifts).map_or(1.0, |shift| 1.0 / shift.factor);
     Some(if gain > CLEAN_UP_TO as f32 {
         // On a small size our loops overstate it, by up to half on a Zen 3. glibc's own does not.
-        let in_glibc = machine.large_copy_slowdown.filter(|_| !shifts.iter().any(Shift::is_real));
+        let in_glibc =
+            machine.large_copy_slowdown.filter(|_| !shifts.iter().any(SpeedChange::is_real));
         (Benefit::Gains, in_glibc.or(Some(gain)))
     } else if loss > MARGIN {
         (Benefit::Loses, Some(loss))
@@ -134,7 +140,7 @@ pub(super) fn one_page_benefit(
     })
 }
 
-pub(super) fn worst(shifts: &[Shift]) -> Option<Shift> {
+pub(super) fn worst(shifts: &[SpeedChange]) -> Option<SpeedChange> {
     shifts.iter().copied().min_by(|one, other| one.factor.total_cmp(&other.factor))
 }
 

@@ -18,7 +18,7 @@ use super::sample::{SteppingSample, TimedMachine, TimedNetworks};
 use super::search::{Bounds, job_of};
 use super::timings::Ratios;
 use crate::cohort::grouping::grouped;
-use crate::cohort::runs::Outcome;
+use crate::cohort::runs::RunOutcome;
 use crate::cohort::votes::{Change, Claim, Support, Vote};
 use crate::derive::Digest;
 
@@ -36,8 +36,8 @@ pub(crate) struct PooledCpu {
     /// Whether its stepping has [`MOST_CACHE_SIZES`] better supported sizes of L3.
     pub(crate) is_rare: bool,
     pub(crate) contests: BTreeMap<Contest, Claim<Pace>>,
-    pub(crate) rep_movsb_window: Option<Claim<Outcome>>,
-    pub(crate) large_window: Option<Claim<Outcome>>,
+    pub(crate) rep_movsb_window: Option<Claim<RunOutcome>>,
+    pub(crate) large_window: Option<Claim<RunOutcome>>,
     /// Whether `rep movsb` is worth using outside any window.
     pub(crate) rep_movsb_worth: Option<Claim<Worth>>,
     pub(crate) rep_movsb_ruling: Ruling,
@@ -195,7 +195,7 @@ fn worth(ratios: &Ratios) -> Option<(Worth, Option<f32>)> {
     })
 }
 
-fn ruling(window: Option<&Claim<Outcome>>, worth: Option<&Claim<Worth>>) -> Ruling {
+fn ruling(window: Option<&Claim<RunOutcome>>, worth: Option<&Claim<Worth>>) -> Ruling {
     if window.is_some_and(shows_a_window) {
         return Ruling::HasWindow;
     }
@@ -208,7 +208,7 @@ fn ruling(window: Option<&Claim<Outcome>>, worth: Option<&Claim<Worth>>) -> Ruli
 }
 
 /// A mild window counts, and so does one that only some microcode has: glibc does not look at that.
-fn shows_a_window(claim: &Claim<Outcome>) -> bool {
+fn shows_a_window(claim: &Claim<RunOutcome>) -> bool {
     let (leader, caveats) = claim.parts();
     leader.is_none_or(|leader| leader.value.is_slow()) || caveats.decisive().is_some()
 }

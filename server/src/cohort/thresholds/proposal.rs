@@ -6,7 +6,7 @@ use offsetbench_report::Size;
 use offsetbench_report::analysis::Job;
 use offsetbench_report::glibc::{Release, Strategy, Way};
 
-use super::benefit::{Benefit, Shift, benefit_of, enters, one_page_benefit, shifts, worst};
+use super::benefit::{Benefit, SpeedChange, benefit_of, enters, one_page_benefit, shifts, worst};
 use super::contest::Contest;
 use super::pool::Pace;
 use super::ranking::Ranking;
@@ -84,8 +84,8 @@ impl Proposer<'_> {
         self.glibc.defaults(&machine.timings.hardware)
     }
 
-    pub(super) fn impact(&self, claim: Claim<Benefit>, pooled: &[Shift]) -> Impact {
-        let setback = |Shift { contest, factor }| Setback {
+    pub(super) fn impact(&self, claim: Claim<Benefit>, pooled: &[SpeedChange]) -> Impact {
+        let setback = |SpeedChange { contest, factor }| Setback {
             factor: 1.0 / factor,
             contest,
             support: self.contests[&contest].counted,

@@ -8,7 +8,7 @@ use offsetbench_report::cpu::{Platform, Signature};
 use uuid::Uuid;
 
 use super::timings::{RunTimings, TimedSuites};
-use crate::cohort::runs::{Index, Outcome, Run, machines, networks, sampled};
+use crate::cohort::runs::{Index, Run, RunOutcome, machines, networks, sampled};
 use crate::cohort::votes::{Claim, Tally, Vote};
 use crate::derive::Digest;
 
@@ -21,8 +21,8 @@ pub(in crate::cohort) struct SteppingSample {
     pub(super) signature: Signature,
     pub(super) platform: Platform,
     /// The stepping's verdicts, which count all of its machines and not only these.
-    pub(super) rep_movsb_window: Option<Claim<Outcome>>,
-    pub(super) large_window: Option<Claim<Outcome>>,
+    pub(super) rep_movsb_window: Option<Claim<RunOutcome>>,
+    pub(super) large_window: Option<Claim<RunOutcome>>,
     /// Whether it leaves out some machine that has timings.
     pub(super) is_partial: bool,
     /// Each machine of each network.

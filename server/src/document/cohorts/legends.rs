@@ -4,7 +4,7 @@ use offsetbench_report::Topic;
 use offsetbench_report::cpu::Signature;
 
 use crate::chart::Chart;
-use crate::cohort::{Drawn, Identity, Origin, Outcome, Series, Side, Subject, Support, Survey};
+use crate::cohort::{Drawn, Identity, Origin, RunOutcome, Series, Side, Subject, Support, Survey};
 use crate::document::words::naming::Name;
 use crate::document::words::{Statement, listed_up_to, releases};
 
@@ -120,10 +120,12 @@ fn label(origin: &Origin, all: &[&Origin], page: &Subject, by_slug: bool) -> Str
 
 fn side_words(side: Side, origin: &Origin, all: &[&Origin]) -> String {
     let outcome = match side {
-        Side::Machines(Outcome::Affected) => return "affected".into(),
-        Side::Machines(Outcome::Mild) => return "mild".into(),
-        Side::Machines(Outcome::Clean) => return "clean".into(),
-        Side::Machines(Outcome::Inconclusive | Outcome::NotMeasured) => return "no verdict".into(),
+        Side::Machines(RunOutcome::Affected) => return "affected".into(),
+        Side::Machines(RunOutcome::Mild) => return "mild".into(),
+        Side::Machines(RunOutcome::Clean) => return "clean".into(),
+        Side::Machines(RunOutcome::Inconclusive | RunOutcome::NotMeasured) => {
+            return "no verdict".into();
+        }
         Side::Builds(outcome) => outcome,
     };
     let rivals = all.iter().filter(|other| {
@@ -133,8 +135,8 @@ fn side_words(side: Side, origin: &Origin, all: &[&Origin]) -> String {
     let theirs: Vec<_> = rivals.flat_map(|other| other.builds.clone()).collect();
     let builds = listed_up_to(&releases(&origin.builds, &theirs), MOST_RELEASES);
     match outcome {
-        Outcome::Affected => format!("exposed: {builds}"),
-        Outcome::Mild => format!("mild: {builds}"),
+        RunOutcome::Affected => format!("exposed: {builds}"),
+        RunOutcome::Mild => format!("mild: {builds}"),
         _ => format!("not exposed: {builds}"),
     }
 }

@@ -58,12 +58,12 @@ pub(crate) struct VerdictCell {
     pub(crate) confidence: String,
     /// Such as "affected 19.3x".
     pub(crate) headline: String,
-    pub(crate) details: Vec<Detail>,
+    pub(crate) details: Vec<SmallLine>,
 }
 
 /// A small line under a cell's headline.
 #[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Detail {
+pub(crate) struct SmallLine {
     pub(crate) spans: Vec<Span>,
     /// Shown when the pointer rests on it.
     pub(crate) hint: Option<String>,
@@ -99,7 +99,7 @@ impl RowGroup {
     }
 }
 
-impl Detail {
+impl SmallLine {
     pub(crate) fn of(spans: Vec<Span>) -> Self {
         Self { spans, hint: None }
     }

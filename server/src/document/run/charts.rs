@@ -108,13 +108,13 @@ fn line_by_size(
 
 /// One kind of copy, which a run may have timed at many distances.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Profile<'a> {
+struct TimedCopy<'a> {
     routine: &'a Routine,
     size: Size,
     source: Option<Distance>,
 }
 
-impl Profile<'_> {
+impl TimedCopy<'_> {
     fn line(&self, rates: &BTreeMap<Distance, Rate>) -> Line {
         let mut label = format!("{} {}", spoken(self.routine), self.size);
         if let Some(source) = self.source.filter(|&source| source != Distance::ZERO) {
@@ -127,14 +127,14 @@ impl Profile<'_> {
 }
 
 pub(super) fn profiles(analysis: &Analysis<'_>) -> Option<Chart> {
-    let mut profiles = BTreeMap::<Profile<'_>, BTreeMap<Distance, Rate>>::new();
+    let mut profiles = BTreeMap::<TimedCopy<'_>, BTreeMap<Distance, Rate>>::new();
     for point in &analysis.report.points {
         if point.suite == Suite::MEMCPY
             && point.variant.is_none()
             && let (Some(size), Some(distance)) = (point.size, point.distance)
         {
             // A profile's points come after the ladder's in the report, and so replace them.
-            let profile = Profile { routine: &point.routine, size, source: point.src_offset };
+            let profile = TimedCopy { routine: &point.routine, size, source: point.src_offset };
             profiles.entry(profile).or_default().insert(distance, point.rate());
         }
     }

@@ -3,7 +3,7 @@
 use offsetbench_report::cpu::Platform;
 use offsetbench_report::{Topic, Verdict};
 
-use crate::cohort::{CohortCounts, Outcome};
+use crate::cohort::{CohortCounts, RunOutcome};
 use crate::document::words::times;
 
 /// `own` is the run's `cpu` verdict. The table of its stepping follows this, with every caveat.
@@ -13,7 +13,7 @@ pub(super) fn standing(
     stepping: &CohortCounts,
 ) -> Option<String> {
     let (leader, caveats) = stepping.on(platform)?.count(Topic::Cpu).claim.as_ref()?.parts();
-    let outcome = Outcome::of(own);
+    let outcome = RunOutcome::of(own);
     // A lone machine would only agree with itself.
     if caveats.counted.machines < 2 || !outcome.is_finding() {
         return None;

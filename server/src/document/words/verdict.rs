@@ -5,13 +5,13 @@ use offsetbench_report::Topic;
 use super::naming::stepping_links;
 use super::phrases::{counted, times};
 use super::statement::{Statement, Tone, Wording, figure_words};
-use crate::cohort::{Count, Identity, Outcome, SharedExtent, Support, rules};
+use crate::cohort::{Count, Identity, RunOutcome, SharedExtent, Support, rules};
 use crate::document::model::Span;
 
 /// A table lists this many differing windows, sizes or shoulders for one verdict.
 const MOST_EXTENTS: usize = 8;
 
-impl Wording for Outcome {
+impl Wording for RunOutcome {
     fn word(&self) -> String {
         let word = match self {
             Self::Affected => "affected",
@@ -63,7 +63,7 @@ impl Statement {
     }
 
     /// One run's own verdict.
-    pub(crate) fn of_run(outcome: Outcome, slowdown: Option<f32>) -> Self {
+    pub(crate) fn of_run(outcome: RunOutcome, slowdown: Option<f32>) -> Self {
         let figure = slowdown.map(|slowdown| format!(" {}", times(slowdown))).unwrap_or_default();
         Self { tone: outcome.tone(), ..Self::absent(&(outcome.word() + &figure)) }
     }
@@ -78,10 +78,10 @@ fn extents(count: &Count, topic: Topic, cohort: &Identity) -> Vec<Vec<Span>> {
     };
     let names_cpus = matches!(cohort, Identity::Build { .. })
         || (count.extents.len() > 1 && count.steppings.len() > 1);
-    let has_affected = count.extents.iter().any(|extent| extent.outcome == Outcome::Affected);
+    let has_affected = count.extents.iter().any(|extent| extent.outcome == RunOutcome::Affected);
     let line = |extent: &SharedExtent| {
         let is_of_sizes = rules(topic).chart.is_none() || extent.ranges.starts_with("from");
-        let mildly = if extent.outcome == Outcome::Mild && has_affected { "mild " } else { "" };
+        let mildly = if extent.outcome == RunOutcome::Mild && has_affected { "mild " } else { "" };
         let kind = if is_of_sizes { "sizes" } else { "window" };
         let text = format!("{mildly}{kind} {}{}", extent.ranges, unless_all(extent.support));
         let mut spans = vec![Span::Text(text)];

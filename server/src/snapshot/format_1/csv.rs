@@ -1,15 +1,15 @@
 use offsetbench_report::render::{Cell, Table};
 
-use super::stored::{Cohort, Page, Platform, Question};
+use super::stored::{CohortV1, PageV1, PlatformV1, QuestionV1};
 
 const HEADER: &str = "group cohort slug platform verdict status confidence affected machines \
                       networks runs slowdown slowdown_p10 slowdown_p90 extent inconclusive";
 
 /// One row for each cohort, platform and verdict.
-pub(super) fn counts(page: &Page) -> String {
+pub(super) fn counts(page: &PageV1) -> String {
     let mut rows = Vec::new();
     for cohort in &page.cohorts {
-        for platform in Platform::ALL {
+        for platform in PlatformV1::ALL {
             if cohort.on(platform).machines > 0 || !cohort.is_measured() {
                 let questions = page.questions().iter();
                 rows.extend(questions.map(|&question| row(cohort, platform, question)));
@@ -19,7 +19,7 @@ pub(super) fn counts(page: &Page) -> String {
     Table::new(&HEADER.split(' ').collect::<Vec<_>>(), rows).to_csv()
 }
 
-fn row(cohort: &Cohort, platform: Platform, question: Question) -> Vec<Cell> {
+fn row(cohort: &CohortV1, platform: PlatformV1, question: QuestionV1) -> Vec<Cell> {
     let optional = |text: &Option<String>| Cell::text(text.as_deref().unwrap_or_default());
     let tally = cohort.on(platform);
     let count = tally.count(question);

@@ -2,14 +2,14 @@
 
 use offsetbench_report::render::{Cell, Table, join};
 
-use super::stored::{Band, Extra, Series};
+use super::stored::{BandV1, ExtraV1, SeriesV1};
 use crate::chart::{Bar, Chart, Curve, SweepChart, bar_chart, figure};
 use crate::document::{Block, Document, allocator_marks, counted, suite_slug};
 
 const MOST_SERIES: usize = 6;
 const MOST_SUITES: usize = 8;
 
-pub(super) fn add_windows(document: &mut Document, all_series: &[Series]) {
+pub(super) fn add_windows(document: &mut Document, all_series: &[SeriesV1]) {
     let samples = all_series
         .iter()
         .map(|series| format!("{} ({})", counted(series.machines, "machine"), series.label));
@@ -33,8 +33,8 @@ pub(super) fn add_windows(document: &mut Document, all_series: &[Series]) {
 fn band_chart(
     name: &str,
     title: &str,
-    all_series: &[Series],
-    band_of: fn(&Series) -> &Option<Band>,
+    all_series: &[SeriesV1],
+    band_of: fn(&SeriesV1) -> &Option<BandV1>,
     marks: &[(i64, &str)],
 ) -> Option<Chart> {
     let (mut curves, mut windows) = (Vec::new(), Vec::new());
@@ -58,7 +58,7 @@ fn percent(level: &u8) -> f64 {
     100.0 * ((f64::from(*level) - 200.0) / 24.0).exp2()
 }
 
-pub(super) fn add_extras(document: &mut Document, all_series: &[Series]) {
+pub(super) fn add_extras(document: &mut Document, all_series: &[SeriesV1]) {
     let having: Vec<_> = all_series.iter().filter(|series| !series.extras.is_empty()).collect();
     let names: Vec<_> = having.iter().map(|series| series.label.as_str()).collect();
     let extras = || having.iter().flat_map(|series| &series.extras);
@@ -81,15 +81,15 @@ pub(super) fn add_extras(document: &mut Document, all_series: &[Series]) {
     }
 }
 
-fn value_in(series: &Series, wanted: &Extra) -> Option<f64> {
-    let is_wanted = |extra: &&Extra| extra.suite == wanted.suite && extra.label == wanted.label;
+fn value_in(series: &SeriesV1, wanted: &ExtraV1) -> Option<f64> {
+    let is_wanted = |extra: &&ExtraV1| extra.suite == wanted.suite && extra.label == wanted.label;
     series.extras.iter().find(is_wanted).map(|extra| extra.value)
 }
 
 fn first_of_each<'a>(
-    extras: impl Iterator<Item = &'a Extra>,
-    key: fn(&Extra) -> &String,
-) -> Vec<&'a Extra> {
+    extras: impl Iterator<Item = &'a ExtraV1>,
+    key: fn(&ExtraV1) -> &String,
+) -> Vec<&'a ExtraV1> {
     let mut seen = std::collections::HashSet::new();
     extras.filter(|extra| seen.insert(key(extra))).collect()
 }

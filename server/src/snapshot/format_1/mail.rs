@@ -2,7 +2,7 @@
 
 use offsetbench_report::render::{Cell, Table};
 
-use super::stored::{Cohort, Confidence, Count, Page, Platform, Status};
+use super::stored::{CohortV1, ConfidenceV1, CountV1, PageV1, PlatformV1, StatusV1};
 use crate::document::paragraph;
 
 const LEGEND: &str = "n/m: affected machines, of those with a conclusive run. The verdict takes one \
@@ -10,9 +10,9 @@ const LEGEND: &str = "n/m: affected machines, of those with a conclusive run. Th
                       agree yet. [k]: machines whose latest run was inconclusive.";
 
 /// For each platform the verdicts, then where the affected ones are slow.
-pub(super) fn tables(page: &Page) -> Vec<String> {
+pub(super) fn tables(page: &PageV1) -> Vec<String> {
     let mut parts = Vec::new();
-    for platform in Platform::ALL {
+    for platform in PlatformV1::ALL {
         let verdicts = verdict_table(page, platform);
         if !verdicts.rows.is_empty() {
             parts.push(format!("Affected, {}:\n{}", platform.words(), verdicts.to_text()));
@@ -30,7 +30,7 @@ pub(super) fn tables(page: &Page) -> Vec<String> {
     parts
 }
 
-fn verdict_table(page: &Page, platform: Platform) -> Table {
+fn verdict_table(page: &PageV1, platform: PlatformV1) -> Table {
     let mut header = vec![page.heading.as_str(), "nets"];
     header.extend(page.questions().iter().map(|question| question.subject()));
     let mut rows = Vec::new();
@@ -45,7 +45,7 @@ fn verdict_table(page: &Page, platform: Platform) -> Table {
     Table::new(&header, rows)
 }
 
-fn extent_table(page: &Page, platform: Platform) -> Table {
+fn extent_table(page: &PageV1, platform: PlatformV1) -> Table {
     let mut header = vec![page.heading.as_str()];
     header.extend(page.questions().iter().map(|question| question.subject()));
     let mut rows = Vec::new();
@@ -63,25 +63,25 @@ fn extent_table(page: &Page, platform: Platform) -> Table {
     Table::new(&header, rows)
 }
 
-fn full_name(cohort: &Cohort) -> String {
+fn full_name(cohort: &CohortV1) -> String {
     let group = cohort.group.as_ref().map(|group| format!("{group} ")).unwrap_or_default();
     let detail = cohort.detail.as_ref().map(|detail| format!(" ({detail})")).unwrap_or_default();
     format!("{group}{}{detail}", cohort.name)
 }
 
-fn verdict_cell(count: &Count) -> String {
+fn verdict_cell(count: &CountV1) -> String {
     let unsure = match count.inconclusive {
         0 => String::new(),
         machines => format!(" [{machines}]"),
     };
     let word = match count.status {
-        Status::Affected => "YES",
-        Status::NotAffected => "no",
-        Status::Mixed => "mixed",
-        Status::Inconclusive => return format!("inconclusive{unsure}"),
-        Status::NotMeasured => return "-".into(),
+        StatusV1::Affected => "YES",
+        StatusV1::NotAffected => "no",
+        StatusV1::Mixed => "mixed",
+        StatusV1::Inconclusive => return format!("inconclusive{unsure}"),
+        StatusV1::NotMeasured => return "-".into(),
     };
-    let doubt = if count.confidence == Confidence::Provisional { "?" } else { "" };
+    let doubt = if count.confidence == ConfidenceV1::Provisional { "?" } else { "" };
     let slowdown = count.slowdown.map(|slowdown| format!(" {slowdown:.1}x")).unwrap_or_default();
     format!("{word}{doubt}{slowdown} {}/{}{unsure}", count.affected, count.machines)
 }

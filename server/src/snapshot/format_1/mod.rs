@@ -13,12 +13,12 @@ mod verdicts;
 
 use offsetbench_report::render::Table;
 
-use self::stored::Page;
+use self::stored::PageV1;
 use crate::document::Document;
 
 /// Gives the page and its CSV.
 pub(super) fn open(json: &[u8]) -> serde_json::Result<(Document, String)> {
-    let page: Page = serde_json::from_slice(json)?;
+    let page: PageV1 = serde_json::from_slice(json)?;
     let mut document = Document::new(&page.title, &page.subtitle);
     verdicts::add_counts(&mut document, &page);
     verdicts::add_changes(&mut document, &page.changes);

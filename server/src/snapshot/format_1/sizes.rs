@@ -3,14 +3,14 @@
 use offsetbench_report::Rate;
 use offsetbench_report::render::{Cell, Table, join};
 
-use super::stored::{Duel, DuelRow, Rates, Series};
+use super::stored::{DuelRowV1, DuelV1, RatesV1, SeriesV1};
 use crate::chart::{Chart, Line, size_chart};
 use crate::document::{Block, Document};
 
 /// A median ratio from here on counted as a win.
 const WINS_FROM: f32 = 1.05;
 
-pub(super) fn add_sizes(document: &mut Document, all_series: &[Series]) {
+pub(super) fn add_sizes(document: &mut Document, all_series: &[SeriesV1]) {
     let dueling: Vec<_> = all_series.iter().filter(|series| !series.duel.rows.is_empty()).collect();
     let mut blocks = vec![Block::charts([ladder_chart(all_series), duel_chart(&dueling)])];
     for series in &dueling {
@@ -29,9 +29,9 @@ pub(super) fn add_sizes(document: &mut Document, all_series: &[Series]) {
 }
 
 /// One cohort gets its rates. Several get ratios, since rates do not compare between machines.
-fn ladder_chart(all_series: &[Series]) -> Option<Chart> {
+fn ladder_chart(all_series: &[SeriesV1]) -> Option<Chart> {
     if let [only] = all_series {
-        let line = |label: &str, rate_of: fn(&Rates) -> Option<Rate>| {
+        let line = |label: &str, rate_of: fn(&RatesV1) -> Option<Rate>| {
             ladder_line(label, only, |rates| rate_of(rates).map(Rate::gb_per_s))
         };
         let lines = vec![
@@ -44,7 +44,7 @@ fn ladder_chart(all_series: &[Series]) -> Option<Chart> {
         let title = ("ladder", "Rates by size, with libc's thresholds");
         return size_chart(title, "GB/s", lines, &only.thresholds, None);
     }
-    let share_kept = |rates: &Rates| Some(rates.libc_slow?.over(rates.libc_ordinary?));
+    let share_kept = |rates: &RatesV1| Some(rates.libc_slow?.over(rates.libc_ordinary?));
     let lines = all_series.iter().map(|series| ladder_line(&series.label, series, share_kept));
     let largest = all_series.iter().max_by_key(|series| series.machines)?;
     let title = ("ladder", "memcpy by size, with the largest sample's libc thresholds");
@@ -52,14 +52,14 @@ fn ladder_chart(all_series: &[Series]) -> Option<Chart> {
     size_chart(title, unit, lines.collect(), &largest.thresholds, Some(1.0))
 }
 
-fn ladder_line(label: &str, series: &Series, value_of: impl Fn(&Rates) -> Option<f64>) -> Line {
+fn ladder_line(label: &str, series: &SeriesV1, value_of: impl Fn(&RatesV1) -> Option<f64>) -> Line {
     let rungs = series.ladder.iter();
     let points = rungs.filter_map(|rung| Some((rung.size.bytes() as f64, value_of(&rung.rates)?)));
     Line { label: label.into(), points: points.collect(), spread: Vec::new() }
 }
 
-fn duel_chart(dueling: &[&Series]) -> Option<Chart> {
-    let line = |series: &&Series| {
+fn duel_chart(dueling: &[&SeriesV1]) -> Option<Chart> {
+    let line = |series: &&SeriesV1| {
         let rows = || series.duel.rows.iter();
         Line {
             label: series.label.clone(),
@@ -72,7 +72,7 @@ fn duel_chart(dueling: &[&Series]) -> Option<Chart> {
     size_chart(title, "ratio; above 1, rep movsb wins", lines, &[], Some(1.0))
 }
 
-fn duel_row(row: &DuelRow) -> Vec<Cell> {
+fn duel_row(row: &DuelRowV1) -> Vec<Cell> {
     vec![
         Cell::number(Some(row.size.bytes())),
         Cell::ratio(row.ratios.worst.into()),
@@ -81,7 +81,7 @@ fn duel_row(row: &DuelRow) -> Vec<Cell> {
     ]
 }
 
-fn duel_words(duel: &Duel) -> String {
+fn duel_words(duel: &DuelV1) -> String {
     let winning = duel.rows.split(|row| row.ratios.median < WINS_FROM);
     let wins = join(winning.filter_map(size_range));
     let worst = duel.rows.iter().map(|row| row.ratios.worst).fold(f32::MAX, f32::min);
@@ -107,7 +107,7 @@ fn duel_words(duel: &Duel) -> String {
     format!("{setting} {gain}; {cost}. {noun} timed: {timed}.")
 }
 
-fn size_range(rows: &[DuelRow]) -> Option<String> {
+fn size_range(rows: &[DuelRowV1]) -> Option<String> {
     match rows {
         [] => None,
         [only] => Some(only.size.to_string()),

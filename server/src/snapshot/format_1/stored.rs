@@ -4,54 +4,54 @@ use offsetbench_report::{Rate, Size, Window};
 use serde::Deserialize;
 
 #[derive(Deserialize)]
-pub(super) struct Page {
+pub(super) struct PageV1 {
     pub(super) title: String,
     pub(super) subtitle: String,
     /// What the cohorts differ by.
     pub(super) heading: String,
     pub(super) libc_only: bool,
-    pub(super) cohorts: Vec<Cohort>,
+    pub(super) cohorts: Vec<CohortV1>,
     /// How many of the smallest cohorts were left out.
     pub(super) omitted: usize,
-    pub(super) changes: Vec<Change>,
-    pub(super) series: Vec<Series>,
+    pub(super) changes: Vec<ChangeV1>,
+    pub(super) series: Vec<SeriesV1>,
 }
 
 #[derive(Deserialize)]
-pub(super) struct Cohort {
+pub(super) struct CohortV1 {
     pub(super) group: Option<String>,
     pub(super) group_link: Option<String>,
     pub(super) name: String,
     pub(super) detail: Option<String>,
     pub(super) link: Option<String>,
-    tallies: Tallies,
+    tallies: TalliesV1,
 }
 
 #[derive(Deserialize)]
-struct Tallies {
-    bare_metal: Tally,
-    r#virtual: Tally,
+struct TalliesV1 {
+    bare_metal: TallyV1,
+    r#virtual: TallyV1,
 }
 
 #[derive(Deserialize)]
-pub(super) struct Tally {
+pub(super) struct TallyV1 {
     pub(super) machines: usize,
     pub(super) networks: usize,
     pub(super) runs: usize,
-    verdicts: Counts,
+    verdicts: CountsV1,
 }
 
 #[derive(Deserialize)]
-struct Counts {
-    cpu: Count,
-    libc: Count,
-    kernel: Count,
+struct CountsV1 {
+    cpu: CountV1,
+    libc: CountV1,
+    kernel: CountV1,
 }
 
 #[derive(Deserialize)]
-pub(super) struct Count {
-    pub(super) status: Status,
-    pub(super) confidence: Confidence,
+pub(super) struct CountV1 {
+    pub(super) status: StatusV1,
+    pub(super) confidence: ConfidenceV1,
     pub(super) affected: usize,
     pub(super) machines: usize,
     pub(super) networks: usize,
@@ -65,7 +65,7 @@ pub(super) struct Count {
 
 #[derive(Clone, Copy, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Status {
+pub(super) enum StatusV1 {
     Affected,
     NotAffected,
     Mixed,
@@ -75,49 +75,49 @@ pub(super) enum Status {
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Confidence {
+pub(super) enum ConfidenceV1 {
     Confirmed,
     Provisional,
 }
 
 #[derive(Clone, Copy, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Platform {
+pub(super) enum PlatformV1 {
     BareMetal,
     Virtual,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Question {
+pub(super) enum QuestionV1 {
     Cpu,
     Libc,
     Kernel,
 }
 
 #[derive(Deserialize)]
-pub(super) struct Change {
+pub(super) struct ChangeV1 {
     pub(super) from: String,
     pub(super) to: String,
-    pub(super) platform: Platform,
-    pub(super) before: Tally,
-    pub(super) after: Tally,
+    pub(super) platform: PlatformV1,
+    pub(super) before: TallyV1,
+    pub(super) after: TallyV1,
 }
 
 #[derive(Deserialize)]
-pub(super) struct Series {
+pub(super) struct SeriesV1 {
     pub(super) label: String,
     pub(super) machines: usize,
-    pub(super) cpu: Option<Band>,
-    pub(super) kernel: Option<Band>,
-    pub(super) ladder: Vec<Rung>,
+    pub(super) cpu: Option<BandV1>,
+    pub(super) kernel: Option<BandV1>,
+    pub(super) ladder: Vec<RungV1>,
     pub(super) thresholds: Vec<(String, Size)>,
-    pub(super) duel: Duel,
-    pub(super) extras: Vec<Extra>,
+    pub(super) duel: DuelV1,
+    pub(super) extras: Vec<ExtraV1>,
 }
 
 /// A level for each distance.
 #[derive(Deserialize)]
-pub(super) struct Band {
+pub(super) struct BandV1 {
     pub(super) low: Vec<u8>,
     pub(super) median: Vec<u8>,
     pub(super) high: Vec<u8>,
@@ -125,14 +125,14 @@ pub(super) struct Band {
 }
 
 #[derive(Deserialize)]
-pub(super) struct Rung {
+pub(super) struct RungV1 {
     pub(super) size: Size,
-    pub(super) rates: Rates,
+    pub(super) rates: RatesV1,
 }
 
 /// Stored as an array, in the order of these fields.
 #[derive(Deserialize)]
-pub(super) struct Rates {
+pub(super) struct RatesV1 {
     pub(super) movsb_slow: Option<Rate>,
     pub(super) vector_slow: Option<Rate>,
     pub(super) libc_slow: Option<Rate>,
@@ -141,64 +141,64 @@ pub(super) struct Rates {
 }
 
 #[derive(Deserialize)]
-pub(super) struct Duel {
+pub(super) struct DuelV1 {
     pub(super) in_glibc: bool,
-    pub(super) rows: Vec<DuelRow>,
+    pub(super) rows: Vec<DuelRowV1>,
 }
 
 /// Stored as an array, in the order of these fields.
 #[derive(Deserialize)]
-pub(super) struct DuelRow {
+pub(super) struct DuelRowV1 {
     pub(super) size: Size,
-    pub(super) ratios: Ratios,
+    pub(super) ratios: RatiosV1,
 }
 
 /// Stored as an array, in the order of these fields.
 #[derive(Deserialize)]
-pub(super) struct Ratios {
+pub(super) struct RatiosV1 {
     pub(super) worst: f32,
     pub(super) median: f32,
     pub(super) best: f32,
 }
 
 #[derive(Deserialize)]
-pub(super) struct Extra {
+pub(super) struct ExtraV1 {
     pub(super) suite: String,
     pub(super) unit: String,
     pub(super) label: String,
     pub(super) value: f64,
 }
 
-impl Page {
-    pub(super) fn questions(&self) -> &'static [Question] {
-        if self.libc_only { &[Question::Libc] } else { &Question::ALL }
+impl PageV1 {
+    pub(super) fn questions(&self) -> &'static [QuestionV1] {
+        if self.libc_only { &[QuestionV1::Libc] } else { &QuestionV1::ALL }
     }
 }
 
-impl Cohort {
-    pub(super) fn on(&self, platform: Platform) -> &Tally {
+impl CohortV1 {
+    pub(super) fn on(&self, platform: PlatformV1) -> &TallyV1 {
         match platform {
-            Platform::BareMetal => &self.tallies.bare_metal,
-            Platform::Virtual => &self.tallies.r#virtual,
+            PlatformV1::BareMetal => &self.tallies.bare_metal,
+            PlatformV1::Virtual => &self.tallies.r#virtual,
         }
     }
 
     pub(super) fn is_measured(&self) -> bool {
-        Platform::ALL.into_iter().any(|platform| self.on(platform).networks > 0)
+        PlatformV1::ALL.into_iter().any(|platform| self.on(platform).networks > 0)
     }
 }
 
-impl Tally {
-    pub(super) fn count(&self, question: Question) -> &Count {
+impl TallyV1 {
+    pub(super) fn count(&self, question: QuestionV1) -> &CountV1 {
         match question {
-            Question::Cpu => &self.verdicts.cpu,
-            Question::Libc => &self.verdicts.libc,
-            Question::Kernel => &self.verdicts.kernel,
+            QuestionV1::Cpu => &self.verdicts.cpu,
+            QuestionV1::Libc => &self.verdicts.libc,
+            QuestionV1::Kernel => &self.verdicts.kernel,
         }
     }
 }
 
-impl Status {
+impl StatusV1 {
     pub(super) fn key(self) -> &'static str {
         match self {
             Self::Affected => "affected",
@@ -214,7 +214,7 @@ impl Status {
     }
 }
 
-impl Confidence {
+impl ConfidenceV1 {
     pub(super) fn key(self) -> &'static str {
         match self {
             Self::Confirmed => "confirmed",
@@ -223,7 +223,7 @@ impl Confidence {
     }
 }
 
-impl Platform {
+impl PlatformV1 {
     pub(super) const ALL: [Self; 2] = [Self::BareMetal, Self::Virtual];
 
     pub(super) fn key(self) -> &'static str {
@@ -238,7 +238,7 @@ impl Platform {
     }
 }
 
-impl Question {
+impl QuestionV1 {
     pub(super) const ALL: [Self; 3] = [Self::Cpu, Self::Libc, Self::Kernel];
 
     pub(super) fn key(self) -> &'static str {

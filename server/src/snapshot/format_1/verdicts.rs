@@ -3,17 +3,19 @@
 use offsetbench_report::render::{Cell, Table};
 
 use super::mail;
-use super::stored::{Change, Cohort, Count, Page, Platform, Question, Status, Tally};
+use super::stored::{
+    ChangeV1, CohortV1, CountV1, PageV1, PlatformV1, QuestionV1, StatusV1, TallyV1,
+};
 use crate::document::released::{
-    CohortRow, CohortTable, Column, Detail, PlatformCells, RowGroup, VerdictCell,
+    CohortRow, CohortTable, Column, PlatformCells, RowGroup, SmallLine, VerdictCell,
 };
 use crate::document::{Block, Document, Span, counted};
 
 const LEGEND: &str = "“n of m machines” are affected. A verdict takes one vote a network, and is \
                       confirmed once 3 agree.";
 
-pub(super) fn add_counts(document: &mut Document, page: &Page) {
-    let mut blocks = vec![if page.cohorts.iter().any(Cohort::is_measured) {
+pub(super) fn add_counts(document: &mut Document, page: &PageV1) {
+    let mut blocks = vec![if page.cohorts.iter().any(CohortV1::is_measured) {
         Block::Cohorts(table(page))
     } else if page.libc_only {
         Block::Paragraph("No affected CPU with ERMS has been measured yet.".into())
@@ -27,8 +29,8 @@ pub(super) fn add_counts(document: &mut Document, page: &Page) {
     document.add("verdicts", "Verdicts", blocks);
 }
 
-fn table(page: &Page) -> CohortTable {
-    let column = |question: &Question| Column {
+fn table(page: &PageV1) -> CohortTable {
+    let column = |question: &QuestionV1| Column {
         subject: question.subject().into(),
         key: question.key().into(),
     };
@@ -42,8 +44,8 @@ fn table(page: &Page) -> CohortTable {
     }
 }
 
-fn row(cohort: &Cohort, questions: &[Question]) -> CohortRow {
-    let platforms = Platform::ALL.map(|platform| {
+fn row(cohort: &CohortV1, questions: &[QuestionV1]) -> CohortRow {
+    let platforms = PlatformV1::ALL.map(|platform| {
         let tally = cohort.on(platform);
         let questions = if tally.machines == 0 { &[] } else { questions };
         let cells = questions.iter().map(|&question| cell(question, tally.count(question)));
@@ -58,26 +60,26 @@ fn row(cohort: &Cohort, questions: &[Question]) -> CohortRow {
     }
 }
 
-fn cell(question: Question, count: &Count) -> VerdictCell {
+fn cell(question: QuestionV1, count: &CountV1) -> VerdictCell {
     let mut details = Vec::new();
     if count.machines > 0 {
         let machines = counted(count.machines, "machine");
-        details.push(Detail::text(format!("{} of {machines}", count.affected)));
-        details.push(Detail::of(vec![
+        details.push(SmallLine::text(format!("{} of {machines}", count.affected)));
+        details.push(SmallLine::of(vec![
             Span::Text(format!("{}, ", count.confidence.key())),
             Span::Unbroken(counted(count.networks, "network")),
         ]));
     }
     if count.inconclusive > 0 {
         let lead = if count.machines > 0 { "latest run inconclusive on " } else { "" };
-        details.push(Detail::text(format!("{lead}{}", counted(count.inconclusive, "machine"))));
+        details.push(SmallLine::text(format!("{lead}{}", counted(count.inconclusive, "machine"))));
     }
     if let Some(extent) = &count.extent {
-        let kind = if question == Question::Libc { "sizes" } else { "window" };
+        let kind = if question == QuestionV1::Libc { "sizes" } else { "window" };
         let hint = count.spread.map(|(low, high)| {
             format!("Slowdown {low:.1}x to {high:.1}x, 10th to 90th percentile")
         });
-        details.push(Detail { hint, ..Detail::text(format!("{kind} {extent}")) });
+        details.push(SmallLine { hint, ..SmallLine::text(format!("{kind} {extent}")) });
     }
     VerdictCell {
         standing: count.status.key().into(),
@@ -87,14 +89,14 @@ fn cell(question: Question, count: &Count) -> VerdictCell {
     }
 }
 
-fn headline(count: &Count) -> String {
+fn headline(count: &CountV1) -> String {
     match count.slowdown {
         Some(slowdown) => format!("{} {slowdown:.1}x", count.status.words()),
         None => count.status.words(),
     }
 }
 
-pub(super) fn add_changes(document: &mut Document, changes: &[Change]) {
+pub(super) fn add_changes(document: &mut Document, changes: &[ChangeV1]) {
     let mut rows = Vec::new();
     for change in changes {
         let machines = counted(change.before.machines, "machine");
@@ -103,20 +105,20 @@ pub(super) fn add_changes(document: &mut Document, changes: &[Change]) {
         rows.push(change_row(format!("after: {}", change.to), "the same", &change.after));
     }
     let mut header = vec!["change", "measured on"];
-    header.extend(Question::ALL.map(Question::subject));
+    header.extend(QuestionV1::ALL.map(QuestionV1::subject));
     let note = "Only machines that were measured on both sides of a change, so nothing else about \
                 the hardware differs.";
     let blocks = [Block::Note(note.into()), Block::Table(Table::new(&header, rows))];
     document.add("paired", "Before and after", blocks);
 }
 
-fn change_row(value: String, measured_on: &str, tally: &Tally) -> Vec<Cell> {
+fn change_row(value: String, measured_on: &str, tally: &TallyV1) -> Vec<Cell> {
     let mut row = vec![Cell::text(value), Cell::text(measured_on)];
-    for question in Question::ALL {
+    for question in QuestionV1::ALL {
         let count = tally.count(question);
         row.push(Cell::text(match count.status {
-            Status::NotMeasured | Status::Inconclusive => count.status.words(),
-            Status::Affected | Status::NotAffected | Status::Mixed => {
+            StatusV1::NotMeasured | StatusV1::Inconclusive => count.status.words(),
+            StatusV1::Affected | StatusV1::NotAffected | StatusV1::Mixed => {
                 format!("{} ({}/{})", headline(count), count.affected, count.machines)
             }
         }));

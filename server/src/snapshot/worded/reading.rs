@@ -2,12 +2,12 @@
 
 use offsetbench_report::render::{Cell, Table};
 
-use super::stored;
+use super::stored::{StoredBlock, StoredCell, StoredPage, StoredTable};
 use crate::document::{Block, Document};
 
 /// Gives the page, and the table for its CSV.
 pub(in crate::snapshot) fn open(json: &[u8]) -> serde_json::Result<(Document, Table)> {
-    let page: stored::Page = serde_json::from_slice(json)?;
+    let page: StoredPage = serde_json::from_slice(json)?;
     let mut document = Document::new(page.title, page.subtitle);
     for section in page.sections {
         document.add(&section.id, &section.heading, section.blocks.into_iter().map(block));
@@ -16,31 +16,31 @@ pub(in crate::snapshot) fn open(json: &[u8]) -> serde_json::Result<(Document, Ta
     Ok((document, table(page.sheet)))
 }
 
-fn block(block: stored::Block) -> Block {
+fn block(block: StoredBlock) -> Block {
     match block {
-        stored::Block::Paragraph(text) => Block::Paragraph(text),
-        stored::Block::Note(text) => Block::Note(text),
-        stored::Block::Caption(text) => Block::Caption(text),
-        stored::Block::Warning(text) => Block::Warning(text),
-        stored::Block::Command(text) => Block::Command(text),
-        stored::Block::Table(shown) => Block::Table(table(shown)),
-        stored::Block::Folded { title, table: folded } => Block::Folded(title, table(folded)),
-        stored::Block::Charts(charts) => Block::Charts(charts),
-        stored::Block::Answer(text) => Block::Answer(text),
-        stored::Block::Grid(grid) => Block::Grid(grid),
-        stored::Block::Thresholds(thresholds) => Block::Thresholds(thresholds),
-        stored::Block::Cohorts(cohorts) => Block::Cohorts(cohorts),
+        StoredBlock::Paragraph(text) => Block::Paragraph(text),
+        StoredBlock::Note(text) => Block::Note(text),
+        StoredBlock::Caption(text) => Block::Caption(text),
+        StoredBlock::Warning(text) => Block::Warning(text),
+        StoredBlock::Command(text) => Block::Command(text),
+        StoredBlock::Table(shown) => Block::Table(table(shown)),
+        StoredBlock::Folded { title, table: folded } => Block::Folded(title, table(folded)),
+        StoredBlock::Charts(charts) => Block::Charts(charts),
+        StoredBlock::Answer(text) => Block::Answer(text),
+        StoredBlock::Grid(grid) => Block::Grid(grid),
+        StoredBlock::Thresholds(thresholds) => Block::Thresholds(thresholds),
+        StoredBlock::Cohorts(cohorts) => Block::Cohorts(cohorts),
     }
 }
 
-fn table(table: stored::Table) -> Table {
+fn table(table: StoredTable) -> Table {
     let rows = table.rows.into_iter().map(|row| row.into_iter().map(cell).collect());
     Table::new(&table.header, rows)
 }
 
-fn cell(cell: stored::Cell) -> Cell {
+fn cell(cell: StoredCell) -> Cell {
     match cell {
-        stored::Cell::Text(text) => Cell::Text(text),
-        stored::Cell::Number(text) => Cell::Number(text),
+        StoredCell::Text(text) => Cell::Text(text),
+        StoredCell::Number(text) => Cell::Number(text),
     }
 }

@@ -8,34 +8,34 @@ use crate::document::Grid;
 use crate::document::released::{CohortTable, ThresholdTable};
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Page {
+pub(super) struct StoredPage {
     pub(super) title: String,
     pub(super) subtitle: String,
-    pub(super) sections: Vec<Section>,
+    pub(super) sections: Vec<StoredSection>,
     /// The page for a mailing list, without its closing link.
     pub(super) text: String,
     /// The CSV, without the columns that say where it comes from.
-    pub(super) sheet: Table,
+    pub(super) sheet: StoredTable,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Section {
+pub(super) struct StoredSection {
     pub(super) id: String,
     pub(super) heading: String,
-    pub(super) blocks: Vec<Block>,
+    pub(super) blocks: Vec<StoredBlock>,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Block {
+pub(super) enum StoredBlock {
     Answer(String),
     Paragraph(String),
     Note(String),
     Caption(String),
     Warning(String),
     Command(String),
-    Table(Table),
-    Folded { title: String, table: Table },
+    Table(StoredTable),
+    Folded { title: String, table: StoredTable },
     Charts(Vec<Chart>),
     Grid(Grid),
     Cohorts(CohortTable),
@@ -43,14 +43,14 @@ pub(super) enum Block {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Table {
+pub(super) struct StoredTable {
     pub(super) header: Vec<String>,
-    pub(super) rows: Vec<Vec<Cell>>,
+    pub(super) rows: Vec<Vec<StoredCell>>,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Cell {
+pub(super) enum StoredCell {
     Text(String),
     Number(String),
 }

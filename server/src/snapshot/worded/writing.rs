@@ -2,12 +2,12 @@
 
 use offsetbench_report::render::{Cell, Table};
 
-use super::stored;
+use super::stored::{StoredBlock, StoredCell, StoredPage, StoredSection, StoredTable};
 use crate::document::{Block, Document, Section};
 
 /// The same page always gives the same bytes.
 pub(crate) fn encode(document: &Document, sheet: &Table) -> Vec<u8> {
-    let page = stored::Page {
+    let page = StoredPage {
         title: document.title.clone(),
         subtitle: document.subtitle.clone(),
         sections: document.sections.iter().map(section).collect(),
@@ -17,42 +17,42 @@ pub(crate) fn encode(document: &Document, sheet: &Table) -> Vec<u8> {
     serde_json::to_vec(&page).expect("it holds only text")
 }
 
-fn section(section: &Section) -> stored::Section {
-    stored::Section {
+fn section(section: &Section) -> StoredSection {
+    StoredSection {
         id: section.id.clone(),
         heading: section.heading.clone(),
         blocks: section.blocks.iter().map(block).collect(),
     }
 }
 
-fn block(block: &Block) -> stored::Block {
+fn block(block: &Block) -> StoredBlock {
     match block {
-        Block::Paragraph(text) => stored::Block::Paragraph(text.clone()),
-        Block::Note(text) => stored::Block::Note(text.clone()),
-        Block::Caption(text) => stored::Block::Caption(text.clone()),
-        Block::Warning(text) => stored::Block::Warning(text.clone()),
-        Block::Command(text) => stored::Block::Command(text.clone()),
-        Block::Table(shown) => stored::Block::Table(table(shown)),
+        Block::Paragraph(text) => StoredBlock::Paragraph(text.clone()),
+        Block::Note(text) => StoredBlock::Note(text.clone()),
+        Block::Caption(text) => StoredBlock::Caption(text.clone()),
+        Block::Warning(text) => StoredBlock::Warning(text.clone()),
+        Block::Command(text) => StoredBlock::Command(text.clone()),
+        Block::Table(shown) => StoredBlock::Table(table(shown)),
         Block::Folded(title, folded) => {
-            stored::Block::Folded { title: title.clone(), table: table(folded) }
+            StoredBlock::Folded { title: title.clone(), table: table(folded) }
         }
-        Block::Charts(charts) => stored::Block::Charts(charts.clone()),
-        Block::Answer(text) => stored::Block::Answer(text.clone()),
-        Block::Grid(grid) => stored::Block::Grid(grid.clone()),
-        Block::Thresholds(thresholds) => stored::Block::Thresholds(thresholds.clone()),
-        Block::Cohorts(cohorts) => stored::Block::Cohorts(cohorts.clone()),
+        Block::Charts(charts) => StoredBlock::Charts(charts.clone()),
+        Block::Answer(text) => StoredBlock::Answer(text.clone()),
+        Block::Grid(grid) => StoredBlock::Grid(grid.clone()),
+        Block::Thresholds(thresholds) => StoredBlock::Thresholds(thresholds.clone()),
+        Block::Cohorts(cohorts) => StoredBlock::Cohorts(cohorts.clone()),
         Block::Meaning(_) | Block::Verdicts(_) | Block::Facts(_) | Block::Links(_) => {
             unreachable!("only a run's page has these, and a run cannot be frozen")
         }
     }
 }
 
-fn table(table: &Table) -> stored::Table {
+fn table(table: &Table) -> StoredTable {
     let rows = table.rows.iter().map(|row| row.iter().map(cell).collect());
-    stored::Table { header: table.header.clone(), rows: rows.collect() }
+    StoredTable { header: table.header.clone(), rows: rows.collect() }
 }
 
-fn cell(cell: &Cell) -> stored::Cell {
+fn cell(cell: &Cell) -> StoredCell {
     let text = cell.as_str().to_owned();
-    if cell.is_number() { stored::Cell::Number(text) } else { stored::Cell::Text(text) }
+    if cell.is_number() { StoredCell::Number(text) } else { StoredCell::Text(text) }
 }

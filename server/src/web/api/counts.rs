@@ -9,7 +9,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::cohort::{
-    Case, CohortCounts, Count, Dependence, Fact, Identity, Outcome, Record, Share, SharedExtent,
+    Case, CohortCounts, Count, Dependence, Fact, Identity, Record, RunOutcome, Share, SharedExtent,
     Subject,
 };
 use crate::document::Statement;
@@ -238,8 +238,8 @@ impl From<&Share<String>> for ShoulderCount {
 }
 
 impl Contrast {
-    fn of(dependence: &Dependence<Outcome>, platform: Platform, topic: Topic) -> Self {
-        let under = |case: &Case<Outcome>| UnderValue {
+    fn of(dependence: &Dependence<RunOutcome>, platform: Platform, topic: Topic) -> Self {
+        let under = |case: &Case<RunOutcome>| UnderValue {
             value: case.value.clone(),
             count: Record::from(&case.claim).into(),
         };

@@ -12,7 +12,7 @@ use offsetbench_report::cpu::{Signature, is_zen_family, known_models};
 use super::message::sentence;
 use crate::cohort::{Index, Member, Run, Subject};
 use crate::document::family_title;
-use crate::web::address::{Refusal, View, member_key};
+use crate::web::address::{RefusedComparison, View, member_key};
 use crate::web::app::App;
 use crate::web::error::{OwnErrorPage, Problem, quoted};
 use crate::web::limits;
@@ -111,8 +111,8 @@ pub(super) async fn render_form(app: &App, first: Option<Member>) -> Rendered {
 
 /// The form again, with the cause and with all that was chosen. But where all that was typed is the
 /// short id of a run, the comparison with that run.
-pub(super) async fn refuse(app: &App, refusal: Refusal) -> Result<Response, Problem> {
-    let Refusal { mut chosen, mut typed, problem } = refusal;
+pub(super) async fn refuse(app: &App, refusal: RefusedComparison) -> Result<Response, Problem> {
+    let RefusedComparison { mut chosen, mut typed, problem } = refusal;
     let (status, count) =
         (StatusCode::from_u16(problem.status).map_err(Problem::internal)?, chosen.len());
     // The form has one more field than a comparison has places.

@@ -9,7 +9,7 @@ use axum::response::{IntoResponse, Redirect, Response};
 
 use super::{candidates, cohorts, compare, home, run, snapshot};
 use crate::cohort::{Subject, Succession};
-use crate::web::address::{Format, Refusal, View};
+use crate::web::address::{Format, RefusedComparison, View};
 use crate::web::app::{App, Shared};
 use crate::web::error::Problem;
 use crate::web::rendered::{Lifetime, Rendered};
@@ -37,7 +37,8 @@ pub(in crate::web) async fn draw(
     match answer(&app, view.clone(), format.clone(), &headers).await {
         Err(problem) if format == Format::Html && problem.status < 500 => match view {
             View::Cohorts { subject: Subject::Compare(chosen), .. } => {
-                compare::refuse(&app, Refusal { chosen, typed: Vec::new(), problem }).await
+                compare::refuse(&app, RefusedComparison { chosen, typed: Vec::new(), problem })
+                    .await
             }
             View::RefusedComparison(refusal) => compare::refuse(&app, *refusal).await,
             _ => Err(problem),

@@ -7,7 +7,9 @@ use offsetbench_report::analysis::Placement;
 use offsetbench_report::{Distance, Report, Size, Suite};
 
 use super::libc_sizes::rung_cases;
-use crate::measure::bench::{Bench, COLD_SPAN, Case, Copier, Distances, Mode, points, rounds_for};
+use crate::measure::bench::{
+    Bench, COLD_SPAN, Copier, Distances, Mode, TimedCase, points, rounds_for,
+};
 use crate::measure::sampling::ROUNDS;
 use crate::measure::session::skip;
 
@@ -69,16 +71,16 @@ pub(super) fn add_cold_copies(
     for size in COLD_SIZES {
         let cases = distances.cases(&copiers(bench), size, &Placement::ALL);
         let cases: Vec<_> =
-            cases.into_iter().map(|case| Case { mode: Mode::Cold, ..case }).collect();
+            cases.into_iter().map(|case| TimedCase { mode: Mode::Cold, ..case }).collect();
         report.points.extend(points(bench, &cases, ROUNDS.min(rounds_for(size)))?);
     }
     Ok(())
 }
 
 /// The largest copies are costly, so only the two sides of the duel are also timed aligned there.
-fn ladder_cases(distances: Distances, copiers: &[Copier], size: Size) -> Vec<Case> {
+fn ladder_cases(distances: Distances, copiers: &[Copier], size: Size) -> Vec<TimedCase> {
     let mut cases = distances.cases(copiers, size, &Placement::ALL);
-    let duels = |case: &Case| matches!(case.copier, Copier::RepMovsb | Copier::Vector);
+    let duels = |case: &TimedCase| matches!(case.copier, Copier::RepMovsb | Copier::Vector);
     cases
         .retain(|case| size <= ALL_ALIGNED_UP_TO || case.distance != Distance::ZERO || duels(case));
     cases

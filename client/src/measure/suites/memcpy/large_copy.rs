@@ -10,7 +10,7 @@ use offsetbench_report::{
 };
 
 use super::two_settings::{PointName, take_turns, trial_sizes, try_on_sizes};
-use crate::measure::bench::{Bench, Case, Copier, Distances, points};
+use crate::measure::bench::{Bench, Copier, Distances, TimedCase, points};
 use crate::measure::copy::{CACHE_LINE, Instruction};
 use crate::measure::sampling::until_sure;
 
@@ -27,7 +27,8 @@ const TRIAL_ROUNDS: usize = 3;
 
 pub(super) fn add_own_loops(bench: &mut impl Bench, report: &mut Report) -> io::Result<()> {
     let at_each_distance = |copier| {
-        OWN_LOOP_DISTANCES.map(|bytes| Case::new(copier, SWEEP_SIZE, Distance::wrapping(bytes)))
+        OWN_LOOP_DISTANCES
+            .map(|bytes| TimedCase::new(copier, SWEEP_SIZE, Distance::wrapping(bytes)))
     };
     let cases = OWN_LOOPS.map(at_each_distance).concat();
     for mut point in points(bench, &cases, OWN_LOOP_ROUNDS)? {

@@ -8,7 +8,7 @@ use offsetbench_report::analysis::{
 };
 use offsetbench_report::{Point, Report, Size, SizeRange, Status, Summary, Variant};
 
-use crate::measure::bench::{Bench, Case, Copier, Distances, add_sweeps, points, rounds_for};
+use crate::measure::bench::{Bench, Copier, Distances, TimedCase, add_sweeps, points, rounds_for};
 use crate::measure::sampling::{ATTEMPTS, ROUNDS};
 
 /// Noise does not reach this far, so such a rung needs no second look.
@@ -19,7 +19,7 @@ const MOST_BISECTIONS: usize = 96;
 const LARGEST_SWEEP: Size = Size::kib(32);
 
 /// What a rung's slowdown is worked out from.
-pub(super) fn rung_cases(distances: Distances, size: Size) -> Vec<Case> {
+pub(super) fn rung_cases(distances: Distances, size: Size) -> Vec<TimedCase> {
     let libc = distances.cases(&[Copier::Libc], size, &[Placement::Slow, Placement::Ordinary]);
     [libc, distances.cases(&[Copier::Vector], size, &[Placement::Slow])].concat()
 }
@@ -59,14 +59,14 @@ fn set_apart_non_temporal_rungs(report: &mut Report, distances: Distances) {
     let Some(threshold) = non_temporal_from(report) else { return };
     let rungs = Ladder::of(report).rungs();
     for rung in rungs.iter().filter(|rung| rung.size >= threshold && !rung.is_clean()) {
-        let slow_case = Case::new(Copier::Libc, rung.size, distances.at(Placement::Slow));
+        let slow_case = TimedCase::new(Copier::Libc, rung.size, distances.at(Placement::Slow));
         if let Some(point) = plain_point(report, &slow_case) {
             point.variant = Some(Variant::PAST_THRESHOLD);
         }
     }
 }
 
-fn plain_point<'a>(report: &'a mut Report, case: &Case) -> Option<&'a mut Point> {
+fn plain_point<'a>(report: &'a mut Report, case: &TimedCase) -> Option<&'a mut Point> {
     let routine = case.copier.routine();
     report.points.iter_mut().find(|point| {
         point.routine == routine

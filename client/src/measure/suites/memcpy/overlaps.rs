@@ -4,7 +4,7 @@ use std::io;
 
 use offsetbench_report::{Distance, Report, Size};
 
-use crate::measure::bench::{Bench, Case, Copier, Mode, points};
+use crate::measure::bench::{Bench, Copier, Mode, TimedCase, points};
 
 const SIZE: Size = Size::kib(16);
 /// Intel's slow case has the destination 1 to 63 bytes below the source.
@@ -17,11 +17,11 @@ pub(super) fn add(bench: &mut impl Bench, report: &mut Report) -> io::Result<()>
         let mut copiers = vec![Copier::Vector];
         copiers.extend((shift < 0).then_some(Copier::RepMovsb));
         copiers.extend(bench.has_libc().then_some(Copier::Libc));
-        cases.extend(copiers.into_iter().map(|copier| Case {
+        cases.extend(copiers.into_iter().map(|copier| TimedCase {
             mode: Mode::Overlapping { shift },
             // The lower of the two ranges starts a page.
             src_offset: Distance::wrapping(-i64::from(shift.min(0))),
-            ..Case::new(copier, SIZE, Distance::wrapping(shift.into()))
+            ..TimedCase::new(copier, SIZE, Distance::wrapping(shift.into()))
         }));
     }
     report.points.extend(points(bench, &cases, ROUNDS)?);

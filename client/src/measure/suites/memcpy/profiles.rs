@@ -6,7 +6,7 @@ use std::io;
 use offsetbench_report::analysis::SweepReading;
 use offsetbench_report::{Distance, Report, Size};
 
-use crate::measure::bench::{Bench, Case, Copier, points};
+use crate::measure::bench::{Bench, Copier, TimedCase, points};
 
 const ROUNDS: usize = 5;
 const ROUNDS_FROM_1_MIB: usize = 3;
@@ -29,11 +29,11 @@ pub(super) fn add(
 ) -> io::Result<()> {
     let distances = distances(sweep);
     for (copier, size, src_offset) in PROFILES {
-        let case = |&distance| Case {
+        let case = |&distance| TimedCase {
             src_offset: Distance::wrapping(src_offset),
             // The cases of a round share their buffers, and a slow warm-up of this size is costly.
             warm_up: size < Size::mib(1),
-            ..Case::new(copier, size, distance)
+            ..TimedCase::new(copier, size, distance)
         };
         let rounds = if size < Size::mib(1) { ROUNDS } else { ROUNDS_FROM_1_MIB };
         report.points.extend(points(

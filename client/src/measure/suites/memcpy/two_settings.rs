@@ -7,7 +7,7 @@ use offsetbench_report::analysis::{Ladder, Placement, Tunable, workaround};
 use offsetbench_report::{Distance, Point, Report, Routine, Size, SizeRange, Suite, Variant};
 
 use super::ladder::powers_of_two;
-use crate::measure::bench::{Bench, Case, Copier, Distances, points, rounds_for};
+use crate::measure::bench::{Bench, Copier, Distances, TimedCase, points, rounds_for};
 use crate::measure::copy::Instruction;
 use crate::measure::suites::crossovers::{CrossoverPlan, EVERY_CONDITION_UP_TO};
 
@@ -133,7 +133,7 @@ pub(super) fn take_turns(
     labels: &[PointName; 2],
 ) -> io::Result<Vec<Point>> {
     let of_worker =
-        |worker| places.iter().map(move |&at| Case::new(Copier::Worker(worker), size, at));
+        |worker| places.iter().map(move |&at| TimedCase::new(Copier::Worker(worker), size, at));
     let cases: Vec<_> = of_worker(0).chain(of_worker(1)).collect();
     let mut points = points(bench, &cases, rounds)?;
     for (label, points) in labels.iter().zip(points.chunks_mut(places.len())) {

@@ -10,10 +10,10 @@ use perf_event::{Builder, Counter};
 use crate::measure::host;
 
 /// An event's count, or why there is none.
-type Count = Result<u64, String>;
+type EventCount = Result<u64, String>;
 
 /// `cpu` is the one that this thread is pinned to.
-pub(super) fn during(cpu: usize, work: impl FnOnce()) -> Vec<(&'static str, Count)> {
+pub(super) fn during(cpu: usize, work: impl FnOnce()) -> Vec<(&'static str, EventCount)> {
     let l1 = |operation| Cache { which: CacheId::L1D, operation, result: CacheResult::ACCESS };
     let pmu = hybrid_pmu(Path::new("/sys/bus/event_source/devices"), cpu);
     let mut counters = [
@@ -65,7 +65,7 @@ fn hybrid_pmu(devices: &Path, cpu: usize) -> Option<u32> {
     })
 }
 
-fn read(counter: io::Result<Counter>) -> Count {
+fn read(counter: io::Result<Counter>) -> EventCount {
     let read = counter.and_then(|mut counter| counter.read_count_and_time()).map_err(explain)?;
     if read.time_running == 0 {
         return Err("other programs hold the CPU's counters".into());

@@ -16,7 +16,7 @@ pub(super) const NAME: &str = "pipe";
 const SUITE: Suite = Suite::new(NAME);
 const HUGE_PAGES: Routine = Routine::new("huge_pages");
 
-struct Step<'a> {
+struct PipeStep<'a> {
     routine: Routine,
     variant: Option<Variant>,
     transfer: PipeTransfer<'a>,
@@ -68,7 +68,7 @@ fn steps<'a>(
     distances: [Distance; 2],
     small: &'a [u8],
     huge: Option<&'a [u8]>,
-) -> Vec<Step<'a>> {
+) -> Vec<PipeStep<'a>> {
     let spliced = PipeTransfer {
         writer_cpu,
         source: small,
@@ -76,7 +76,7 @@ fn steps<'a>(
         drain: Drain::Splice,
         busy_poll: false,
     };
-    let step = |routine, transfer| Step { routine, variant: None, transfer };
+    let step = |routine, transfer| PipeStep { routine, variant: None, transfer };
     let mut steps = Vec::new();
     for (name, vmsplice) in [("write_read", false), ("vmsplice", true)] {
         let reading = |buffer_offset| PipeTransfer {
@@ -88,7 +88,7 @@ fn steps<'a>(
     }
     steps.push(step(Routine::new("splice"), spliced));
     steps.extend(huge.map(|source| step(HUGE_PAGES, PipeTransfer { source, ..spliced })));
-    steps.push(Step {
+    steps.push(PipeStep {
         variant: huge.is_none().then_some(Variant::new("small_pages")),
         ..step(
             Routine::new("busy_poll"),

@@ -7,7 +7,7 @@ use offsetbench_report::{
     CpuFacts, CpuidLeaf, Distance, LibcFacts, Rate, Report, Size, Text, Window,
 };
 
-use crate::measure::bench::{Bench, Case, Copier, Mode};
+use crate::measure::bench::{Bench, Copier, Mode, TimedCase};
 use crate::measure::copy::Instruction;
 use crate::measure::suites::tuning::LineTrial;
 use crate::measure::suites::{large_copy, memcpy, memset};
@@ -196,7 +196,7 @@ impl Simulation {
     }
 
     /// Over the vector loop's, outside every window.
-    fn speed(&self, copier: Copier, case: &Case) -> f64 {
+    fn speed(&self, copier: Copier, case: &TimedCase) -> f64 {
         let (planted, size) = (&self.crossovers, case.size.0);
         let unread_head_start = if case.mode == Mode::ThenRead { 1 } else { 4 };
         let wins = match copier {
@@ -214,7 +214,7 @@ impl Simulation {
         if wins { 1.4 } else { 0.7 }
     }
 
-    fn penalty(&self, copier: Copier, case: &Case) -> f64 {
+    fn penalty(&self, copier: Copier, case: &TimedCase) -> f64 {
         let distance = case.distance.index() as f64;
         match (copier, case.mode) {
             (Copier::RepMovsb, Mode::Overlapping { shift: -63..0 }) => self.overlap_slowdown,
@@ -231,7 +231,7 @@ impl Simulation {
         }
     }
 
-    fn disturbance(&mut self, case: &Case) -> f64 {
+    fn disturbance(&mut self, case: &TimedCase) -> f64 {
         let (spoilt_size, spoilt_left) = &mut self.spoilt_aligned;
         let is_aligned_libc = case.copier == Copier::Libc && case.distance == Distance::ZERO;
         if is_aligned_libc && case.size == *spoilt_size && *spoilt_left > 0 {
@@ -254,7 +254,7 @@ impl Bench for Simulation {
         true
     }
 
-    fn sample(&mut self, case: &Case, _: usize) -> io::Result<Rate> {
+    fn sample(&mut self, case: &TimedCase, _: usize) -> io::Result<Rate> {
         let copier = match case.copier {
             Copier::Libc => self.libc.copier(case.size),
             Copier::Worker(index) => self.workers[index].copier(case.size),
