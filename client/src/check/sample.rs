@@ -92,6 +92,8 @@ pub(crate) enum Unjudged {
     BetweenSamples,
     /// Code so close before a system call that its samples land on the call.
     FrequentCalls,
+    /// Threads that ptrace left alone while their process got signals that it ignores.
+    IgnoredSignals,
 }
 
 impl Unjudged {

@@ -102,7 +102,11 @@ fn frame(location: CodeLocation) -> Frame {
         CodeLocation::InObject { object: 1, offset } => {
             Frame { object: Some("job".into()), line: Some(offset as u32), ..Frame::default() }
         }
-        _ => Frame { object: Some("libc.so.6".into()), ..Frame::default() },
+        _ => Frame {
+            function: Some("__memmove_avx_unaligned_erms".into()),
+            object: Some("libc.so.6".into()),
+            ..Frame::default()
+        },
     }
 }
 

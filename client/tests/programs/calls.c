@@ -67,6 +67,8 @@ static void *drain(void *unused) {
 
 static void *feed(void *unused) {
     while (send(ends[0], pattern, CHUNK, MSG_NOSIGNAL) == CHUNK) {}
+    // If that call was cut, the receiver must not wait for ever.
+    shutdown(ends[0], SHUT_WR);
     return unused;
 }
 
@@ -104,6 +106,7 @@ static ssize_t transfer_once(void) {
 static const char *transfer(void) {
     int receives = strncmp(what, "recv", 4) == 0, has_peer = what[0] == 'w' || what[0] == 's';
     pthread_t peer;
+    garbled = 0;
     if (what[0] == 'w') {
         need(pipe(ends) == 0, "pipe");
     } else if (receives || has_peer) {

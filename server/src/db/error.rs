@@ -8,8 +8,9 @@ use crate::config::patience;
 /// The SQLSTATE of `require_withdrawals`.
 const CLOSED_STATE: &str = "OB001";
 /// How SQLSTATE begins for a lost connection, a read-only standby, a rollback, a lack of
-/// resources, and a shutdown.
-const PASSING_STATES: [&str; 5] = ["08", "25006", "40", "53", "57"];
+/// resources, and a shutdown. The last two are a missing column and table: every query is checked
+/// against the schema when it is compiled, so a backup is being restored, or an older one was.
+const PASSING_STATES: [&str; 7] = ["08", "25006", "40", "53", "57", "42703", "42P01"];
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum DbError {

@@ -5,7 +5,7 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::os::unix::fs::MetadataExt;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use libc::pid_t;
 
@@ -16,6 +16,8 @@ use crate::check::stack::CodeMap;
 
 /// How the file of a 32-bit program starts.
 const ELF_32: [u8; 5] = *b"\x7fELF\x01";
+/// For this long after an ignored signal, another is expected.
+const SIGNALS_GO_ON: Duration = Duration::from_millis(100);
 
 pub(super) struct Process {
     pid: pid_t,
@@ -24,6 +26,7 @@ pub(super) struct Process {
     pub(super) code: CodeMap,
     /// How many of its threads are traced.
     pub(super) threads: usize,
+    last_ignored_signal: Option<Instant>,
     cpu_at_start: Duration,
     /// Of all its threads, traced or not, when that was last read.
     cpu_latest: Duration,
@@ -39,6 +42,7 @@ impl Process {
             pid,
             memory: open_memory(tid),
             threads: 0,
+            last_ignored_signal: None,
             code: CodeMap::polled(pid),
             cpu_at_start: cpu,
             cpu_latest: cpu,
@@ -49,6 +53,16 @@ impl Process {
     pub(super) fn load_new_program(&mut self) {
         self.memory = open_memory(self.pid);
         self.code = CodeMap::polled(self.pid);
+    }
+
+    pub(super) fn note_ignored_signal(&mut self) {
+        self.last_ignored_signal = Some(Instant::now());
+    }
+
+    /// A thread that leaves a sample's stop just as an ignored signal wakes another can take that
+    /// signal, and the other's call is then cut unseen. No sample is worth that.
+    pub(super) fn is_unsafe_to_sample(&self) -> bool {
+        self.threads > 1 && self.last_ignored_signal.is_some_and(|at| at.elapsed() < SIGNALS_GO_ON)
     }
 
     /// Reads its CPU time. Gives whether it still exists.

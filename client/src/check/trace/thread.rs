@@ -205,6 +205,13 @@ impl Thread {
         Weight { displaced: self.take_displaced(), ..self.weigh(None, ticks) }
     }
 
+    /// Keeps the CPU time up to now out of the next sample.
+    pub(super) fn take_unsampled(&mut self) -> Duration {
+        let unsampled = self.cpu_unsampled();
+        self.cpu_sampled += unsampled;
+        unsampled
+    }
+
     pub(super) fn take_displaced(&mut self) -> Duration {
         self.attraction.take_displaced()
     }

@@ -77,8 +77,12 @@ impl Tracees {
         for thread in due {
             let process = self.processes.get(&thread.process);
             let can_be_judged = process.is_some_and(|process| process.memory.is_ok());
+            let is_spared = can_be_judged && process.is_some_and(Process::is_unsafe_to_sample);
             let was_interrupted = thread.interrupt.is_some();
-            busy_cpus.extend(thread.poll(now, can_be_judged).unwrap_or(None));
+            busy_cpus.extend(thread.poll(now, can_be_judged && !is_spared).unwrap_or(None));
+            if is_spared {
+                accounts.add_unsampled(Unjudged::IgnoredSignals, thread.take_unsampled());
+            }
             interrupts += usize::from(thread.interrupt.is_some() && !was_interrupted);
             if interrupts == MOST_INTERRUPTS {
                 break;

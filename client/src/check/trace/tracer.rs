@@ -221,8 +221,13 @@ impl Tracer {
         // This fails only when the thread was killed meanwhile, and then its end comes next.
         let glimpse = Stop { thread, memory, ticks, accounts }.handle(event).unwrap_or(None);
         let (pid, is_in_call) = (thread.process, thread.resumption.is_some());
-        if process.threads > 1 && !was_nudged && may_take_anothers_signal(tid, event) {
-            self.tracees.nudge_running_threads(pid);
+        // Linux wakes one thread for a signal, but any that leaves a stop may take it. The one that
+        // was woken would then return from its broken call without ever stopping.
+        if has_ignored_signal(tid, event) {
+            process.note_ignored_signal();
+            if process.threads > 1 && !was_nudged {
+                self.tracees.nudge_running_threads(pid);
+            }
         }
         resume(tid, if is_false_sigpipe { Event::Trapped } else { event }, is_in_call).ok();
         if let Some(glimpse) = glimpse {
@@ -294,15 +299,17 @@ fn ensure_can_be_judged(tracees: &Tracees, pid: pid_t) -> Result<(), Refusal> {
     }
 }
 
-/// Linux wakes one thread for a signal, but any may take it. If this one does, the one that was
-/// woken returns from its broken call without ever stopping.
-fn may_take_anothers_signal(tid: pid_t, event: Event) -> bool {
-    let is_ignored = |signals: fn(&procfs::Status) -> u64| {
-        procfs::status(tid)
-            .is_ok_and(|status| signals(&status) & procfs::ignored_signals(&status) != 0)
+/// Whether a stopped thread has taken, or is about to take, an ignored signal to its whole process.
+fn has_ignored_signal(tid: pid_t, event: Event) -> bool {
+    let taken = match event {
+        // That one goes to the thread that wrote.
+        Event::Signalled(signal) if signal != libc::SIGPIPE => procfs::bit(signal),
+        _ if ptrace::has_shared_signal(tid) => 0,
+        _ => return false,
     };
-    event == Event::Signalled(libc::SIGCHLD) && is_ignored(|_| procfs::bit(libc::SIGCHLD))
-        || ptrace::has_shared_signal(tid) && is_ignored(|status| status.shdpnd & !status.sigblk)
+    procfs::status(tid).is_ok_and(|status| {
+        (taken | status.shdpnd & !status.sigblk) & procfs::ignored_signals(&status) != 0
+    })
 }
 
 fn resume(tid: pid_t, event: Event, is_in_call: bool) -> io::Result<()> {

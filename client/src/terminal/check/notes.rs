@@ -9,7 +9,7 @@ const MOSTLY: f64 = 0.5;
 
 /// Said before the program is touched.
 pub(crate) const PTRACE_CAN_BE_NOTICED: &str = "ptrace looks like a debugger (to doctest, \
-    LeakSanitizer) and drops setuid; --sampler perf, as root, does not.";
+    LeakSanitizer), drops setuid and may rarely cut a call; --sampler perf, as root, does not.";
 
 pub(super) fn notes(findings: &CheckFindings) -> Vec<String> {
     let mut notes = Vec::new();
@@ -82,5 +82,6 @@ fn reason(why: Unjudged) -> &'static str {
         Unjudged::UntraceableThreads => "in threads that could not be traced",
         Unjudged::BetweenSamples => "that no sample met, as in brief or setuid processes",
         Unjudged::FrequentCalls => "between system calls that came too fast to sample around",
+        Unjudged::IgnoredSignals => "in threads amid ignored signals, which only perf can sample",
     }
 }

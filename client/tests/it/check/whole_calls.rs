@@ -32,6 +32,14 @@ fn ignored_signals_cut_no_transfer() {
 }
 
 #[test]
+fn ptrace_leaves_threads_alone_amid_ignored_signals_and_names_their_time() {
+    let workshop = Workshop::with(&["calls"]).under("ptrace");
+    let checked = workshop.check("check -- ./calls signals write sendfile recv");
+    assert!(checked.found["unjudged"]["ignored_signals"].as_f64() > Some(0.1), "{}", checked.found);
+    checked.says("in threads amid ignored signals");
+}
+
+#[test]
 fn ignored_signals_neither_break_a_wait_nor_put_off_its_end() {
     returns_as_alone(&format!("signals {WAITS}"), "timed out");
 }

@@ -121,10 +121,12 @@ impl Checked {
         assert!(self.ran.err.replace('\n', " ").contains(words), "{}", self.ran.err);
     }
 
-    /// The heaviest site is on this path, at distance 16, and has most of the time.
+    /// Most of the slow time is on this path, at distance 16. How much of all the time that is
+    /// depends on the CPU: where `read` is fast, its copy is less than half of the call.
     #[track_caller]
     pub(super) fn is_mostly(&self, path: &str) {
-        assert!(self.share_at(path, 16) > 0.5, "{}", self.ran.err);
+        let there = self.share_at(path, 16);
+        assert!(there > 0.2 && there > 0.8 * self.share(), "{}", self.ran.err);
     }
 }
 

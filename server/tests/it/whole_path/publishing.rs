@@ -79,7 +79,7 @@ fn a_run_is_deleted_by_its_machine_or_with_its_token_from_anywhere() {
     let again = volunteer(&site, "a", &["upload", "run.json", "--yes"]);
     again.ends(false, "deleted by its owner");
     again.ends(false, "Measure anew");
-    again.ends(false, "further up: cpu affected, libc affected, kernel");
+    again.ends(false, "This machine is affected. rep movsb: ");
     let listed = volunteer(&site, "a", &["list"]);
     listed.ends(true, &format!("published at {}", runs[0].url));
     let id = url.rsplit('/').next().unwrap();

@@ -160,7 +160,7 @@ impl Resumption {
 
     /// Gives whether more is left.
     fn advance(&mut self, more: u64, stopped: &Stopped<'_>) -> bool {
-        let is_first_result = self.done.is_none();
+        let may_have_timed_out = self.done.is_none() && self.deadline.is_some();
         let done = self.done.unwrap_or(0) + more;
         self.done = Some(done);
         self.deadline.take_if(|deadline| deadline.ends_with_progress);
@@ -168,7 +168,7 @@ impl Resumption {
         self.step = step;
         let is_due = self.deadline.is_some_and(|deadline| deadline.has_passed());
         // A rest that did nothing has met the end, unless it was broken too.
-        let has_progressed = more > 0 && !is_first_result;
+        let has_progressed = more > 0 && !may_have_timed_out;
         !is_due && (has_progressed || has_signal_waiting(stopped.tid))
     }
 
