@@ -17,9 +17,9 @@ struct Extremes {
 impl Extremes {
     /// `None` for too few figures to show a spread.
     fn of(figures: impl IntoIterator<Item = f64>) -> Option<Self> {
-        let mut figures = Vec::from_iter(figures);
-        figures.sort_by(f64::total_cmp);
-        let [least, .., most] = figures[..] else { return None };
+        let figures = Vec::from_iter(figures);
+        let least = figures.iter().copied().min_by(f64::total_cmp)?;
+        let most = figures.iter().copied().max_by(f64::total_cmp)?;
         (figures.len() >= FEWEST_RUNS).then_some(Self { least, most })
     }
 }

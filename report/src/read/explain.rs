@@ -3,10 +3,10 @@
 use serde::Deserialize;
 use serde::de::{Error as _, IgnoredAny};
 use serde_json::error::Category;
+use serde_path_to_error::Path;
 
 use super::error::{ReportError, invalid, not_json};
 use super::validate::check_format;
-use crate::format::Report;
 use crate::text::printable;
 
 /// The fields that format 1 requires, at any level. Later fields are all optional.
@@ -36,11 +36,11 @@ const ROOT: &str = ".";
 /// How a path ends when the failure lies where a key should be.
 const UNREADABLE_KEY: &str = "?";
 
-pub(super) fn explain(json: &str, error: &serde_json::Error) -> ReportError {
+pub(super) fn explain(json: &str, path: &Path, error: &serde_json::Error) -> ReportError {
     if let Some(other_document) = other_document(json) {
         return other_document;
     }
-    let path = path_of_failure(json);
+    let path = readable(path);
     let problem = excerpt(&error.to_string());
     match error.classify() {
         Category::Eof => not_json(format!("the report is cut off after {} bytes", json.len())),
@@ -75,15 +75,10 @@ fn other_document(json: &str) -> Option<ReportError> {
     }
 }
 
-/// Parses again. Tracking the path is slow, so only a failure pays for it.
-fn path_of_failure(json: &str) -> String {
-    let mut deserializer = serde_json::Deserializer::from_str(json);
-    match serde_path_to_error::deserialize::<_, Report>(&mut deserializer) {
-        Err(error) => match error.path().to_string().as_str() {
-            UNREADABLE_KEY => ROOT.to_owned(),
-            path => excerpt(path.strip_suffix(&format!(".{UNREADABLE_KEY}")).unwrap_or(path)),
-        },
-        Ok(_) => ROOT.to_owned(),
+fn readable(path: &Path) -> String {
+    match path.to_string().as_str() {
+        UNREADABLE_KEY => ROOT.to_owned(),
+        path => excerpt(path.strip_suffix(&format!(".{UNREADABLE_KEY}")).unwrap_or(path)),
     }
 }
 

@@ -6,6 +6,9 @@ mod explain;
 mod nesting;
 mod validate;
 
+use serde::Deserialize;
+use serde_path_to_error::Track;
+
 pub use self::error::ReportError;
 use self::error::not_json;
 use crate::format::Report;
@@ -26,8 +29,7 @@ impl Report {
         let json = &*decoded.text;
         check_is_object(json)?;
         nesting::check(json)?;
-        let mut report: Self =
-            serde_json::from_str(json).map_err(|error| explain::explain(json, &error))?;
+        let mut report = parse(json)?;
         validate::validate(&report)?;
         report.scrub();
         Ok(report)
@@ -45,6 +47,14 @@ impl Report {
             _ => Self::from_json(bytes),
         }
     }
+}
+
+fn parse(json: &str) -> Result<Report, ReportError> {
+    let mut parser = serde_json::Deserializer::from_str(json);
+    let mut track = Track::new();
+    Report::deserialize(serde_path_to_error::Deserializer::new(&mut parser, &mut track))
+        .and_then(|report| parser.end().map(|()| report))
+        .map_err(|error| explain::explain(json, &track.path(), &error))
 }
 
 /// serde would also read an array as a struct, by position.
