@@ -16,6 +16,7 @@ mod measure;
 #[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
 #[path = "measure/unsupported.rs"]
 mod measure;
+mod ranking;
 mod remote;
 mod server_url;
 mod state;

@@ -12,12 +12,12 @@ use super::cure::{self, Environment, NoCure, OfferedCure, Surroundings};
 use super::gauge::Basis;
 use super::pricing::{self, SlowPlace, Spread, Stopwatch};
 use super::profile::{ProcessLabel, ProcessSums, Profile};
-use super::ranking::{groups, heaviest_first};
 use super::sample::{ProcessKey, Unjudged};
 use super::site::{self, NamedPlace, SlowSite};
 use super::stack::Symbolized;
 use super::subject::Checked;
 use super::trial::Trial;
+use crate::ranking::{groups, heaviest_first};
 
 /// The births and deaths of threads alone can leave this much unaccounted for.
 const LEAST_UNJUDGED: f64 = 0.005;

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::gauge::{Basis, Zones};
 use super::profile::{Copies, Place};
-use super::ranking::heaviest_first;
 use crate::measure::calibration::{Baseline, CopyKind, CopyMethod};
+use crate::ranking::heaviest_first;
 
 /// In a window, any slowdown counts that timing can tell from none.
 const MEASURABLE: f64 = 1.1;

@@ -9,10 +9,10 @@ use offsetbench_report::analysis::Zone;
 
 use super::accounts::Accounts;
 use super::gauge::Zones;
-use super::ranking::heaviest_first;
 use super::sample::{Activity, Copying, ProcessKey, Sample, Weight};
 use super::stack::Caller;
 use crate::measure::calibration::{CopyKind, CopyMethod};
+use crate::ranking::heaviest_first;
 
 /// Past either of these, the lighter places lose their stacks and become one.
 const MOST_PLACES: usize = 4096;

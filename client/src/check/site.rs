@@ -11,9 +11,9 @@ use serde::{Deserialize, Serialize};
 use super::gauge::Zones;
 use super::pricing::SlowPlace;
 use super::profile::Copies;
-use super::ranking::{groups, heaviest_first};
 use super::stack::{CLibrary, Frame, Symbolized};
 use crate::measure::calibration::CopyMethod;
+use crate::ranking::{groups, heaviest_first};
 
 /// A distance is steady if it has this part of a call site's time, over this many ticks at least.
 const STEADY: f64 = 0.8;

@@ -1,6 +1,5 @@
 //! One row for each CPU and libc build. Hosts that disagree are counted apart, never averaged.
 
-use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use offsetbench_report::Topic;
@@ -9,6 +8,7 @@ use serde::Serialize;
 
 use super::host::{Host, HostCure, HostVerdict};
 use super::text::{Footnotes, columns, libc_label};
+use crate::ranking::heaviest_first;
 
 /// What the hosts of a group share. As on the site, guests are not pooled with bare metal.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -87,10 +87,8 @@ fn groups(hosts: &[Host]) -> Vec<HostGroup<'_>> {
     for host in hosts {
         by_kind.entry(HostKind::of(host)).or_default().push(host);
     }
-    let mut groups: Vec<_> =
-        by_kind.iter().map(|(&kind, hosts)| HostGroup::of(kind, hosts)).collect();
-    groups.sort_by_key(|group| Reverse(group.count));
-    groups
+    let groups = by_kind.iter().map(|(&kind, hosts)| HostGroup::of(kind, hosts));
+    heaviest_first(groups, |group| group.count as f64)
 }
 
 pub(crate) fn groups_text(hosts: &[Host]) -> String {

@@ -58,7 +58,7 @@ fn compare(ladder: &Ladder<'_>, with: &Routine, without: &Routine) -> Vec<DuelRo
         };
         let [aligned, slow, ordinary] = Placement::ALL.map(ratio);
         let mut ratios = [aligned?, slow?, ordinary?];
-        ratios.sort_by(f64::total_cmp);
+        ratios.sort_unstable_by(f64::total_cmp);
         let [worst, median, best] = ratios;
         Some(DuelRow { size, worst, median, best })
     };

@@ -123,10 +123,10 @@ impl<'a> Ladder<'a> {
             points.entry((size, placement)).or_default().push(point);
         }
         // Some sizes were measured at many distances. The planned one comes first.
-        let planned =
-            BTreeMap::from(Placement::ALL.map(|placement| (placement, placement.distance(sweep))));
         for ((_, placement), points) in &mut points {
-            points.sort_by_key(|point| point.distance != Some(planned[placement]));
+            let planned = Some(placement.distance(sweep));
+            let others: Vec<_> = points.extract_if(.., |point| point.distance != planned).collect();
+            points.extend(others);
         }
         Self {
             points,

@@ -66,8 +66,8 @@ impl SweepReading {
                 windows.push(SlowWindow { window, slowdown: sweep.slowdown(window), control_dip });
             }
         }
-        windows.sort_by_key(|slow| slow.window);
-        shoulders.sort_by_key(|shoulder| shoulder.distances);
+        windows.sort_unstable_by_key(|slow| slow.window);
+        shoulders.sort_unstable_by_key(|shoulder| shoulder.distances);
         let explained: Vec<_> = windows.iter().map(|slow| slow.window).collect();
         Self {
             usual: sweep.usual,

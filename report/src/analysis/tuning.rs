@@ -47,8 +47,8 @@ pub(super) fn tuning(report: &Report, cure: Option<&Cure>) -> Option<Tuning> {
     }
     // The line holds the cure, and only the cure's own trial reaches its largest sizes.
     speed_ups.extend(cure.and_then(of_large_copies).into_iter().flatten());
-    speed_ups.sort_by(|a, b| a.factor.total_cmp(&b.factor));
-    let (worst, best) = (speed_ups.first()?, speed_ups.last()?);
+    let worst = speed_ups.iter().min_by(|a, b| a.factor.total_cmp(&b.factor))?;
+    let best = speed_ups.iter().max_by(|a, b| a.factor.total_cmp(&b.factor))?;
     (best.factor > WINNING_MARGIN).then(|| Tuning {
         glibc_tunables,
         gain: hundredths(best.factor),

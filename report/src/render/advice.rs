@@ -85,7 +85,7 @@ fn uncured(analysis: &Analysis<'_>) -> Vec<Advice> {
 fn slow_distances(finding: &Finding) -> Vec<Window> {
     let mut ranges = finding.windows().to_vec();
     ranges.extend(finding.shoulders.iter().map(|shoulder| shoulder.distances));
-    ranges.sort();
+    ranges.sort_unstable();
     ranges.dedup_by(|next, open| {
         let touches = open.last().plus(1) == next.first();
         if touches {

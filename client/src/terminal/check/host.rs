@@ -3,7 +3,8 @@
 use super::findings::Verbosity;
 use super::sites::{Row, table};
 use super::words::{columns, count, distances, path, percent};
-use crate::check::{CheckFindings, ProcessFindings, groups, heaviest_first};
+use crate::check::{CheckFindings, ProcessFindings};
+use crate::ranking::{groups, heaviest_first};
 use crate::terminal::command_line;
 
 const MOST_ROWS: usize = 10;

@@ -1,4 +1,4 @@
-//! Grouping and ordering, which most steps need.
+//! Grouping and ordering.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
