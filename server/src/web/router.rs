@@ -36,6 +36,8 @@ pub(crate) fn router(app: Arc<App>) -> Router {
         .fallback(async || Problem::no_such_address())
         .layer(CatchPanicLayer::custom(error::on_panic))
         .layer(from_fn_with_state(app, middleware::around))
+        // Without this, axum would wrap a live page's handler in its layers anew for each request.
+        .with_state(())
 }
 
 /// For the metrics' own port.
