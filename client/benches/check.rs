@@ -164,7 +164,7 @@ impl Bench {
         let mut data = vec![0; FILE_BYTES];
         fastrand::Rng::with_seed(1).fill(&mut data);
         fs::write(self.work.join("data"), data).unwrap();
-        self.shell("sync data");
+        self.shell("sync data; rm -rf rows.db repository");
     }
 }
 

@@ -87,7 +87,8 @@ impl Thread {
         now.saturating_duration_since(self.last_ran) > DORMANT_AFTER
     }
 
-    /// Gives the CPU that the thread has or wants, if any. With `may_interrupt`, it then soon stops.
+    /// Gives the CPU that the thread has or wants, if any. With `may_interrupt` it prepares a sample,
+    /// for which [`Self::send_interrupt`] must follow.
     pub(super) fn poll(&mut self, now: Instant, may_interrupt: bool) -> io::Result<Option<usize>> {
         let before = self.latest;
         if self.refresh()? != before {
@@ -116,10 +117,15 @@ impl Thread {
         // and one that has only just been woken is still in its wait.
         let has_run = turns > self.at_last_stop.turns && !has_slept_since;
         if may_interrupt && has_run && !self.is_about_to_stop() && self.resumption.is_none() {
-            ptrace::interrupt(self.tid)?;
             self.interrupt = Some(Interrupt { sent: now, turns, faults: stat.minflt });
         }
         Ok(Some(cpu))
+    }
+
+    pub(super) fn send_interrupt(&mut self) {
+        if ptrace::interrupt(self.tid).is_err() {
+            self.interrupt = None;
+        }
     }
 
     pub(super) fn is_about_to_stop(&self) -> bool {

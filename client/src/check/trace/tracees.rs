@@ -73,7 +73,7 @@ impl Tracees {
         let mut due: Vec<_> = self.threads.values_mut().filter(is_due).collect();
         fastrand::shuffle(&mut due);
 
-        let (mut busy_cpus, mut interrupts) = (Vec::new(), 0);
+        let (mut busy_cpus, mut chosen) = (Vec::new(), Vec::new());
         for thread in due {
             let process = self.processes.get(&thread.process);
             let can_be_judged = process.is_some_and(|process| process.memory.is_ok());
@@ -83,11 +83,16 @@ impl Tracees {
             if is_spared {
                 accounts.add_unsampled(Unjudged::IgnoredSignals, thread.take_unsampled());
             }
-            interrupts += usize::from(thread.interrupt.is_some() && !was_interrupted);
-            if interrupts == MOST_INTERRUPTS {
+            if thread.interrupt.is_some() && !was_interrupted {
+                chosen.push(thread);
+            }
+            if chosen.len() == MOST_INTERRUPTS {
                 break;
             }
         }
+        // All at once. A stop gives its CPU to a thread that was queueing, and a later interrupt
+        // would always find that one just past the place where it had lost its turn.
+        chosen.into_iter().for_each(Thread::send_interrupt);
         busy_cpus
     }
 
