@@ -36,6 +36,7 @@ fn no_real_run_but_the_zen_4s_has_a_shoulder() {
     for name in [
         "format-1",
         "skylake",
+        "sapphire-rapids",
         "zen2-erms",
         "reports/zen3-glibc2.36-all-suites",
         "reports/zen3-glibc2.36-both-windows",
