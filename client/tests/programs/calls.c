@@ -3,7 +3,8 @@
 //
 //   calls WHAT...
 //
-// The word `signals` starts a child that sends an ignored signal every few milliseconds.
+// The word `signals` starts a child that sends an ignored signal every few milliseconds, and
+// `thread` a second thread that sleeps.
 #define _GNU_SOURCE
 #include <errno.h>
 #include <fcntl.h>
@@ -23,6 +24,7 @@
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -56,20 +58,35 @@ static void send_ignored_signals(void) {
     _exit(0);
 }
 
-static void *drain(void *unused) {
+static void *sleep_for_ever(void *unused) {
+    (void)unused;
+    for (;;) pause();
+    return NULL;
+}
+
+static void drain(void) {
     static char chunk[CHUNK];
     size_t at = 0;
     for (ssize_t count; (count = read(ends[0], chunk, CHUNK)) > 0; at += (size_t)count) {
         garbled |= memcmp(chunk, pattern + at % PRIME, (size_t)count) != 0;
     }
-    return unused;
 }
 
-static void *feed(void *unused) {
+static void feed(void) {
     while (send(ends[0], pattern, CHUNK, MSG_NOSIGNAL) == CHUNK) {}
-    // If that call was cut, the receiver must not wait for ever.
-    shutdown(ends[0], SHUT_WR);
-    return unused;
+}
+
+// The peer is a process, since among threads ptrace cannot hide every ignored signal.
+static pid_t start_peer(void (*work)(void)) {
+    pid_t peer = fork();
+    need(peer >= 0, "fork");
+    if (peer == 0) {
+        close(ends[1]);
+        work();
+        _exit(garbled);
+    }
+    close(ends[0]);
+    return peer;
 }
 
 // Compilers rely on a call leaving its arguments in their registers.
@@ -105,7 +122,6 @@ static ssize_t transfer_once(void) {
 
 static const char *transfer(void) {
     int receives = strncmp(what, "recv", 4) == 0, has_peer = what[0] == 'w' || what[0] == 's';
-    pthread_t peer;
     garbled = 0;
     if (what[0] == 'w') {
         need(pipe(ends) == 0, "pipe");
@@ -114,14 +130,16 @@ static const char *transfer(void) {
     } else {
         ends[1] = is("zeros") ? open("/dev/zero", O_RDONLY) : memfd_create("target", 0);
     }
-    if (receives || has_peer) pthread_create(&peer, NULL, receives ? feed : drain, NULL);
+    pid_t peer = receives || has_peer ? start_peer(receives ? feed : drain) : 0;
     int cut = 0;
     for (double end = now() + 0.12; now() < end;) {
         cut |= transfer_once() != BYTES;
         if (receives) garbled |= memcmp(received, pattern, BYTES) != 0;
     }
     close(ends[1]);
-    if (receives || has_peer) pthread_join(peer, NULL);
+    int status = 0;
+    if (peer) need(waitpid(peer, &status, 0) == peer, "waitpid");
+    garbled |= status != 0;
     return cut ? "cut" : garbled ? "garbled" : "whole";
 }
 
@@ -220,6 +238,9 @@ int main(int argc, char **argv) {
         what = argv[index];
         if (is("signals")) {
             send_ignored_signals();
+        } else if (is("thread")) {
+            pthread_t sleeper;
+            need(pthread_create(&sleeper, NULL, sleep_for_ever, NULL) == 0, "thread");
         } else {
             printf("%s: %s\n", what, try_one());
         }

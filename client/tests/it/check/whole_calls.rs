@@ -23,7 +23,7 @@ fn returns_as_alone(calls: &str, outcome: &str) {
 
 #[test]
 fn samples_cut_no_transfer() {
-    returns_as_alone(TRANSFERS, "whole");
+    returns_as_alone(&format!("thread {TRANSFERS}"), "whole");
 }
 
 #[test]
@@ -34,7 +34,7 @@ fn ignored_signals_cut_no_transfer() {
 #[test]
 fn ptrace_leaves_threads_alone_amid_ignored_signals_and_names_their_time() {
     let workshop = Workshop::with(&["calls"]).under("ptrace");
-    let checked = workshop.check("check -- ./calls signals write sendfile recv");
+    let checked = workshop.check("check -- ./calls signals thread getrandom zeros");
     assert!(checked.found["unjudged"]["ignored_signals"].as_f64() > Some(0.1), "{}", checked.found);
     checked.says("in threads amid ignored signals");
 }
