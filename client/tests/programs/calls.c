@@ -130,7 +130,9 @@ static const char *transfer(void) {
     } else {
         ends[1] = is("zeros") ? open("/dev/zero", O_RDONLY) : memfd_create("target", 0);
     }
-    pid_t peer = receives || has_peer ? start_peer(receives ? feed : drain) : 0;
+    pid_t peer = 0;
+    if (receives) peer = start_peer(feed);
+    if (has_peer) peer = start_peer(drain);
     int cut = 0;
     for (double end = now() + 0.12; now() < end;) {
         cut |= transfer_once() != BYTES;
