@@ -95,7 +95,7 @@ fn reads_and_writes_of_a_file_are_judged_by_buffer_and_file_offset() {
     for workshop in Workshop::with(&["copier"]).each_sampler() {
         for call in ["read", "pread", "readv", "preadv", "write", "pwrite", "writev", "pwritev"] {
             let checked = workshop.check(&format!("check -- ./copier {call} 16 100 0.15 262144"));
-            checked.is_mostly(if call.contains("read") { "read" } else { "write" });
+            checked.is_slow_in(if call.contains("read") { "read" } else { "write" });
         }
         for call in ["read", "pwritev"] {
             let checked = workshop.check(&format!("check -- ./copier {call} 64 100 0.2 262144"));
@@ -165,6 +165,6 @@ fn an_ordinary_user_sees_as_much_as_root() {
     let check = "$UNPRIVILEGED check --window 1..31 --output found.json";
     let line = format!("{} {check} ./copier read 16 100 0.3", unprivileged());
     let checked = Workshop::with(&["copier"]).check(&line);
-    checked.is_mostly("read");
+    checked.is_slow_in("read");
     assert!(checked.functions().contains(&"copy_a_batch"), "{}", checked.ran.err);
 }

@@ -121,12 +121,18 @@ impl Checked {
         assert!(self.ran.err.replace('\n', " ").contains(words), "{}", self.ran.err);
     }
 
-    /// Most of the slow time is on this path, at distance 16. How much of all the time that is
-    /// depends on the CPU: where `read` is fast, its copy is less than half of the call.
+    /// Most of the time is on this path, at distance 16.
     #[track_caller]
     pub(super) fn is_mostly(&self, path: &str) {
-        let there = self.share_at(path, 16);
-        assert!(there > 0.2 && there > 0.8 * self.share(), "{}", self.ran.err);
+        assert!(self.share_at(path, 16) > 0.5, "{}", self.ran.err);
+    }
+
+    /// The slow time is in this kind of call, at distance 16. How much there is depends on the CPU:
+    /// on a Zen 5, the copy is only a quarter of a `write`.
+    #[track_caller]
+    pub(super) fn is_slow_in(&self, call: &str) {
+        let there = self.share_at(call, 16);
+        assert!(there > 0.05 && there > 0.8 * self.share(), "{}", self.ran.err);
     }
 }
 
