@@ -47,9 +47,7 @@ fn change_of_share(before: Estimate, after: Estimate) -> String {
     if after.high < before.low {
         format!("The window's share fell from {from}% to {to}%.")
     } else {
-        format!(
-            "The window's share did not fall ({from}%, then {to}%): any gain has another cause."
-        )
+        format!("No clear fall in the window's share ({from}%, then {to}%), so no proof of a cure.")
     }
 }
 

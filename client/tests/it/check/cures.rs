@@ -97,16 +97,17 @@ fn verifying_is_announced_alternates_and_gives_each_run_the_same_input() {
 #[test]
 fn an_allocator_is_sampled_again_to_see_whether_the_share_fell() {
     let workshop = Workshop::with(&["copier"]);
-    // Under jemalloc the copier stays in the window, and under the other cure it leaves.
-    let script =
-        "case $GLIBC_TUNABLES in *mmap_max*) d=64;; *) d=16;; esac; exec ./copier read $d 100 0.1";
+    // Under jemalloc the copier spends even more time in the window. Under the other cure it leaves.
+    let script = "case $GLIBC_TUNABLES$LD_PRELOAD in
+                      *jemalloc*) how=movsb at=16;; *mmap_max*) how=read at=64;; *) how=read at=16;;
+                  esac; exec ./copier $how $at 100 0.1";
     let checked = workshop.check(&format!("check --verify sh -c '{script}'"));
     checked.says("The window's share fell from");
     assert!(
         checked.ran.err.contains("LD_PRELOAD"),
         "this test needs jemalloc (Debian: libjemalloc2)"
     );
-    checked.says("The window's share did not fall");
+    checked.says("No clear fall in the window's share");
 }
 
 #[test]
