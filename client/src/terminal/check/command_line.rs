@@ -14,9 +14,11 @@ pub(super) fn under(words: &[OsString], cure: &Environment) -> String {
 }
 
 pub(super) fn line(words: &[OsString]) -> String {
-    // The shell would take a first word with a bare `=` for an assignment.
+    // The shell would take a first word with a bare `=` for an assignment. A script reads best whole.
     let word = |(index, word): (usize, &OsString)| match word.to_str() {
-        Some(text) if index > 0 && text.contains('=') => quoted_around_equals(text),
+        Some(text) if index > 0 && !text.contains(' ') && text.contains('=') => {
+            quoted_around_equals(text)
+        }
         _ => quoted(word),
     };
     words.iter().enumerate().map(word).collect::<Vec<_>>().join(" ")
@@ -38,5 +40,16 @@ pub(super) fn quoted(word: &OsStr) -> String {
     match word.to_str() {
         Some(text) if printable(text) == text => shell_word(text),
         _ => format!("$'{}'", word.as_bytes().escape_ascii()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_setting_stays_bare_and_a_script_stays_whole() {
+        let words = ["env", "A=b=1", "node", "-e", "let i = 0"].map(OsString::from);
+        assert_eq!(line(&words), "env A=b=1 node -e 'let i = 0'");
     }
 }
