@@ -14,6 +14,8 @@ use crate::measure::timer::Timer;
 
 /// The most that one sample copies.
 const PIECE: Size = Size::mib(2);
+/// The vector loop reaches its pace only after a microsecond or so, and a program's copies keep it there.
+const WARM_SAMPLE: Size = Size::kib(256);
 
 /// Copies of one kind. Those too large for one sample are made piece by piece, so that the data is
 /// as cold as the program's.
@@ -73,7 +75,10 @@ impl Workload {
         let piece = self.kind.size.min(PIECE);
         // Fresh pages and pipes need untimed work before each copy.
         let alone = self.kind.fresh || matches!(self.other_end, OtherEnd::Pipe { .. });
-        let copies = if alone { 1 } else { self.timer.copies(piece) };
+        // Repeating a piece would bring cold data into the caches.
+        let is_warm = self.kind.span == piece;
+        let fewest = if is_warm { WARM_SAMPLE.bytes() / piece.bytes() } else { 1 };
+        let copies = if alone { 1 } else { self.timer.copies(piece).max(fewest) };
         // Non-temporal stores empty the caches, and one pass does not fill them again.
         let untimed = if self.kind.method.is_non_temporal() { 3 } else { 1 };
         if piece < PIECE {
