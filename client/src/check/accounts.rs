@@ -13,6 +13,8 @@ const MOST_NAMES: usize = 8;
 const DEVIATIONS: f64 = 1.96;
 /// With fewer ticks than this, even the upper bound says next to nothing.
 const FEWEST_TICKS: f64 = 20.0;
+/// A shorter run has too few ticks to tell how its time was spent.
+const SHORTEST_RUN: Duration = Duration::from_millis(20);
 
 #[derive(Default)]
 pub(super) struct Accounts {
@@ -117,10 +119,14 @@ impl Accounts {
         Estimate::from_samples(share, worth.min(self.ticks))
     }
 
+    /// Of the run, if it was long enough to tell.
+    pub(super) fn part_of_run(&self, time: Duration) -> Option<f64> {
+        (self.watched >= SHORTEST_RUN).then(|| time.div_duration_f64(self.watched))
+    }
+
     /// The part of the run in which no thread wanted a CPU, if it was long enough to tell.
     pub(super) fn waiting(&self) -> Option<f64> {
-        let long_enough = self.watched >= Duration::from_millis(20);
-        long_enough.then(|| 1.0 - self.busy.div_duration_f64(self.watched))
+        self.part_of_run(self.watched - self.busy)
     }
 }
 

@@ -14,8 +14,10 @@ use super::pricing::{self, SlowPlace, Spread, Stopwatch};
 use super::profile::{ProcessLabel, ProcessSums, Profile};
 use super::sample::{ProcessKey, Unjudged};
 use super::site::{self, NamedPlace, SlowSite};
+use super::speedup::speedup;
 use super::stack::Symbolized;
 use super::subject::Checked;
+use super::threads::Threads;
 use super::trial::Trial;
 use crate::ranking::{groups, heaviest_first};
 
@@ -25,8 +27,6 @@ const LEAST_UNJUDGED: f64 = 0.005;
 const WORTH_CURING: f64 = 0.01;
 /// A smaller gain is within the noise of any timing.
 const WORTH_HAVING: f64 = 1.02;
-/// No prediction saves more of the run than this. The rest is what no sample shows, such as its start.
-const MOST_SAVED: f64 = 0.97;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct CheckFindings {
@@ -100,7 +100,7 @@ impl CheckFindings {
         stopwatch: &mut Stopwatch<'_>,
         name: impl FnOnce(&[SlowPlace]) -> Symbolized,
     ) -> Self {
-        let Profile { zones, accounts, places, processes, .. } = profile;
+        let Profile { zones, accounts, threads, places, processes, .. } = profile;
         let mut places = pricing::slow_places(places, &zones, accounts.weighed(), stopwatch);
         if surroundings.is_some() {
             pricing::price(&mut places, &zones, stopwatch);
@@ -139,7 +139,7 @@ impl CheckFindings {
             tracer_stays: accounts.tracer_stays,
         };
         match surroundings {
-            Some(surroundings) => findings.add_cures(&places, &accounts, surroundings),
+            Some(surroundings) => findings.add_cures(&places, &accounts, &threads, surroundings),
             None => findings.processes = Some(by_process(&places, &processes)),
         }
         findings
@@ -169,13 +169,14 @@ impl CheckFindings {
         &mut self,
         places: &[NamedPlace],
         accounts: &Accounts,
+        threads: &Threads,
         surroundings: &Surroundings,
     ) {
         if accounts.samples == 0 {
             return;
         }
         let in_window = self.in_window;
-        let speedup = |saved| speedup(saved, in_window, accounts);
+        let speedup = |saved| speedup(saved, in_window, accounts, threads);
         let saved = places.iter().map(|place| place.slow.savings.by_moving);
         let whole = speedup(saved.fold(Spread::default(), Spread::plus));
         (self.speedup, self.speedup_range) = (Some(whole.likely), Some((whole.low, whole.high)));
@@ -192,17 +193,6 @@ impl CheckFindings {
             && self.cures.iter().any(|cure| cure.changes_allocator)
             && places.iter().any(is_shared);
     }
-}
-
-/// From the seconds saved. The ends also take in the doubt about the share itself.
-fn speedup(saved: Spread, in_window: Estimate, accounts: &Accounts) -> Spread {
-    let Estimate { share, low, high } = in_window;
-    let scaled = |seconds: f64, end: f64| if share > 0.0 { seconds * end / share } else { 0.0 };
-    let saved = Spread { low: scaled(saved.low, low), high: scaled(saved.high, high), ..saved };
-    // No cure shortens the time in which the program waits.
-    let busy = 1.0 - accounts.waiting().unwrap_or(0.0);
-    let part_of_run = |seconds| accounts.share_of(Duration::from_secs_f64(seconds)) * busy;
-    saved.map(|seconds| 1.0 / (1.0 - part_of_run(seconds).min(MOST_SAVED)))
 }
 
 fn by_process(

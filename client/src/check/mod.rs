@@ -21,10 +21,12 @@ mod program;
 mod refusal;
 mod sample;
 mod site;
+mod speedup;
 mod stack;
 mod subject;
 #[cfg(test)]
 mod tests;
+mod threads;
 mod trace;
 mod trial;
 mod verify;

@@ -19,6 +19,8 @@ const MEASURABLE: f64 = 1.1;
 const WORTH_JUDGING: f64 = 0.01;
 /// A kind with less of the slow time than this is priced like the heaviest one of its method.
 const WORTH_PRICING: f64 = 0.03;
+/// Fetching data from memory takes up to this many times as long as a fast non-temporal copy of it.
+const READING_BACK: f64 = 2.0;
 
 /// Times one kind of copy at a distance against another way to make it, if it still can.
 pub(super) type Stopwatch<'a> = dyn FnMut(CopyKind, Distance, Baseline) -> Option<f64> + 'a;
@@ -95,8 +97,27 @@ pub(super) fn slow_places(
         let kind = place.kind().in_cache();
         place.slow.retain(|&distance, _| verdicts.is_slow(kind, distance));
     }
-    places.retain(|place| !place.slow.is_empty());
-    places
+    let (fast, mut slow): (Vec<_>, Vec<_>) = places.into_iter().partition(|it| it.slow.is_empty());
+    for place in &fast {
+        add_to_its_call(place, &mut slow);
+    }
+    slow
+}
+
+/// glibc's `memcpy` has two `rep movsb`, and chooses by the distance. The fast copies at the one
+/// belong to the slow call at the other: they show that it is unsteady, and a tunable changes them.
+fn add_to_its_call(fast: &SlowPlace, slow: &mut [SlowPlace]) {
+    let Place { method, process, caller } = &fast.place;
+    if *method != CopyMethod::RepMovsb || caller.stack.len() < 2 {
+        return;
+    }
+    let is_same_call = |other: &Place| {
+        (other.method, other.process) == (*method, *process)
+            && other.caller.stack.get(1..) == caller.stack.get(1..)
+    };
+    if let Some(call) = slow.iter_mut().find(|other| is_same_call(&other.place)) {
+        call.copies.merge(&fast.copies);
+    }
 }
 
 struct SlowCopies<'a> {
@@ -182,7 +203,7 @@ fn measure(kind: CopyKind, distance: Distance, stopwatch: &mut Stopwatch<'_>) ->
     let mut by_vector_loop = by_vector_loop.unwrap_or(by_moving);
     // Ordinary stores leave the data in the caches, so whatever reads it next gains too.
     if kind.method.is_non_temporal() && kind.size == kind.in_cache().size {
-        by_vector_loop.high = 1.0;
+        by_vector_loop.high += READING_BACK * (1.0 - by_moving.likely);
     }
     Some(Savings { by_moving, by_vector_loop })
 }

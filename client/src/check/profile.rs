@@ -11,6 +11,7 @@ use super::accounts::Accounts;
 use super::gauge::Zones;
 use super::sample::{Activity, Copying, ProcessKey, Sample, Weight};
 use super::stack::Caller;
+use super::threads::Threads;
 use crate::measure::calibration::{CopyKind, CopyMethod};
 use crate::ranking::heaviest_first;
 
@@ -22,6 +23,7 @@ const MOST_DISTANCES: usize = 1 << 17;
 pub(super) struct Profile {
     pub(super) zones: Zones,
     pub(super) accounts: Accounts,
+    pub(super) threads: Threads,
     pub(super) places: HashMap<Place, Copies>,
     pub(super) processes: HashMap<ProcessKey, ProcessSums>,
     /// How many distances all places hold together.
@@ -72,18 +74,20 @@ impl Profile {
         Self { zones, ..Self::default() }
     }
 
-    pub(super) fn add(&mut self, Sample { process, mut weight, activity, caller }: Sample) {
+    pub(super) fn add(&mut self, Sample { process, thread, mut weight, activity, caller }: Sample) {
         if let Some(process) = process {
             let sums = self.processes.entry(process).or_default();
             sums.cpu += weight.cpu;
             sums.samples += 1;
         }
+        let is_suspect = matches!(&activity, Activity::Copying(copy) if self.is_suspect(copy));
+        self.threads.add(thread, weight.cpu, is_suspect);
         let copying = match activity {
             Activity::Unjudged(reason) => return self.accounts.add_unjudged(reason, weight),
             Activity::Other => return self.accounts.add_sample(weight),
             Activity::Copying(copying) => copying,
         };
-        if self.is_suspect(&copying) {
+        if is_suspect {
             // The displaced time was probably spent like this. That is a fair guess, but too weak
             // to clear a program, so beside any other sample it counts as unjudged.
             weight = weight.with_displaced();

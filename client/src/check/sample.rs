@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use libc::pid_t;
 use offsetbench_report::Distance;
 use serde::{Deserialize, Serialize};
 
@@ -11,6 +12,7 @@ use crate::measure::calibration::CopyMethod;
 pub(super) struct Sample {
     /// Given only for a whole host. A program's processes count as one.
     pub(super) process: Option<ProcessKey>,
+    pub(super) thread: pid_t,
     pub(super) weight: Weight,
     pub(super) activity: Activity,
     /// Empty unless the thread was copying.

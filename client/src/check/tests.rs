@@ -47,6 +47,7 @@ fn zen_4(kind: CopyKind, distance: Distance, comparison: Baseline) -> Option<f64
 struct Recorded {
     profile: Profile,
     process: Option<ProcessKey>,
+    thread: i32,
     library: CLibrary,
     surroundings: Surroundings,
 }
@@ -57,6 +58,7 @@ impl Recorded {
         Self {
             profile: Profile::new(Zones { windows, shoulders, basis: Basis::Measured }),
             process: None,
+            thread: 1,
             library: CLibrary::Glibc(GLIBC),
             surroundings: Surroundings::default(),
         }
@@ -71,10 +73,13 @@ impl Recorded {
 
     fn add_one(&mut self, weight: Weight, activity: Activity, lines: &[u64]) {
         let own = lines.iter().map(|&offset| CodeLocation::InObject { object: 1, offset });
-        let stack =
-            [CodeLocation::InObject { object: LIBC, offset: 0 }].into_iter().chain(own).collect();
+        // As in glibc, the distance chooses between two instructions.
+        let is_far = matches!(activity, Activity::Copying(copy) if copy.distance.index() >= 512);
+        let instruction = CodeLocation::InObject { object: LIBC, offset: is_far.into() };
+        let stack = [instruction].into_iter().chain(own).collect();
         let caller = Caller { stack, linkage: Some(Linkage { object: LIBC }) };
-        self.profile.add(Sample { process: self.process, weight, activity, caller });
+        let (process, thread) = (self.process, self.thread);
+        self.profile.add(Sample { process, thread, weight, activity, caller });
     }
 
     fn other(&mut self, ticks: u32) -> &mut Self {
@@ -245,6 +250,35 @@ fn waiting_lessens_the_gain() {
     recorded.profile.accounts.add_tick(TICK * 100, true);
     recorded.profile.accounts.add_tick(TICK * 100, false);
     assert_eq!(recorded.add(100, memcpy(8), &[1]).findings().speedup.map(rounded), Some(1.905));
+}
+
+#[test]
+fn the_range_allows_for_a_run_that_waits_for_the_copying_thread_or_for_another() {
+    // Each thread's ticks in slow copies and elsewhere, in a run of 100,000.
+    let range = |threads: &[(u32, u32)]| {
+        let mut recorded = Recorded::new();
+        recorded.profile.accounts.add_tick(TICK * 100_000, true);
+        for &(slow, other) in threads {
+            recorded.thread += 1;
+            recorded.add(slow, memcpy(8), &[1]).other(other);
+        }
+        let (low, high) = recorded.findings().speedup_range.unwrap();
+        [low, high].map(|speedup| (speedup * 10.0).round() / 10.0)
+    };
+    assert_eq!(range(&[(50_000, 50_000)]), [1.9, 1.9]);
+    assert_eq!(range(&[(50_000, 50_000), (50_000, 50_000)]), [1.9, 1.9]);
+    assert_eq!(range(&[(50_000, 50_000), (0, 100_000)]), [1.0, 1.9]);
+}
+
+#[test]
+fn the_range_allows_for_reading_what_a_large_copy_now_leaves_in_the_caches() {
+    let highest = |bytes| {
+        let large = copy(CopyMethod::NonTemporal4Pages, 64, bytes);
+        let found = Recorded::new().add(50_000, large, &[1]).other(50_000).findings();
+        rounded(found.cures[0].speedup.high)
+    };
+    // The vector loop saves half of the copy. Reading back may save twice the fast copy's fifth.
+    assert_eq!([highest(1 << 20), highest(1 << 30)], [1.827, 1.336]);
 }
 
 #[test]

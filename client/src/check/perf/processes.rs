@@ -115,7 +115,8 @@ impl Processes {
             }
         }
         let process = is_host.then_some(process.key);
-        profile.add(Sample { process, weight: Weight::of_one_tick(period), activity, caller });
+        let weight = Weight::of_one_tick(period);
+        profile.add(Sample { process, thread: tick.tid, weight, activity, caller });
     }
 }
 

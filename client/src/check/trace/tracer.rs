@@ -131,8 +131,8 @@ impl Tracer {
             }
             self.ticks.advance(now);
             if self.ticks.last > polled && self.started && !is_over {
-                polled = self.ticks.last;
-                self.tick(now, &mut placement)?;
+                let elapsed = self.ticks.last - mem::replace(&mut polled, self.ticks.last);
+                self.tick(now, elapsed, &mut placement)?;
             }
             self.tracees.break_overdue_waits();
             self.relay.pause(self.ticks.next.saturating_duration_since(Instant::now()));
@@ -157,10 +157,15 @@ impl Tracer {
         }
     }
 
-    fn tick(&mut self, now: Instant, placement: &mut TracerCpus) -> Result<(), Refusal> {
+    fn tick(
+        &mut self,
+        now: Instant,
+        elapsed: Duration,
+        placement: &mut TracerCpus,
+    ) -> Result<(), Refusal> {
         let profile = &mut self.recording.profile;
         let busy_cpus = self.tracees.poll(now, &mut profile.accounts);
-        profile.accounts.add_tick(self.ticks.period, !busy_cpus.is_empty());
+        profile.accounts.add_tick(elapsed, !busy_cpus.is_empty());
         self.ticks.pace(profile.accounts.samples, profile.share_so_far(), now.elapsed());
         if !busy_cpus.is_empty() && placement.avoid(&busy_cpus) {
             let polled = Instant::now();
@@ -240,7 +245,8 @@ impl Tracer {
         let Some((_, process)) = self.tracees.get(tid) else { return };
         let Recording { profile, unwinder } = &mut self.recording;
         let caller = stack.map(|top| unwinder.caller(tid, &top, &mut process.code));
-        profile.add(Sample { process: None, weight, activity, caller: caller.unwrap_or_default() });
+        let caller = caller.unwrap_or_default();
+        profile.add(Sample { process: None, thread: tid, weight, activity, caller });
     }
 
     fn on_end(&mut self, tid: pid_t) {
