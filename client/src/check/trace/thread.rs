@@ -26,6 +26,8 @@ pub(super) struct Thread {
     pub(super) is_nudged: bool,
     /// Set from the interrupt until the stop that answers it.
     pub(super) interrupt: Option<Interrupt>,
+    /// As of the last poll. Time in which the tracer did not look says nothing of the thread.
+    pub(super) is_dormant: bool,
     files: ThreadFiles,
     cpu_at_start: Duration,
     /// The CPU time up to here belongs to samples.
@@ -62,6 +64,7 @@ impl Thread {
             has_false_sigpipe: false,
             is_nudged: false,
             interrupt: None,
+            is_dormant: false,
             files,
             cpu_at_start: schedule.cpu,
             cpu_sampled: schedule.cpu,
@@ -83,10 +86,6 @@ impl Thread {
         Ok(())
     }
 
-    pub(super) fn is_dormant(&self, now: Instant) -> bool {
-        now.saturating_duration_since(self.last_ran) > DORMANT_AFTER
-    }
-
     /// Gives the CPU that the thread has or wants, if any. With `may_interrupt` it prepares a sample,
     /// for which [`Self::send_interrupt`] must follow.
     pub(super) fn poll(&mut self, now: Instant, may_interrupt: bool) -> io::Result<Option<usize>> {
@@ -94,7 +93,8 @@ impl Thread {
         if self.refresh()? != before {
             self.last_ran = now;
         }
-        if self.is_dormant(now) {
+        self.is_dormant = now.saturating_duration_since(self.last_ran) > DORMANT_AFTER;
+        if self.is_dormant {
             return Ok(None);
         }
         let stat = self.files.stat()?;
@@ -232,5 +232,28 @@ impl Thread {
 
     pub(super) fn cpu_unsampled(&self) -> Duration {
         self.latest.cpu.saturating_sub(self.cpu_sampled)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+
+    use super::*;
+
+    #[test]
+    fn only_a_poll_that_finds_a_thread_idle_makes_it_dormant() {
+        let mut child = Command::new("sleep").arg("60").spawn().unwrap();
+        let pid = child.id() as pid_t;
+        let mut thread = Thread::open(pid, pid).unwrap();
+        std::thread::sleep(DORMANT_AFTER * 2);
+        let unseen = thread.is_dormant;
+        let found_idle = (0..100).any(|_| {
+            std::thread::sleep(DORMANT_AFTER);
+            thread.poll(Instant::now(), false).unwrap();
+            thread.is_dormant
+        });
+        child.kill().and_then(|()| child.wait()).unwrap();
+        assert_eq!((unseen, found_idle), (false, true));
     }
 }

@@ -68,7 +68,7 @@ impl Tracees {
         let few = self.threads.len() <= FEW_THREADS;
         let is_due = |thread: &&mut Thread| {
             let has_turn = (thread.tid as usize + self.polls).is_multiple_of(DORMANT_TURNS);
-            few || has_turn || !thread.is_dormant(now)
+            few || has_turn || !thread.is_dormant
         };
         let mut due: Vec<_> = self.threads.values_mut().filter(is_due).collect();
         fastrand::shuffle(&mut due);

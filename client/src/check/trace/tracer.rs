@@ -119,7 +119,7 @@ impl Tracer {
     }
 
     fn run(&mut self) -> Traced {
-        let mut polled = self.ticks.last;
+        let (mut polled, mut was_busy) = (self.ticks.last, true);
         let mut placement = TracerCpus::new();
         loop {
             let any_left = self.answer_events()?;
@@ -132,7 +132,9 @@ impl Tracer {
             self.ticks.advance(now);
             if self.ticks.last > polled && self.started && !is_over {
                 let elapsed = self.ticks.last - mem::replace(&mut polled, self.ticks.last);
-                self.tick(now, elapsed, &mut placement)?;
+                // A tick is late after a sample that took long, so it goes by the one before it.
+                self.recording.profile.accounts.add_tick(elapsed, was_busy);
+                was_busy = self.tick(now, &mut placement)?;
             }
             self.tracees.break_overdue_waits();
             self.relay.pause(self.ticks.next.saturating_duration_since(Instant::now()));
@@ -157,15 +159,10 @@ impl Tracer {
         }
     }
 
-    fn tick(
-        &mut self,
-        now: Instant,
-        elapsed: Duration,
-        placement: &mut TracerCpus,
-    ) -> Result<(), Refusal> {
+    /// Gives whether any thread wants a CPU.
+    fn tick(&mut self, now: Instant, placement: &mut TracerCpus) -> Result<bool, Refusal> {
         let profile = &mut self.recording.profile;
         let busy_cpus = self.tracees.poll(now, &mut profile.accounts);
-        profile.accounts.add_tick(elapsed, !busy_cpus.is_empty());
         self.ticks.pace(profile.accounts.samples, profile.share_so_far(), now.elapsed());
         if !busy_cpus.is_empty() && placement.avoid(&busy_cpus) {
             let polled = Instant::now();
@@ -173,7 +170,7 @@ impl Tracer {
                 self.answer_events()?;
             }
         }
-        Ok(())
+        Ok(!busy_cpus.is_empty())
     }
 
     /// Gives whether anything is left to trace.
