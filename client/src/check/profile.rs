@@ -23,6 +23,7 @@ const MOST_DISTANCES: usize = 1 << 17;
 pub(super) struct Profile {
     pub(super) zones: Zones,
     pub(super) accounts: Accounts,
+    /// Empty for a host, for which no gain is predicted.
     pub(super) threads: Threads,
     pub(super) places: HashMap<Place, Copies>,
     pub(super) processes: HashMap<ProcessKey, ProcessSums>,
@@ -75,13 +76,14 @@ impl Profile {
     }
 
     pub(super) fn add(&mut self, Sample { process, thread, mut weight, activity, caller }: Sample) {
+        let is_suspect = matches!(&activity, Activity::Copying(copy) if self.is_suspect(copy));
         if let Some(process) = process {
             let sums = self.processes.entry(process).or_default();
             sums.cpu += weight.cpu;
             sums.samples += 1;
+        } else {
+            self.threads.add(thread, weight.cpu, is_suspect);
         }
-        let is_suspect = matches!(&activity, Activity::Copying(copy) if self.is_suspect(copy));
-        self.threads.add(thread, weight.cpu, is_suspect);
         let copying = match activity {
             Activity::Unjudged(reason) => return self.accounts.add_unjudged(reason, weight),
             Activity::Other => return self.accounts.add_sample(weight),
