@@ -195,3 +195,31 @@ fn close_account(
         accounts.add_unsampled(Unjudged::BetweenSamples, unsampled);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+    use std::time::Duration;
+
+    use super::*;
+
+    #[test]
+    fn a_running_thread_among_many_is_still_polled_after_the_tracer_was_held_up() {
+        let start = |script| Command::new("sh").args(["-c", script]).spawn().unwrap();
+        let mut children = vec![start("while :; do :; done")];
+        children.extend((0..FEW_THREADS).map(|_| start("exec sleep 60")));
+        // A busy machine may give the running one no turn during a stall.
+        let was_found = (0..20).any(|_| {
+            let mut tracees = Tracees::default();
+            for child in &children {
+                tracees.get(child.id() as pid_t);
+            }
+            std::thread::sleep(Duration::from_millis(200));
+            !tracees.poll(Instant::now(), &mut Accounts::default()).is_empty()
+        });
+        for child in &mut children {
+            child.kill().and_then(|()| child.wait()).unwrap();
+        }
+        assert!(was_found);
+    }
+}
