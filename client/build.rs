@@ -10,8 +10,16 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 
 /// What the client is built from, relative to this folder.
-const SOURCES: [&str; 6] =
-    ["src", "Cargo.toml", "../report/src", "../report/data", "../Cargo.toml", "../Cargo.lock"];
+const SOURCES: [&str; 8] = [
+    "src",
+    "Cargo.toml",
+    "../check/src",
+    "../measure/src",
+    "../report/src",
+    "../report/data",
+    "../Cargo.toml",
+    "../Cargo.lock",
+];
 
 fn main() {
     pack_notices().expect("the notices can be packed");

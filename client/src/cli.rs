@@ -7,9 +7,8 @@ use anyhow::Result;
 use clap::{Parser, Subcommand};
 use flate2::read::GzDecoder;
 
-use crate::commands::{Usage, check, delete, diff, internal, list, move_site, run, show, upload};
+use crate::commands::{Usage, check, delete, diff, list, move_site, run, show, upload};
 use crate::file_size_limit;
-use crate::measure::BadOption;
 use crate::state::State;
 use crate::terminal::{print, tell};
 
@@ -65,8 +64,9 @@ enum Command {
     /// Print the licence notices of the libraries in this program
     #[command(alias = "licences")]
     Licenses,
+    #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
     #[command(flatten)]
-    Internal(internal::Internal),
+    Internal(crate::commands::internal::Internal),
 }
 
 pub(crate) fn main() -> ExitCode {
@@ -74,9 +74,16 @@ pub(crate) fn main() -> ExitCode {
     let command = cli.command.unwrap_or(Command::Run(cli.run));
     execute(command).unwrap_or_else(|error| {
         tell(&format!("offsetbench: {error:#}"));
-        let is_usage = error.is::<Usage>() || error.is::<BadOption>();
-        ExitCode::from(if is_usage { 2 } else { 1 })
+        ExitCode::from(if is_wrong_usage(&error) { 2 } else { 1 })
     })
+}
+
+fn is_wrong_usage(error: &anyhow::Error) -> bool {
+    #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+    if error.is::<offsetbench_measure::BadOption>() {
+        return true;
+    }
+    error.is::<Usage>()
 }
 
 fn execute(command: Command) -> Result<ExitCode> {
@@ -92,7 +99,8 @@ fn execute(command: Command) -> Result<ExitCode> {
         Command::Delete(options) => delete::execute(&options, &state)?,
         Command::Move(options) => move_site::execute(&options, &state)?,
         Command::Licenses => print(&io::read_to_string(GzDecoder::new(PACKED_NOTICES))?)?,
-        Command::Internal(command) => internal::execute(command)?,
+        #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+        Command::Internal(command) => crate::commands::internal::execute(command)?,
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -2,8 +2,6 @@
 
 #![cfg_attr(not(all(target_os = "linux", target_arch = "x86_64")), allow(dead_code))]
 
-#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
-mod check;
 mod cli;
 mod commands;
 mod compare;
@@ -11,12 +9,6 @@ mod file_size_limit;
 #[cfg(test)]
 mod fixtures;
 mod fleet;
-#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
-mod measure;
-#[cfg(not(all(target_os = "linux", target_arch = "x86_64")))]
-#[path = "measure/unsupported.rs"]
-mod measure;
-mod ranking;
 mod remote;
 mod server_url;
 mod state;

@@ -10,9 +10,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| match Report::from_json(bytes) {
         let analysis = Analysis::of(&report);
         render::meaning(&Summary::from(&analysis).verdicts, analysis.exclusion.as_ref());
         render::fingerprint(&report);
-        render::advice_for(&analysis);
-        render::benchtest_json_for(&analysis);
-        render::memcpy_loop_command_for(&analysis);
+        render::advice(&analysis);
+        render::benchtest_json(&analysis);
+        render::memcpy_loop_command(&analysis);
         for table in [
             render::large_read_table(&report),
             render::counter_table(&report),

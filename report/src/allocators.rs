@@ -3,7 +3,6 @@
 use crate::units::Distance;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Allocator {
     pub name: &'static str,
     pub offset: Distance,

@@ -9,7 +9,6 @@ use crate::units::{Distance, Size};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct CpuFacts {
     /// Read on the measured core. An absent leaf reads as zeros.
     pub cpuid: Vec<CpuidLeaf>,
@@ -102,7 +101,6 @@ impl fmt::Display for Microcode {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct SystemFacts {
     /// Numbers only, such as `6.8.0-53`.
     pub kernel: Option<Text>,
@@ -167,7 +165,6 @@ fn public_kernel_release(release: &str) -> Option<&str> {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct LibcFacts {
     /// `glibc` or `musl`.
     pub kind: Option<Text>,

@@ -18,7 +18,6 @@ pub const METHOD: u32 = 1;
 /// What one execution of the client measured. Read one with [`Report::from_json`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct Report {
     pub format: u32,
     pub id: Uuid,
@@ -88,7 +87,6 @@ impl Report {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct ClientInfo {
     pub version: Text,
     pub method: u32,
@@ -97,7 +95,6 @@ pub struct ClientInfo {
 /// One routine and size at all 4096 distances.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct Sweep {
     pub suite: Suite,
     pub routine: Routine,
@@ -120,7 +117,6 @@ impl Sweep {
 /// One routine, size and distance, with all its samples.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct Point {
     pub suite: Suite,
     pub routine: Routine,
@@ -156,7 +152,6 @@ impl Point {
 /// A count of hardware or kernel events during one copy.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct Counter {
     pub suite: Suite,
     pub routine: Routine,
@@ -189,7 +184,6 @@ impl Counter {
 /// Something that the run left out, and why.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct Skipped {
     pub suite: Suite,
     /// Null when it concerns the whole suite.

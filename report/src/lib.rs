@@ -19,7 +19,6 @@ pub mod limits;
 mod names;
 mod read;
 pub mod render;
-mod retired;
 pub mod statistics;
 mod summary;
 mod text;
@@ -33,8 +32,6 @@ pub use facts::{CpuFacts, CpuidLeaf, LibcFacts, Microcode, SystemFacts};
 pub use format::{ClientInfo, Counter, FORMAT, METHOD, Point, Report, Skipped, Sweep};
 pub use names::{Routine, Suite, Variant};
 pub use read::ReportError;
-#[allow(deprecated)]
-pub use retired::Question;
 pub use summary::{AdviceSummary, CpuSummary, Summary, SystemSummary};
 pub use text::{Text, printable, visible};
 pub use thresholds::{Threshold, ThresholdAdvice, ThresholdKind, ThresholdReason, Thresholds};

@@ -123,8 +123,5 @@ open_name! {
         /// Those two, filling with zeros.
         ZERO = "zero",
         ZERO_THEN_READ = "zero_then_read",
-        /// The destination overlaps the source, from above or from below.
-        OVERLAP_UP = "overlap_up",
-        OVERLAP_DOWN = "overlap_down",
     }
 }

@@ -18,7 +18,6 @@ use crate::verdict::{Shoulder, Verdict, Verdicts};
 /// A report's CPU and system, its verdicts, and what to do about them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct Summary {
     pub id: Uuid,
     pub cpu: CpuSummary,
@@ -93,7 +92,6 @@ fn rounded(shoulder: &Shoulder) -> Shoulder {
 /// A name that is not known is null, never a guess.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct CpuSummary {
     pub vendor: Option<String>,
     pub family: u16,
@@ -139,7 +137,6 @@ impl CpuSummary {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct SystemSummary {
     pub distro: Option<String>,
     pub kernel: Option<String>,
@@ -164,7 +161,6 @@ impl SystemSummary {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct AdviceSummary {
     /// What to add to `GLIBC_TUNABLES`. Null unless a copy was slow and this was seen to cure it.
     pub glibc_tunables: Option<String>,

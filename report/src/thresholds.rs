@@ -84,7 +84,6 @@ impl ThresholdKind {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct Thresholds {
     pub rep_movsb: Threshold,
     pub rep_movsb_stop: Threshold,
@@ -117,7 +116,6 @@ impl Thresholds {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct Threshold {
     /// What this libc prints; 2^64 - 1 means never.
     pub current: Option<Size>,
@@ -191,7 +189,6 @@ impl ThresholdAdvice {
 )]
 #[serde(rename_all = "snake_case")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub enum ThresholdReason {
     Crossover,
     Tie,

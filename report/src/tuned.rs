@@ -14,7 +14,6 @@ use crate::units::Size;
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct Tuned {
     /// Whether `hwcaps=-ERMS` was set.
     pub without_erms: bool,
@@ -43,7 +42,6 @@ impl Tuned {
 /// The one line that applies all of a run's advice, and what was measured under it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct Tuning {
     /// What to add to `GLIBC_TUNABLES`.
     pub glibc_tunables: String,

@@ -9,7 +9,6 @@ use crate::units::{Size, SizeRange, Window};
 /// What a verdict is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Topic {
     Cpu,
     Libc,
@@ -47,7 +46,6 @@ impl Topic {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct Verdicts {
     /// Does `rep movsb` itself have a slow window?
     pub cpu: Verdict,
@@ -90,7 +88,6 @@ impl Verdicts {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct Verdict {
     pub status: Status,
     /// What kind of `inconclusive` it is.
@@ -163,7 +160,6 @@ impl Verdict {
 /// Slow distances beside a window that are too shallow to belong to it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub struct Shoulder {
     pub distances: Window,
     /// The sweep's median over this shoulder's.
@@ -224,7 +220,6 @@ impl fmt::Display for Status {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub enum Cause {
     /// A quiet sweep shows a slowdown between the two thresholds.
     Mild,

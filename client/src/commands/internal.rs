@@ -5,9 +5,10 @@ use std::io;
 
 use anyhow::Result;
 use clap::Subcommand;
+use offsetbench_measure as measure;
 use offsetbench_report::{Distance, Size};
 
-use crate::{measure, terminal};
+use crate::terminal;
 
 #[derive(Subcommand)]
 pub(crate) enum Internal {

@@ -3,6 +3,7 @@
 pub(crate) mod check;
 pub(crate) mod delete;
 pub(crate) mod diff;
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 pub(crate) mod internal;
 pub(crate) mod list;
 pub(crate) mod move_site;

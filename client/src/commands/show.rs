@@ -84,7 +84,7 @@ pub(super) fn print(report: &Report, format: OutputFormat, site: Option<&ServerU
             terminal::stream(|stdout| render::write_measurements_csv(report, stdout))
         }
         OutputFormat::Benchtest => {
-            let json = render::benchtest_json_for(&Analysis::of(report))
+            let json = render::benchtest_json(&Analysis::of(report))
                 .context("this report has no size ladder; that comes from the memcpy suite")?;
             terminal::print(&json)
         }

@@ -11,7 +11,6 @@ use offsetbench_report::statistics::{median, median_of};
 use offsetbench_report::{Distance, Point, Rate, Report, Routine, Size, SizeRange, Suite, Variant};
 
 use super::spread::Sides;
-use crate::ranking::heaviest_first;
 
 /// With too few runs to show a spread: how far one point must move, both by itself and against the machine's
 /// drift.
@@ -194,7 +193,7 @@ pub(super) fn compare<'a>(before: &'a [Report], after: &'a [Report]) -> RateComp
             }
         }
     }
-    let changes = heaviest_first(changes, RateChange::factor);
+    changes.sort_by(|a, b| b.factor().total_cmp(&a.factor()));
     RateComparison {
         compared: all.values().map(BTreeMap::len).sum(),
         overall: (Shift::of(overall, OVERALL_MARGIN) != Shift::WithinNoise).then_some(overall),
@@ -286,9 +285,9 @@ fn is_beyond_noise(stretch: &[Judged]) -> bool {
 }
 
 /// `points` are in order of size.
-fn change<'a>(series: PointSeries<'a>, points: Vec<&Compared>) -> Option<RateChange<'a>> {
+fn change<'a>(series: PointSeries<'a>, mut points: Vec<&Compared>) -> Option<RateChange<'a>> {
     let ends = points.first()?.size.zip(points.last()?.size);
-    let points = heaviest_first(points, |point| point.speed_up().recip());
+    points.sort_by(|a, b| a.speed_up().total_cmp(&b.speed_up()));
     let typical = points[points.len() / 2];
     Some(RateChange {
         series,

@@ -8,7 +8,6 @@ use serde::Serialize;
 
 use super::host::{Host, HostCure, HostVerdict};
 use super::text::{Footnotes, columns, libc_label};
-use crate::ranking::heaviest_first;
 
 /// What the hosts of a group share. As on the site, guests are not pooled with bare metal.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -88,7 +87,9 @@ fn groups(hosts: &[Host]) -> Vec<HostGroup<'_>> {
         by_kind.entry(HostKind::of(host)).or_default().push(host);
     }
     let groups = by_kind.iter().map(|(&kind, hosts)| HostGroup::of(kind, hosts));
-    heaviest_first(groups, |group| group.count as f64)
+    let mut groups = Vec::from_iter(groups);
+    groups.sort_by_key(|group| std::cmp::Reverse(group.count));
+    groups
 }
 
 pub(crate) fn groups_text(hosts: &[Host]) -> String {

@@ -44,8 +44,6 @@ fn a_default_run_measures_its_suites_and_show_repeats_its_summary() {
         ("memcpy", "non_temporal_4_pages", "distance", 64.into()),
         ("memcpy", "non_temporal", "variant", "then_read".into()),
         ("memcpy", "rep_movsb", "variant", "random".into()),
-        ("memcpy", "rep_movsb", "variant", "overlap_down".into()),
-        ("memcpy", "libc", "variant", "overlap_up".into()),
         ("memset", "rep_stosb", "variant", "zero_then_read".into()),
         ("memset", "libc_fill", "variant", "random".into()),
         ("memset", "non_temporal_fill", "size", (64 << 20).into()),

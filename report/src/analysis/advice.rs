@@ -9,7 +9,6 @@ use crate::units::{Rate, Size};
 
 /// A tunable that cured every size it was tried at, with the rates at the worst of them.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Workaround {
     pub tunable: Tunable,
     pub size: Size,

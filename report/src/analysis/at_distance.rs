@@ -9,7 +9,6 @@ use crate::units::{Distance, Size};
 use crate::verdict::Topic;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct AtDistance {
     /// By the sweep. Copies of another size can be slow even where this is clear.
     pub zone: Zone,

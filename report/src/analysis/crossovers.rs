@@ -25,7 +25,6 @@ pub enum Outcome {
 
 /// A challenger's speed over the vector loop's at one size. Above 1, it is faster.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct CrossoverStep {
     pub size: Size,
     /// When the call is repeated on the same buffers, at the worst alignment or value.

@@ -13,7 +13,6 @@ use crate::thresholds::ThresholdKind;
 use crate::units::Size;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Cure {
     pub tunable: Tunable,
     /// The rates in the `rep movsb` window, if this libc fell into it.
@@ -26,7 +25,6 @@ pub struct Cure {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct CureCost {
     /// How many times slower. Under 1, these copies got faster.
     pub factor: f64,

@@ -5,7 +5,6 @@ use crate::names::Routine;
 use crate::units::Size;
 
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Duel {
     /// glibc against itself, rather than the bare instruction against the client's loop.
     pub in_glibc: bool,
@@ -36,7 +35,6 @@ impl Duel {
 
 /// The rate with `rep movsb` over the rate without, across the three distances. Above 1, it wins.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct DuelRow {
     pub size: Size,
     pub worst: f64,

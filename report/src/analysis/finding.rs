@@ -9,7 +9,6 @@ use crate::units::{Size, SizeRange, Window};
 use crate::verdict::{Cause, Shoulder, Status};
 
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Findings {
     pub cpu: Finding,
     pub libc: Finding,
@@ -19,7 +18,6 @@ pub struct Findings {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Finding {
     pub status: Status,
     pub slowdown: Option<f64>,
@@ -31,7 +29,6 @@ pub struct Finding {
 
 /// Which copies are slow.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Extent {
     /// In order of distance. `approximate` when the last takes in several.
     Windows { windows: Vec<Window>, approximate: bool },
@@ -67,7 +64,6 @@ fn merge_past_limit<T: Copy>(ranges: &mut Vec<T>, merge: impl Fn(T, T) -> T) -> 
 
 /// Why a finding is not a plain yes or no. Its `Display` gives the words.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Reason {
     /// The client left the measurement out, and said why.
     Skipped(Text),
@@ -98,7 +94,6 @@ pub enum Reason {
 
 /// The loop that a sweep is held against.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Control {
     /// For `rep movsb`.
     VectorLoop,

@@ -12,7 +12,6 @@ const RAISED_FROM: Size = Size(1_000_000_000);
 
 /// The loops that tunables were already keeping `memcpy` out of.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct InForce {
     pub rep_movsb: bool,
     pub non_temporal: bool,

@@ -8,7 +8,6 @@ use crate::units::{Rate, Size};
 
 /// A sweep of a report, with what was read from it.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct JudgedSweep<'a> {
     pub size: Option<Size>,
     /// Indexed by distance.

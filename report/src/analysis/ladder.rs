@@ -64,7 +64,6 @@ fn ordinary_distance(sweep: Option<&SweepReading>) -> Distance {
 
 /// libc at one size, at the slow distance.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Rung {
     pub size: Size,
     /// The lesser of two ratios: to libc at a fast distance, and to `vector` at the slow one.

@@ -12,7 +12,6 @@ use crate::statistics::{median, median_of};
 use crate::units::{Distance, Rate, Size, Window};
 
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct LargeCopy<'a> {
     pub finding: Finding,
     /// libc's loop, forced at a small size by tunables, against our one-page loop.
@@ -24,7 +23,6 @@ pub struct LargeCopy<'a> {
 
 /// libc at a real size, inside and outside the sweep's window.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Confirmation {
     pub size: Size,
     /// Whether the threshold had to be lowered, because this libc's own lies above `size`.
@@ -34,7 +32,6 @@ pub struct Confirmation {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct LoopRow {
     /// How many pages the loop interleaves: 1, 2 or 4.
     pub pages: u8,

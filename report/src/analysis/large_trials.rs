@@ -27,7 +27,6 @@ impl Job {
 
 /// The median rates of routines that took turns at one size and place.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct LargeTrial {
     pub job: Job,
     /// Whether the destination's pages had never been touched.

@@ -19,7 +19,6 @@ mod ladder;
 mod large_copy;
 mod large_trials;
 mod overhead;
-mod overlaps;
 mod plausibility;
 mod remedy;
 mod rules;
@@ -40,14 +39,9 @@ pub use judged_sweep::{JudgedSweep, read_cpu_sweep, read_kernel_sweep};
 pub use ladder::{Ladder, Placement, Rung, non_temporal_from};
 pub use large_copy::{Confirmation, LargeCopy, LoopRow, read_fading_sweep};
 pub use large_trials::{Job, LargeTrial, large_trials};
-pub use overlaps::OverlapRow;
 pub use plausibility::{Contradiction, Exclusion};
 pub use remedy::Remedy;
 pub use rules::*;
 pub use sweep::{SlowWindow, SweepReading, Zone, next_clear};
 pub use tunable::Tunable;
 pub use whole::Analysis;
-
-#[allow(deprecated)]
-pub use crate::retired::{bare_duel, duel, exclusion};
-pub use crate::statistics::{median, undisturbed};

@@ -8,7 +8,6 @@ use crate::units::Rate;
 
 /// Why a run must stay out of the counts. Its `Display` gives the words.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Exclusion {
     Emulated,
     /// The run's figures were taken by this other method.
@@ -22,7 +21,6 @@ pub enum Exclusion {
 
 /// Two facts of a fingerprint that cannot both be true.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Contradiction {
     FamilyBeforeX86_64,
     ForeignBrand,

@@ -3,7 +3,6 @@
 use super::tunable::Tunable;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Remedy {
     Tunable(Tunable),
     /// Large blocks then come from the heap, and no longer all start 16 bytes into a page.

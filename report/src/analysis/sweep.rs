@@ -8,7 +8,6 @@ use crate::units::{Distance, Rate, Window};
 use crate::verdict::{Shoulder, Status};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct SlowWindow {
     pub window: Window,
     /// The usual rate over this window's median.
@@ -26,7 +25,6 @@ pub enum Zone {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct SweepReading {
     /// The sweep's median, or its fast stretch's when most distances are slow.
     pub usual: Rate,

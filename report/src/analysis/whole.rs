@@ -9,7 +9,6 @@ use super::in_force::InForce;
 use super::judged_sweep::JudgedSweep;
 use super::ladder::{Ladder, Rung};
 use super::large_copy::LargeCopy;
-use super::overlaps::{OverlapRow, overlaps};
 use super::plausibility::Exclusion;
 use super::threshold_advice::Evidence;
 use super::tuning::tuning;
@@ -23,7 +22,6 @@ use crate::verdict::Topic;
 
 /// A report, read once. Build one and pass it on: reading the sweeps is the costly part.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Analysis<'a> {
     pub report: &'a Report,
     pub cpu: Cpu,
@@ -46,7 +44,6 @@ pub struct Analysis<'a> {
     pub tuning: Option<Tuning>,
     pub crossovers: Crossovers,
     pub thresholds: Thresholds,
-    pub overlaps: Vec<OverlapRow>,
     /// Why the run must stay out of the counts, if it must.
     pub exclusion: Option<Exclusion>,
 }
@@ -83,7 +80,6 @@ impl<'a> Analysis<'a> {
         Self {
             thresholds: evidence.thresholds(),
             tuning: tuning(report, cure.as_ref()),
-            overlaps: overlaps(report),
             duel: Duel::of(&ladder),
             exclusion: Exclusion::of(report, &cpu),
             report,

@@ -11,7 +11,6 @@ use crate::text::printable;
 use crate::units::Size;
 
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Cpu {
     /// Such as `AuthenticAMD`.
     pub vendor_id: Option<String>,
@@ -61,7 +60,6 @@ impl fmt::Display for Platform {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-#[non_exhaustive]
 pub enum CoreKind {
     Performance,
     Efficiency,
@@ -80,7 +78,6 @@ impl fmt::Display for CoreKind {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Caches {
     pub l1d: Option<Size>,
     pub l2: Option<Size>,

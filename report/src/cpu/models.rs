@@ -6,7 +6,6 @@ use std::sync::LazyLock;
 use super::signature::{Signature, Vendor};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Names {
     pub microarchitecture: Option<&'static str>,
     pub codename: Option<&'static str>,
@@ -17,7 +16,6 @@ pub struct Names {
 
 /// A row of the table of names.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Model {
     pub vendor: Vendor,
     pub family: u16,

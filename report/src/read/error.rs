@@ -2,7 +2,6 @@ use crate::limits;
 
 /// Why some bytes are not a report. The messages are safe to print.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum ReportError {
     #[error("the report is larger than the limit of {} bytes", limits::REPORT_BYTES)]
     TooLarge,

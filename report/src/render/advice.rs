@@ -9,7 +9,6 @@ use crate::verdict::Topic;
 
 /// Something to do about a verdict, which the run's own measurements bear out.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Advice {
     pub text: String,
     /// For a shell. It holds no text from the report.
@@ -23,7 +22,7 @@ impl From<String> for Advice {
     }
 }
 
-pub fn advice_for(analysis: &Analysis<'_>) -> Vec<Advice> {
+pub fn advice(analysis: &Analysis<'_>) -> Vec<Advice> {
     let mut advice = Vec::from_iter(in_force(analysis));
     advice.extend(analysis.cure.as_ref().map(|cure| cure_advice(cure, analysis)));
     advice.extend(uncured(analysis));
@@ -31,7 +30,7 @@ pub fn advice_for(analysis: &Analysis<'_>) -> Vec<Advice> {
     advice
 }
 
-/// [`advice_for`] in few lines, and without the evidence.
+/// [`advice`] in few lines, and without the evidence.
 pub fn brief_advice(analysis: &Analysis<'_>) -> Vec<Advice> {
     let mut advice = Vec::from_iter(in_force(analysis));
     advice.extend(analysis.cure.as_ref().map(|cure| Advice {

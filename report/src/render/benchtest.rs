@@ -41,7 +41,7 @@ const FUNCTIONS: [Benchmark; 3] = [
 const NON_TEMPORAL_DISTANCES: [i64; 9] = [0, 16, 64, 128, 256, 384, 512, 768, 2064];
 
 /// A column for each routine. Timings are nanoseconds a call. `None` when the run has none of them.
-pub fn benchtest_json_for(analysis: &Analysis<'_>) -> Option<String> {
+pub fn benchtest_json(analysis: &Analysis<'_>) -> Option<String> {
     document(|function| {
         let column =
             |routine: &Routine| (routine.to_string(), (function.timings)(analysis, routine));

@@ -55,7 +55,7 @@ fn into_io_error(error: csv::Error) -> io::Error {
 }
 
 /// What `write` writes, as one string.
-pub(crate) fn in_memory(write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> String {
+fn in_memory(write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> String {
     let mut bytes = Vec::new();
     write(&mut bytes).expect("rows are as long as the header, and memory takes every write");
     String::from_utf8(bytes).expect("every field is a string")

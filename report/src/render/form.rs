@@ -4,7 +4,6 @@ use super::shell::appending_export;
 use crate::analysis::{Analysis, Remedy};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Form {
     Shell,
     Systemd,

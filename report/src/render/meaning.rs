@@ -6,7 +6,6 @@ use crate::verdict::{Status, Topic, Verdict, Verdicts};
 
 /// The run in a few sentences. The verdicts are its evidence.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Meaning {
     pub outlook: Outlook,
     pub headline: &'static str,

@@ -8,7 +8,6 @@ mod form;
 mod large_copy;
 mod meaning;
 mod measurements;
-mod overlaps;
 mod reasons;
 mod repeat;
 mod run_csv;
@@ -18,18 +17,16 @@ mod tables;
 mod thresholds;
 mod words;
 
-pub use advice::{Advice, advice_for, brief_advice, offset_sentence};
-pub use benchtest::{benchtest_json_for, benchtest_json_of_runs};
+pub use advice::{Advice, advice, brief_advice, offset_sentence};
+pub use benchtest::{benchtest_json, benchtest_json_of_runs};
 pub use csv::CsvWriter;
-pub(crate) use csv::in_memory;
 pub use fingerprint::fingerprint;
 pub use form::{Form, fix_path};
 pub use large_copy::{confirmation_sentence, large_trial_table, loop_table};
 pub use meaning::{Meaning, Outlook, meaning};
 pub use measurements::write_measurements_csv;
-pub use overlaps::{overlap_sentence, overlap_table};
 pub(crate) use reasons::rounded_slowdown;
-pub use repeat::memcpy_loop_command_for;
+pub use repeat::memcpy_loop_command;
 pub use run_csv::write_run_csv;
 pub use shell::{command_for_mail, export_line};
 pub use table::{Cell, Table, WIDTH, ascii, wrap};
@@ -41,8 +38,3 @@ pub use thresholds::{
     crossover_table, short_size, threshold_notes, threshold_table, tuning_advice,
 };
 pub use words::{extent_words, join, sentence, shoulder_words};
-
-#[allow(deprecated)]
-pub use crate::retired::{
-    advice, benchtest_json, measurements_csv, memcpy_loop_command, verdict_sentence,
-};

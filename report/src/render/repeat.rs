@@ -8,7 +8,7 @@ const BYTES_IN_ALL: u64 = 4_000_000_000;
 
 /// Repeats the run's worst case, then a fast one. The commands pin no CPU, because a report does not
 /// say which one was measured, and the reader may not be allowed to use it.
-pub fn memcpy_loop_command_for(analysis: &Analysis<'_>) -> Option<String> {
+pub fn memcpy_loop_command(analysis: &Analysis<'_>) -> Option<String> {
     let sweep = analysis.cpu_sweep.as_ref()?;
     let reading = Some(&sweep.reading);
     let slow_rung = Rung::worst(&analysis.rungs).filter(|_| analysis.findings.libc.is_affected());

@@ -6,7 +6,6 @@ use crate::text::visible;
 pub const WIDTH: usize = 72;
 
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Cell {
     Text(String),
     /// Right-aligned, and written to CSV as it is.
@@ -39,7 +38,6 @@ impl Cell {
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
 pub struct Table {
     pub header: Vec<String>,
     /// Each as long as the header.

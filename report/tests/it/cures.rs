@@ -20,7 +20,7 @@ fn printed_by(script: &str) -> String {
 }
 
 fn advice_text(report: &Report) -> String {
-    render::advice_for(&Analysis::of(report)).into_iter().map(|advice| advice.text).collect()
+    render::advice(&Analysis::of(report)).into_iter().map(|advice| advice.text).collect()
 }
 
 #[test]

@@ -8,7 +8,6 @@ mod large_copies;
 mod odd_reports;
 mod pastes;
 mod reading;
-mod retired;
 mod shoulders;
 mod sweeps;
 mod tables;

@@ -86,14 +86,13 @@ proptest! {
             prop_assert!(verdict.reason.is_some() || verdict.status.is_conclusive());
             words.push(render::sentence(topic, verdict));
         }
-        words.extend(render::advice_for(&analysis).into_iter().map(|advice| advice.text));
+        words.extend(render::advice(&analysis).into_iter().map(|advice| advice.text));
         words.extend(render::brief_advice(&analysis).into_iter().map(|advice| advice.text));
         words.extend(analysis.line_to_try().map(|line| line.setting()));
         words.extend(render::threshold_notes(&analysis.thresholds));
         words.push(render::threshold_table(&analysis.thresholds).to_text());
-        words.extend(render::overlap_sentence(&analysis.overlaps));
-        words.extend(render::memcpy_loop_command_for(&analysis));
-        words.extend(render::benchtest_json_for(&analysis));
+        words.extend(render::memcpy_loop_command(&analysis));
+        words.extend(render::benchtest_json(&analysis));
         for text in words {
             prop_assert!(!text.contains("NaN") && !text.contains("infx"), "{}", text);
         }

@@ -135,7 +135,7 @@ fn exercise(bytes: &[u8]) {
         Err(error) => assert_eq!(printable(&error.to_string()), error.to_string()),
         Ok(report) => {
             assert_eq!(Report::from_json(&report.to_json()).unwrap(), report);
-            render::advice_for(&Analysis::of(&report));
+            render::advice(&Analysis::of(&report));
             assert!(
                 render::fingerprint(&report).iter().all(|(_, value)| printable(value) == *value)
             );

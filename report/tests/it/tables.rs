@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use offsetbench_report::analysis::Analysis;
 use offsetbench_report::render::{
-    Cell, Table, WIDTH, benchtest_json_for, benchtest_json_of_runs, write_measurements_csv,
+    Cell, Table, WIDTH, benchtest_json, benchtest_json_of_runs, write_measurements_csv,
     write_run_csv,
 };
 use offsetbench_report::{Rate, Size};
@@ -37,7 +37,7 @@ fn text_cells_never_become_formulas() {
 #[test]
 fn benchtest_json_has_a_time_per_call_for_each_function() {
     let json: Value = serde_json::from_str(
-        &benchtest_json_for(&Analysis::of(&Run::affected(VERMEER_B0).report())).unwrap(),
+        &benchtest_json(&Analysis::of(&Run::affected(VERMEER_B0).report())).unwrap(),
     )
     .unwrap();
     assert_eq!(Vec::from_iter(json.as_object().unwrap().keys()), ["functions", "timing_type"]);

@@ -16,7 +16,7 @@ fn meaning(report: &Report) -> Meaning {
 }
 
 fn advice_text(report: &Report) -> String {
-    render::advice_for(&Analysis::of(report)).into_iter().map(|advice| advice.text).collect()
+    render::advice(&Analysis::of(report)).into_iter().map(|advice| advice.text).collect()
 }
 
 #[track_caller]
@@ -78,7 +78,7 @@ fn a_mild_window_is_a_finding_and_no_reason_to_run_again() {
 fn advice_is_given_only_where_it_was_measured() {
     assert_eq!(advice_text(&Run::clean(VERMEER_B0).report()), "");
     let untried = Run::affected(VERMEER_B0).report();
-    assert_eq!(render::advice_for(&Analysis::of(&untried))[0].command, None);
+    assert_eq!(render::advice(&Analysis::of(&untried))[0].command, None);
     assert!(!advice_text(&untried).contains("write()"));
 }
 
@@ -113,7 +113,7 @@ fn the_export_line_adds_to_the_tunables_in_a_shell_and_from_a_mail() {
 #[test]
 fn the_command_that_repeats_a_run_pins_no_cpu() {
     let report = Run::affected(VERMEER_B0).report();
-    let commands = render::memcpy_loop_command_for(&Analysis::of(&report)).unwrap();
+    let commands = render::memcpy_loop_command(&Analysis::of(&report)).unwrap();
     let ends: Vec<_> = commands.lines().map(|line| line.split_once(" -S 0 ").unwrap().1).collect();
     assert_eq!(ends, ["-D 16", "-D 2064"]);
 }

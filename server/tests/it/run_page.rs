@@ -54,7 +54,6 @@ fn a_page_shows_the_second_window_and_a_chart_of_each_crossover() {
     );
     let cells = page.select("#thresholds tbody tr:first-child td");
     assert_eq!([&cells[0], &cells[1], &cells[3]], ["rep_movsb", "2112", "never"]);
-    assert_eq!(page.select("#overlaps tbody tr").len(), 10);
 
     let charts = page.links("#large-copy figcaption a, #thresholds figcaption a");
     assert_eq!(charts.len(), 5);
@@ -66,7 +65,7 @@ fn a_page_shows_the_second_window_and_a_chart_of_each_crossover() {
         .has(r#""rep_stosb.then_read","#);
 
     let older = publish(&site, &real_run("reports/zen3-glibc2.36-all-suites"), 2);
-    assert!(older.select("#large-copy, #thresholds, #overlaps").is_empty());
+    assert!(older.select("#large-copy, #thresholds").is_empty());
 }
 
 #[test]
@@ -147,9 +146,6 @@ fn worst_runs() -> Vec<Run> {
             point("memcpy", ["vector", "rep_movsb"][index % 2], 1 + index / 4, 0, 1 + index);
         with_variant(point, ["repeated", "then_read"][index / 2 % 2])
     });
-    let overlaps = with_points(limits::POINTS, |index| {
-        with_variant(point("memcpy", "vector", 1 + index, 8, 1000), "overlap_up")
-    });
     let reads = with_points(limits::POINTS, |index| point("offset-read", "read", 1 + index, 16, 9));
     let suites = with_points(1200, |index| {
         let point = point(&longest_name(index % 20), &longest_name(index), 1, 1, 1000);
@@ -166,7 +162,7 @@ fn worst_runs() -> Vec<Run> {
     let suites = suites
         .with("/counters", (0..limits::COUNTERS).map(counter).collect::<Vec<_>>())
         .with("/skipped", (0..limits::SKIPPED).map(skip).collect::<Vec<_>>());
-    vec![ladder, crossovers, overlaps, reads, suites]
+    vec![ladder, crossovers, reads, suites]
 }
 
 fn peak_mib(site: &Site) -> usize {

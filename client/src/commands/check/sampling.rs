@@ -11,12 +11,13 @@ use anyhow::{Context, Result, bail, ensure};
 use rustix::fs::{Access, access};
 
 use super::options::{CheckOptions, SamplerName};
-use crate::check::{
-    self, CheckFindings, CheckSubject, Checker, Gate, Gauge, Program, Refusal, Sampler, ShellJob,
-};
 use crate::commands::Usage;
 use crate::terminal::check::{self as words, Verbosity};
 use crate::terminal::tell;
+use offsetbench_check::{
+    self as check, CheckFindings, CheckSubject, Checker, Gate, Gauge, Program, Refusal, Sampler,
+    ShellJob,
+};
 
 const FAILED: u8 = 1;
 const PAST_THE_GATE: u8 = 3;

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::check::CheckFindings;
 use crate::commands::Usage;
 use crate::commands::show::OutputFormat;
 use crate::terminal::check as words;
 use crate::terminal::{print, tell};
+use offsetbench_check::CheckFindings;
 
 /// 4,096 sites of 64 long frames each stay under this.
 const MOST_BYTES: u64 = 256 << 20;

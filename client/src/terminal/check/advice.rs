@@ -3,7 +3,7 @@
 use super::command_line::{assignments, under};
 use super::findings::Verbosity;
 use super::words::{about, paragraph};
-use crate::check::{CheckFindings, CheckSubject, NoCure, OfferedCure, Path, SlowSite};
+use offsetbench_check::{CheckFindings, CheckSubject, NoCure, OfferedCure, Path, SlowSite};
 
 /// `first` is the heaviest site of the table's first row.
 pub(super) fn advice(

@@ -5,8 +5,8 @@ use std::os::unix::ffi::OsStrExt;
 
 use offsetbench_report::printable;
 
-use crate::check::{Environment, Variable, line_under};
 use crate::terminal::shell::shell_word;
+use offsetbench_check::{Environment, Variable, line_under};
 
 pub(super) fn under(words: &[OsString], cure: &Environment) -> String {
     let (before, words) = line_under(words, cure);

@@ -6,7 +6,7 @@ use super::notes::notes;
 use super::sites::{Row, naming_hint, table};
 use super::verification::trials;
 use super::words::{about, count, describe, paragraph, percent, seconds};
-use crate::check::{Basis, CheckFindings, CheckSubject, Checked, Estimate, Gate, Spread};
+use offsetbench_check::{Basis, CheckFindings, CheckSubject, Checked, Estimate, Gate, Spread};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Verbosity {

@@ -3,7 +3,7 @@
 use offsetbench_report::render::{Cell, Table};
 
 use super::words::{columns, describe, percent, times};
-use crate::check::{CheckFindings, Checked};
+use offsetbench_check::{CheckFindings, Checked};
 
 /// A command may be a whole script.
 const LONGEST_SUBJECT: usize = 40;

@@ -3,7 +3,7 @@
 use offsetbench_report::printable;
 
 use super::words::path;
-use crate::check::{CheckFindings, Frame, SlowSite};
+use offsetbench_check::{CheckFindings, Frame, SlowSite};
 
 pub(crate) fn folded(findings: &CheckFindings) -> String {
     match &findings.processes {

@@ -3,9 +3,9 @@
 use super::findings::Verbosity;
 use super::sites::{Row, table};
 use super::words::{columns, count, distances, path, percent};
-use crate::check::{CheckFindings, ProcessFindings};
-use crate::ranking::{groups, heaviest_first};
 use crate::terminal::command_line;
+use offsetbench_check::ranking::{groups, heaviest_first};
+use offsetbench_check::{CheckFindings, ProcessFindings};
 
 const MOST_ROWS: usize = 10;
 /// Of a unit's name. A container's holds 64 digits, of which a few tell it apart.

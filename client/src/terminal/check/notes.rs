@@ -2,7 +2,7 @@
 
 use super::findings::subject;
 use super::words::{count, percent};
-use crate::check::{Basis, CheckFindings, CheckSubject, Sampler, Unjudged};
+use offsetbench_check::{Basis, CheckFindings, CheckSubject, Sampler, Unjudged};
 
 /// A program that waits for more than this part of its run is not held up by its own copies.
 const MOSTLY: f64 = 0.5;

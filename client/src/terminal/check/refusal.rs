@@ -5,7 +5,7 @@ use std::io::ErrorKind;
 use offsetbench_report::printable;
 
 use super::words::name_of;
-use crate::check::{CheckSubject, Refusal};
+use offsetbench_check::{CheckSubject, Refusal};
 
 pub(crate) fn refusal(refusal: &Refusal, subject: &CheckSubject) -> String {
     let name = name_of(subject);

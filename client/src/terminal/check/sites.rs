@@ -4,8 +4,8 @@ use offsetbench_report::printable;
 
 use super::findings::Verbosity;
 use super::words::{count, distances, paragraph, path, percent};
-use crate::check::{Frame, Runtime, SlowSite};
-use crate::ranking::{groups, heaviest_first};
+use offsetbench_check::ranking::{groups, heaviest_first};
+use offsetbench_check::{Frame, Runtime, SlowSite};
 
 const MOST_ROWS: usize = 5;
 const MOST_FRAMES: usize = 4;

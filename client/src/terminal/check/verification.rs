@@ -3,7 +3,7 @@
 use super::command_line::assignments;
 use super::refusal::refusal;
 use super::words::{paragraph, percent, times};
-use crate::check::{CheckFindings, CheckSubject, Estimate, Gain, ROUNDS, Unverified};
+use offsetbench_check::{CheckFindings, CheckSubject, Estimate, Gain, ROUNDS, Unverified};
 
 /// Said before the first run, because a command may do things that must not be done twice.
 pub(crate) fn announcement(can_repeat_input: bool) -> String {

@@ -4,7 +4,7 @@ use offsetbench_report::render::{join, wrap};
 use offsetbench_report::{Distance, printable};
 
 use super::command_line::{line, quoted};
-use crate::check::{CheckSubject, Path, SlowSite, Spread};
+use offsetbench_check::{CheckSubject, Path, SlowSite, Spread};
 
 /// As wide as the report's first sentence, which should not be broken.
 const WIDTH: usize = 79;

@@ -40,9 +40,6 @@ pub(super) fn evidence(analysis: &Analysis<'_>, style: Style) -> Vec<String> {
     add("Our own non-temporal loops, in GB/s", table(&render::loop_table(&large_copy.loops)));
     add("The large-copy suite", table(&render::large_trial_table(&large_trials(report))));
     add("glibc's thresholds, in bytes", thresholds(analysis, style));
-    if let Some(sentence) = render::overlap_sentence(&analysis.overlaps) {
-        add("Overlapping moves", paragraph(&sentence));
-    }
     for (suite, points) in render::other_suites(report) {
         add(&format!("The {suite} suite"), table(&render::point_table(&points)));
     }

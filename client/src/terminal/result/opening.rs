@@ -39,7 +39,7 @@ pub(super) fn what_to_do(
         let text = paragraph("See whether a program of yours pays for it, and where:");
         steps.push(text + &command(&next.check_command, style));
     }
-    steps.extend(render::advice_for(analysis).iter().map(|advice| advice_lines(advice, style)));
+    steps.extend(render::advice(analysis).iter().map(|advice| advice_lines(advice, style)));
     if steps.is_empty() {
         return None;
     }

@@ -6,7 +6,6 @@ use crate::cpu::signature::{Signature, Vendor};
 pub const PASTE_LINES: usize = 100_000;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Pasted {
     /// Such as `AuthenticAMD`.
     pub vendor_id: String,
@@ -21,7 +20,6 @@ impl Pasted {
 
 /// The messages never quote the paste.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum PasteError {
     #[error("this is not an x86 CPU, so it has no `rep movsb`")]
     NotX86,
@@ -43,7 +41,6 @@ pub enum PasteError {
 
 /// The parts of a signature that a text gives.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Partial {
     pub vendor: Option<Vendor>,
     pub family: Option<u16>,

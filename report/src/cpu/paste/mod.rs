@@ -19,7 +19,6 @@ use super::signature::Signature;
 
 /// All that a paste says about its CPU in numbers.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Paste {
     /// Without colour codes and invisible characters.
     pub text: String,

@@ -36,14 +36,6 @@ pub(super) fn other_ways(analysis: &Analysis<'_>) -> Vec<Block> {
     ]
 }
 
-pub(super) fn overlaps(analysis: &Analysis<'_>) -> Vec<Block> {
-    let mut blocks =
-        Vec::from_iter(render::overlap_sentence(&analysis.overlaps).map(Block::Paragraph));
-    let title = "GB/s by length and shift (the destination minus the source)";
-    blocks.extend(folded(title, render::overlap_table(&analysis.overlaps)));
-    blocks
-}
-
 /// Returns whether anything had to be left out.
 pub(super) fn add_other_suites(document: &mut Document, report: &Report) -> bool {
     let suites = render::other_suites(report);
@@ -68,7 +60,7 @@ fn bar(point: &Point) -> Bar {
 }
 
 pub(super) fn repeat(analysis: &Analysis<'_>) -> Vec<Block> {
-    let Some(command) = render::memcpy_loop_command_for(analysis) else { return Vec::new() };
+    let Some(command) = render::memcpy_loop_command(analysis) else { return Vec::new() };
     let core = match analysis.cpu.core_kind {
         Some(kind) => format!("one of the {kind} cores, as this run did"),
         None => "one core".to_owned(),

@@ -39,7 +39,7 @@ pub(super) fn what_to_do(
         blocks.push(Block::Paragraph(text.into()));
         blocks.push(Block::Command("offsetbench check -- COMMAND".into()));
     }
-    for advice in render::advice_for(analysis) {
+    for advice in render::advice(analysis) {
         blocks.push(Block::Paragraph(advice.text));
         blocks.extend(advice.command.map(Block::Command));
         blocks.extend(advice.evidence.map(Block::Table));

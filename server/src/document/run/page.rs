@@ -36,7 +36,6 @@ impl Document {
         page.add("large-copy", "Large copies", glibc::large_copies(analysis));
         page.add("thresholds", "glibc's thresholds", glibc::thresholds(analysis));
         page.add("more", "Other ways to copy", evidence::other_ways(analysis));
-        page.add("overlaps", "Overlapping moves", evidence::overlaps(analysis));
         let suites_are_cut = evidence::add_other_suites(&mut page, report);
 
         page.add("cohort", "In its cohort", cohort(analysis, verdicts, context));

@@ -36,7 +36,7 @@ pub(super) async fn render(app: &App, id: Uuid, format: Format) -> Result<Render
         let mut controls = controls(id, signature);
         // Nobody was given a token for an imported run.
         controls.deletes = run.source.is_none().then_some(id);
-        if let Some(benchtest) = render::benchtest_json_for(&analysis) {
+        if let Some(benchtest) = render::benchtest_json(&analysis) {
             if matches!(format, Format::Benchtest) {
                 return Ok(Rendered::new(JSON, benchtest));
             }

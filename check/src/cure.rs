@@ -1,0 +1,170 @@
+//! Environments that make a program's slow copies fast.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use offsetbench_report::analysis::Remedy;
+use serde::{Deserialize, Serialize};
+
+use super::pricing::Spread;
+use super::site::{NamedPlace, Path};
+use super::stack::{CLibrary, GlibcBuild};
+
+const LIBRARY_FOLDERS: [&str; 4] =
+    ["usr/lib/x86_64-linux-gnu", "usr/lib64", "usr/lib", "usr/local/lib"];
+
+/// Variables to set, with their whole values.
+pub type Environment = BTreeMap<Variable, String>;
+
+/// A closed set, so that a file which `show` prints cannot put a command into the line to paste.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Variable {
+    #[serde(rename = "GLIBC_TUNABLES")]
+    Tunables,
+    #[serde(rename = "LD_PRELOAD")]
+    Preload,
+}
+
+impl Variable {
+    pub(super) const ALL: [Self; 2] = [Self::Tunables, Self::Preload];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Tunables => "GLIBC_TUNABLES",
+            Self::Preload => "LD_PRELOAD",
+        }
+    }
+
+    fn of(remedy: Remedy) -> Self {
+        if remedy.variable() == Self::Preload.name() { Self::Preload } else { Self::Tunables }
+    }
+}
+
+/// A cure to try.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct OfferedCure {
+    pub environment: Environment,
+    /// Of the whole run, under this very cure.
+    pub speedup: Spread,
+    /// What each of its settings does and costs.
+    pub costs: Vec<String>,
+    pub changes_allocator: bool,
+}
+
+impl OfferedCure {
+    fn with(mut self, remedy: Remedy, now: &Surroundings) -> Self {
+        // Both variables are lists. Of two values for one tunable, glibc takes the later.
+        let variable = Variable::of(remedy);
+        let list = self.environment.entry(variable).or_insert_with(|| now.value(variable).into());
+        if !list.is_empty() {
+            list.push(':');
+        }
+        list.push_str(remedy.value());
+        self.costs.push(remedy.cost().into());
+        self.changes_allocator |= matches!(remedy, Remedy::Jemalloc | Remedy::NoMmap);
+        self
+    }
+}
+
+/// Why no setting is offered for the heaviest site.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum NoCure {
+    Musl,
+    /// Its C library is unknown, or is a glibc without tunables.
+    NoTunables,
+    /// The copy is the program's own, or another library's.
+    NotMemcpy,
+    /// No allocator can move a buffer that is copied at many distances.
+    Unsteady,
+    AlreadySet,
+}
+
+impl NoCure {
+    pub(super) fn of(place: &NamedPlace) -> Self {
+        match place.library {
+            Some(CLibrary::Musl) => Self::Musl,
+            _ if glibc(place).is_none_or(|build| build.tunable.is_none()) => Self::NoTunables,
+            _ if is_kernels(place) && place.move_by.is_none() => Self::Unsteady,
+            _ if is_kernels(place) || place.is_memcpy => Self::AlreadySet,
+            _ => Self::NotMemcpy,
+        }
+    }
+}
+
+/// What the program runs under now, and what is at hand.
+#[derive(Default)]
+pub(super) struct Surroundings {
+    pub(super) environment: Environment,
+    pub(super) has_jemalloc: bool,
+}
+
+impl Surroundings {
+    /// `root` is the root folder that the program sees.
+    pub(super) fn new(root: &std::path::Path, value: impl Fn(&str) -> Option<String>) -> Self {
+        let has_jemalloc = |folder| root.join(folder).join(Remedy::Jemalloc.value()).is_file();
+        let set = |variable: Variable| Some((variable, value(variable.name())?));
+        let mut environment = Environment::new();
+        environment.extend(Variable::ALL.into_iter().filter_map(set));
+        Self { environment, has_jemalloc: LIBRARY_FOLDERS.into_iter().any(has_jemalloc) }
+    }
+
+    fn value(&self, variable: Variable) -> &str {
+        self.environment.get(&variable).map_or("", String::as_str)
+    }
+}
+
+/// The cures that fit these places, the most promising first. One for less time than `least` is not
+/// worth what it costs elsewhere. `speedup` turns seconds saved into a gain of the whole run.
+pub(super) fn proposals(
+    places: &[NamedPlace],
+    now: &Surroundings,
+    least: Duration,
+    speedup: impl Fn(Spread) -> Spread,
+) -> Vec<OfferedCure> {
+    let helped = |belongs: &dyn Fn(&NamedPlace) -> bool| {
+        let members: Vec<_> =
+            places.iter().filter(|it| glibc(it).is_some() && belongs(it)).collect();
+        let build = glibc(members.iter().max_by_key(|place| place.slow.cpu())?)?;
+        (members.iter().map(|place| place.slow.cpu()).sum::<Duration>() >= least)
+            .then_some((build, members))
+    };
+    let (mut base, mut saved, mut proposals) =
+        (OfferedCure::default(), Spread::default(), Vec::new());
+
+    let is_large = |place: &NamedPlace| place.is_memcpy && place.path == Path::NonTemporal;
+    let large_too = helped(&is_large).is_some();
+    if let Some((build, members)) =
+        helped(&|place| place.is_memcpy && (large_too || !is_large(place)))
+        && let Some(tunable) = if large_too { build.tunable_for_large_too } else { build.tunable }
+        && !tunable.is_in(now.value(Variable::Tunables))
+    {
+        saved = members.iter().map(|it| it.slow.savings.by_vector_loop).fold(saved, Spread::plus);
+        base = OfferedCure { speedup: speedup(saved), ..base.with(Remedy::Tunable(tunable), now) };
+        proposals.push(base.clone());
+    }
+
+    if let Some((build, members)) = helped(&|place| is_kernels(place) && place.move_by.is_some())
+        && !now.value(Variable::Preload).contains("jemalloc")
+    {
+        saved = members.iter().map(|it| it.slow.savings.by_moving).fold(saved, Spread::plus);
+        base.speedup = speedup(saved);
+        if build.tunable.is_some()
+            && !now.value(Variable::Tunables).contains(Remedy::NoMmap.value())
+        {
+            proposals.insert(0, base.clone().with(Remedy::NoMmap, now));
+        }
+        if now.has_jemalloc && !build.is_static {
+            proposals.insert(0, base.with(Remedy::Jemalloc, now));
+        }
+    }
+    proposals
+}
+
+pub(super) fn glibc(place: &NamedPlace) -> Option<GlibcBuild> {
+    if let Some(CLibrary::Glibc(build)) = place.library { Some(build) } else { None }
+}
+
+fn is_kernels(place: &NamedPlace) -> bool {
+    matches!(place.path, Path::Read | Path::Write)
+}

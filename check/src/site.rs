@@ -1,0 +1,200 @@
+//! A place in the program where copies were slow, with names.
+
+use std::collections::{BTreeMap, HashMap};
+use std::hash::Hash;
+use std::time::Duration;
+
+use offsetbench_report::analysis::next_clear;
+use offsetbench_report::{Distance, Window};
+use serde::{Deserialize, Serialize};
+
+use super::gauge::Zones;
+use super::pricing::SlowPlace;
+use super::profile::Copies;
+use super::stack::{CLibrary, Frame, Symbolized};
+use crate::ranking::{groups, heaviest_first};
+use offsetbench_measure::calibration::CopyMethod;
+
+/// A distance is steady if it has this part of a call site's time, over this many ticks at least.
+const STEADY: f64 = 0.8;
+const TICKS_TO_BE_STEADY: f64 = 10.0;
+/// The non-temporal loop's window has faded out well before this distance.
+const CLEAR_OF_NON_TEMPORAL: Distance = Distance::wrapping(2048);
+/// Where none of the frames is the user's own, this many tell call sites apart.
+const FRAMES_WITHOUT_OWN: usize = 4;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Path {
+    RepMovs,
+    NonTemporal,
+    Read,
+    Write,
+}
+
+impl From<CopyMethod> for Path {
+    fn from(method: CopyMethod) -> Self {
+        match method {
+            CopyMethod::RepMovsb | CopyMethod::RepMovsq => Self::RepMovs,
+            CopyMethod::NonTemporal2Pages | CopyMethod::NonTemporal4Pages => Self::NonTemporal,
+            CopyMethod::FileRead | CopyMethod::PipeRead | CopyMethod::KernelRead => Self::Read,
+            CopyMethod::FileWrite | CopyMethod::PipeWrite | CopyMethod::KernelWrite => Self::Write,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SlowSite {
+    pub path: Path,
+    pub share: f64,
+    /// The commonest of the slow distances.
+    pub distance: Distance,
+    /// All the slow distances that were seen.
+    #[serde(default)]
+    pub distances: Vec<Window>,
+    /// How many bytes up to move the program's buffer, or down if negative. Absent unless the
+    /// distance is steady.
+    pub move_by: Option<i32>,
+    /// The innermost frame first.
+    pub stack: Vec<Frame>,
+}
+
+impl SlowSite {
+    /// Sites with the same key are one call site, reached from different callers.
+    pub fn call_site(&self) -> (Path, Vec<&Frame>) {
+        call_site(self.path, &self.stack)
+    }
+}
+
+fn call_site(path: Path, stack: &[Frame]) -> (Path, Vec<&Frame>) {
+    match stack.iter().find(|frame| frame.is_own()) {
+        Some(own) => (path, vec![own]),
+        None => (path, stack.iter().take(FRAMES_WITHOUT_OWN).collect()),
+    }
+}
+
+/// A slow place, and what the program's files say of it.
+pub(super) struct NamedPlace {
+    pub(super) slow: SlowPlace,
+    pub(super) path: Path,
+    pub(super) library: Option<CLibrary>,
+    /// Whether the copy is glibc's `memcpy`.
+    pub(super) is_memcpy: bool,
+    /// Given where its call site's distance is steady.
+    pub(super) move_by: Option<i32>,
+    stack: Vec<Frame>,
+}
+
+pub(super) fn name(places: Vec<SlowPlace>, names: &Symbolized, zones: &Zones) -> Vec<NamedPlace> {
+    let mut places: Vec<_> = places.into_iter().map(|slow| NamedPlace::of(slow, names)).collect();
+    let moves = moves(&places, zones);
+    for (place, move_by) in places.iter_mut().zip(moves) {
+        place.move_by = move_by;
+    }
+    places
+}
+
+fn moves(places: &[NamedPlace], zones: &Zones) -> Vec<Option<i32>> {
+    let mut call_sites: HashMap<_, Copies> = HashMap::new();
+    for place in places {
+        call_sites.entry(place.call_site()).or_default().merge(&place.slow.copies);
+    }
+    let moves = places.iter().map(|place| {
+        let steady = steady_distance(&call_sites[&place.call_site()])?;
+        place.slow.slow.contains_key(&steady).then(|| move_from(steady, place.path, zones))
+    });
+    moves.collect()
+}
+
+impl NamedPlace {
+    fn of(slow: SlowPlace, names: &Symbolized) -> Self {
+        let caller = &slow.place.caller;
+        let frames = caller.stack.iter().filter_map(|location| names.frames.get(location));
+        let mut stack: Vec<Frame> = frames.flatten().cloned().collect();
+        stack.dedup_by(|outer, inner| outer == inner && *outer == Frame::default());
+        let library = caller.linkage.and_then(|linkage| names.libraries.get(&linkage)).copied();
+        // glibc's other uses of `rep movs` are the compiler's, and move wider elements.
+        let is_memcpy = slow.place.method.has_vector_loop()
+            && stack.first().is_some_and(|innermost| is_in_glibcs_memcpy(innermost, library));
+        if is_memcpy {
+            // The variant that glibc chose for this CPU has a name only in its debug symbols.
+            stack[0].function = Some("memmove".into());
+        }
+        Self { path: slow.place.method.into(), slow, library, is_memcpy, move_by: None, stack }
+    }
+
+    fn call_site(&self) -> impl Hash + Eq + use<'_> {
+        (self.slow.place.process, call_site(self.path, &self.stack))
+    }
+}
+
+fn is_in_glibcs_memcpy(frame: &Frame, library: Option<CLibrary>) -> bool {
+    match library {
+        Some(CLibrary::Glibc(build)) if build.is_static => {
+            let is_memcpy = |name: &String| name.contains("memmove") || name.contains("memcpy");
+            frame.function.as_ref().is_some_and(is_memcpy)
+        }
+        Some(CLibrary::Glibc(_)) => {
+            let is_libc = |name: &String| name == "libc.so.6" || name.starts_with("libc-2.");
+            frame.object.as_ref().is_some_and(is_libc)
+        }
+        Some(CLibrary::Musl) | None => false,
+    }
+}
+
+fn commonest(times: &BTreeMap<Distance, Duration>) -> Option<(Distance, Duration)> {
+    times.iter().map(|(&distance, &time)| (distance, time)).max_by_key(|&(_, time)| time)
+}
+
+/// To move a buffer that is copied at many distances would only make others of them slow.
+fn steady_distance(copies: &Copies) -> Option<Distance> {
+    let (distance, time) = commonest(&copies.by_distance)?;
+    (copies.ticks >= TICKS_TO_BE_STEADY && time >= copies.cpu.mul_f64(STEADY)).then_some(distance)
+}
+
+fn move_from(distance: Distance, path: Path, zones: &Zones) -> i32 {
+    let mut slow = [zones.windows.as_slice(), &zones.shoulders].concat();
+    slow.push(Window::new(distance, distance));
+    let from = if path == Path::NonTemporal { CLEAR_OF_NON_TEMPORAL } else { distance };
+    let bytes = next_clear(&slow, from).plus(-(distance.index() as i64)).index() as i32;
+    // A write's buffer is the source, so the distance grows as it moves down.
+    if path == Path::Write { -bytes } else { bytes }
+}
+
+/// Places that differ only in their addresses are one site. The heaviest comes first.
+pub(super) fn sites<'a>(
+    places: impl Iterator<Item = &'a NamedPlace>,
+    share_of: impl Fn(Duration) -> f64,
+) -> Vec<SlowSite> {
+    let site = |places: Vec<&NamedPlace>| {
+        let mut times: BTreeMap<Distance, Duration> = BTreeMap::new();
+        for (&distance, &time) in places.iter().flat_map(|place| &place.slow.slow) {
+            *times.entry(distance).or_default() += time;
+        }
+        let heaviest = places.iter().max_by_key(|place| place.slow.cpu())?;
+        Some(SlowSite {
+            path: heaviest.path,
+            share: share_of(times.values().sum()),
+            distance: commonest(&times)?.0,
+            move_by: heaviest.move_by,
+            distances: runs(times.into_keys()),
+            stack: heaviest.stack.clone(),
+        })
+    };
+    let by_stack = groups(places, |&place| (place.path, &place.stack));
+    heaviest_first(by_stack.into_iter().filter_map(site), |site| site.share)
+}
+
+/// Joins ascending distances into runs of adjacent ones.
+fn runs(distances: impl IntoIterator<Item = Distance>) -> Vec<Window> {
+    let mut runs: Vec<Window> = Vec::new();
+    for distance in distances {
+        match runs.last_mut() {
+            Some(run) if run.last().plus(1) == distance => {
+                *run = Window::new(run.first(), distance)
+            }
+            _ => runs.push(Window::new(distance, distance)),
+        }
+    }
+    runs
+}

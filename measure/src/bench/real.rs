@@ -1,0 +1,99 @@
+//! The bench that is this machine.
+
+use std::fs::File;
+use std::io;
+
+use offsetbench_report::{Rate, Size};
+
+use super::arena::Arena;
+use super::case::{Copier, TimedCase};
+use super::taking::Bench;
+use super::worker::{Request, Worker};
+use crate::copy::Instruction;
+use crate::memory::Pages;
+use crate::timer::Timer;
+use crate::{host, sampling};
+
+pub(crate) struct RealBench {
+    largest: Size,
+    has_libc: bool,
+    arena: Option<Arena>,
+    /// The workers take turns, so they can share one pair of buffers.
+    shared_arena: Option<File>,
+    workers: Vec<Worker>,
+}
+
+impl RealBench {
+    pub(crate) fn new(timer: Timer, largest: Size) -> io::Result<Self> {
+        Ok(Self::on(Pages::touched(Arena::bytes_for(largest))?, timer, largest))
+    }
+
+    /// Fills have no source, so that half of the arena gets no memory.
+    pub(crate) fn for_fills(timer: Timer, largest: Size) -> io::Result<Self> {
+        let bytes = Arena::bytes_for(largest);
+        let mut pages = Pages::fresh(bytes)?;
+        pages[bytes / 2..].fill(1);
+        Ok(Self::on(pages, timer, largest))
+    }
+
+    /// Without buffers of its own, for a glibc that is timed only in workers.
+    pub(crate) fn for_workers(largest: Size) -> Self {
+        Self { largest, has_libc: true, arena: None, shared_arena: None, workers: Vec::new() }
+    }
+
+    fn on(pages: Pages, timer: Timer, largest: Size) -> Self {
+        let arena = Arena::new(pages, timer);
+        let has_libc = arena.has_libc();
+        Self { largest, has_libc, arena: Some(arena), shared_arena: None, workers: Vec::new() }
+    }
+}
+
+impl Bench for RealBench {
+    fn largest(&self) -> Size {
+        self.largest
+    }
+
+    fn has_libc(&self) -> bool {
+        self.has_libc
+    }
+
+    fn sample(&mut self, case: &TimedCase, round: usize) -> io::Result<Rate> {
+        match case.copier {
+            Copier::Worker(index) | Copier::WorkerFill(index) => {
+                self.workers[index].ask(&Request::Sample { case: *case, round })
+            }
+            _ => self.arena.as_mut().expect("workers are started last").sample(case, round),
+        }
+    }
+
+    fn sweep(&mut self, copiers: &[Copier], size: Size) -> io::Result<Vec<Vec<Rate>>> {
+        // A message for each sample would take longer than the sweep itself.
+        for &copier in copiers {
+            if let Copier::Worker(index) = copier {
+                return self.workers[index]
+                    .ask(&Request::Sweep { copiers: copiers.to_vec(), size });
+            }
+        }
+        sampling::sweep(copiers, |&copier, distance, round| {
+            self.sample(&TimedCase::new(copier, size, distance), round)
+        })
+    }
+
+    fn start_workers(&mut self, tunables: &[Option<&str>], largest: Size) -> io::Result<()> {
+        self.arena = None;
+        self.workers.clear();
+        let file = match self.shared_arena.take() {
+            Some(file) => file,
+            None => host::memory_file(Arena::bytes_for(self.largest))?,
+        };
+        let file = self.shared_arena.insert(file);
+        for &setting in tunables {
+            self.workers.push(Worker::start(file, largest.min(self.largest), setting)?);
+        }
+        Ok(())
+    }
+
+    fn worker_instruction(&mut self, worker: usize, size: Size) -> io::Result<Instruction> {
+        self.workers[worker].ask(&Request::Trace { size })
+    }
+}

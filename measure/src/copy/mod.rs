@@ -1,0 +1,20 @@
+//! The copy and fill routines under test, behind safe types.
+
+#![allow(unsafe_code)]
+
+mod fill;
+mod interleaved;
+mod isa;
+mod loops;
+pub(super) mod lz;
+mod registers;
+mod routine;
+#[cfg(test)]
+mod tests;
+mod trace;
+
+pub(super) use self::fill::FillFn;
+pub(super) use self::isa::Isa;
+pub(super) use self::registers::CACHE_LINE;
+pub(super) use self::routine::{CopyFn, read_lines};
+pub(super) use self::trace::Instruction;

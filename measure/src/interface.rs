@@ -1,0 +1,53 @@
+//! What goes into a measurement and what comes out.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use offsetbench_report::Report;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Options {
+    /// Names of suites, or `all`. Empty means the default ones.
+    pub suites: Vec<String>,
+    /// Whether to count events during the large read.
+    pub counters: bool,
+    /// The logical CPU to measure.
+    pub cpu: Option<usize>,
+    /// Whether to measure only what the three verdicts on `rep movsb` and their cure need.
+    pub quick: bool,
+    /// A folder with another glibc, to measure in place of the system's.
+    pub libc: Option<PathBuf>,
+}
+
+/// Reported between samples, on the measuring thread.
+#[derive(Clone, Copy, Debug)]
+pub enum Progress<'a> {
+    SuiteBegins {
+        suite: &'a str,
+        cpu: usize,
+    },
+    /// `done` is the finished fraction of the whole run.
+    Step {
+        done: f64,
+        doing: &'a str,
+    },
+}
+
+pub struct Measured {
+    pub report: Report,
+    /// On a chip with unlike cores: which kind was measured, and how to measure the other.
+    pub unlike_cores: Option<String>,
+}
+
+/// An option asks for something that this machine cannot give. The text says what.
+#[derive(Debug)]
+pub struct BadOption(pub String);
+
+impl fmt::Display for BadOption {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for BadOption {}
