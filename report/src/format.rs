@@ -8,6 +8,7 @@ use crate::facts::{CpuFacts, SystemFacts};
 use crate::names::{Routine, Suite, Variant};
 use crate::statistics::undisturbed;
 use crate::text::Text;
+use crate::trial::Trial;
 use crate::tuned::Tuned;
 use crate::units::{Distance, Rate, Size};
 
@@ -38,6 +39,9 @@ pub struct Report {
     /// The tunables under which the `under_tuning` points were measured.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tuning: Option<Tuned>,
+    /// What `offsetbench trial` timed. Other runs have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub trial: Option<Trial>,
 }
 
 impl Report {
@@ -55,6 +59,7 @@ impl Report {
             counters: Vec::new(),
             skipped: Vec::new(),
             tuning: None,
+            trial: None,
         }
     }
 

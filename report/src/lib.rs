@@ -23,6 +23,7 @@ pub mod statistics;
 mod summary;
 mod text;
 mod thresholds;
+pub mod trial;
 mod tuned;
 mod units;
 mod verdict;

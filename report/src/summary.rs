@@ -11,6 +11,7 @@ use crate::render::rounded_slowdown;
 use crate::statistics::hundredths;
 use crate::text::{Text, visible};
 use crate::thresholds::Thresholds;
+use crate::trial::{Trial, TrialSummary};
 use crate::tuned::Tuning;
 use crate::units::Size;
 use crate::verdict::{Shoulder, Verdict, Verdicts};
@@ -28,6 +29,9 @@ pub struct Summary {
     pub advice: AdviceSummary,
     #[serde(default)]
     pub thresholds: Thresholds,
+    /// Only a run of `offsetbench trial` has this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub trial: Option<TrialSummary>,
 }
 
 impl Summary {
@@ -46,6 +50,7 @@ impl From<&Analysis<'_>> for Summary {
             verdicts: Verdicts::from(analysis),
             thresholds: analysis.thresholds.clone(),
             advice: AdviceSummary::of(analysis),
+            trial: analysis.report.trial.as_ref().map(Trial::summary),
         }
     }
 }

@@ -132,6 +132,11 @@ impl Size {
     pub const fn bytes(self) -> usize {
         self.0 as usize
     }
+
+    /// For a narrow table or a command: "2112", "32K", "192M" or "never". It is never rounded.
+    pub fn short(self) -> String {
+        self.to_string().replace("iB", "").replace(" B", "").replace(' ', "")
+    }
 }
 
 /// Exact, never rounded: "64 KiB", but "65535 B". One that [`Size::is_never`] reads "never".
@@ -174,6 +179,11 @@ impl SizeRange {
 
     pub fn contains(self, size: Size) -> bool {
         (self.first()..=self.last()).contains(&size)
+    }
+
+    /// Such as "16K..256K".
+    pub fn short(self) -> String {
+        format!("{}..{}", self.first().short(), self.last().short())
     }
 }
 

@@ -7,6 +7,7 @@ use super::error::{ReportError, invalid};
 use crate::facts::CpuidLeaf;
 use crate::format::{FORMAT, Report};
 use crate::limits;
+use crate::trial::{FEWEST_ROUNDS, Loop, SIZES, Side, Timings, Trial, Tunables};
 use crate::units::{Distance, Rate, Size};
 
 pub(super) fn validate(report: &Report) -> Result<(), ReportError> {
@@ -39,6 +40,60 @@ pub(super) fn validate(report: &Report) -> Result<(), ReportError> {
         entry.check_size(point.size)?;
         entry.check_rates(&point.mb_per_s, 1..=limits::SAMPLES)?;
     }
+    if let Some(trial) = &report.trial {
+        check_sides(trial)?;
+        check_cases(trial)?;
+    }
+    Ok(())
+}
+
+fn check_sides(trial: &Trial) -> Result<(), ReportError> {
+    let function = trial.matchup.function;
+    let mut settings = Vec::new();
+    for (field, side) in [("old", &trial.matchup.old), ("new", &trial.matchup.new)] {
+        match side {
+            Side::Loop { name } if !Loop::all_for(function).contains(name) => {
+                let problem = format!("{side} is no loop for {}", function.name());
+                return Err(invalid(format!("trial.matchup.{field}"), problem));
+            }
+            Side::Libc { tunables: Some(tunables) } => settings.extend(tunables.settings()),
+            _ => {}
+        }
+    }
+    let mut ignored = trial.ignored_tunables.iter().flat_map(Tunables::settings);
+    if ignored.any(|setting| !settings.contains(&setting)) {
+        return Err(invalid("trial.ignored_tunables", "names a tunable that neither side has"));
+    }
+    Ok(())
+}
+
+/// The lists of sizes and distances bound the number of cases, since none may repeat.
+fn check_cases(trial: &Trial) -> Result<(), ReportError> {
+    if trial.timings.is_empty() {
+        return Err(invalid("trial.timings", "a trial needs at least one case"));
+    }
+    let distances = trial.matchup.function.distances();
+    let mut seen = HashSet::new();
+    for (index, Timings { case, calls, rounds }) in trial.timings.iter().enumerate() {
+        let entry = PlaceInList { list: "trial.timings", index };
+        if !SIZES.contains(&case.size) || !distances.contains(&case.distance) {
+            return Err(entry.invalid("case", "has a size or a distance that no trial times"));
+        }
+        if !seen.insert(case) {
+            return Err(entry.invalid("case", "repeats an earlier case"));
+        }
+        if *calls == 0 {
+            return Err(entry.invalid("calls", "must be at least 1"));
+        }
+        if !(FEWEST_ROUNDS..=limits::SAMPLES).contains(&rounds.len()) {
+            let (count, most) = (rounds.len(), limits::SAMPLES);
+            let problem = format!("has {count} entries; it needs {FEWEST_ROUNDS} to {most}");
+            return Err(entry.invalid("rounds", problem));
+        }
+        if rounds.as_flattened().contains(&0) {
+            return Err(entry.invalid("rounds", "a time must be at least 1"));
+        }
+    }
     Ok(())
 }
 
@@ -70,7 +125,7 @@ fn check_cpuid(leaves: &[CpuidLeaf]) -> Result<(), ReportError> {
     Ok(())
 }
 
-/// Where a sweep or a point stands in the report.
+/// Where a sweep, a point or a case stands in the report.
 struct PlaceInList {
     list: &'static str,
     index: usize,

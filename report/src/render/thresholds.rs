@@ -10,11 +10,7 @@ use crate::units::{Size, SizeRange};
 
 /// A threshold for a narrow table: "2112", "32K", "192M" or "never". It is never rounded.
 pub fn short_size(size: Size) -> String {
-    size.to_string().replace("iB", "").replace(" B", "").replace(' ', "")
-}
-
-fn short_range(range: SizeRange) -> String {
-    format!("{}..{}", short_size(range.first()), short_size(range.last()))
+    size.short()
 }
 
 /// Has no rows for a run that measured no crossover.
@@ -29,7 +25,7 @@ pub fn threshold_table(thresholds: &Thresholds) -> Table {
         vec![
             Cell::text(kind.key()),
             or_dash(threshold.current.map(short_size)),
-            or_dash(threshold.measured.map(short_range)),
+            or_dash(threshold.measured.map(SizeRange::short)),
             Cell::text(advice),
             times(threshold.window_gain.or(threshold.gain)),
             times(threshold.loss),
@@ -64,7 +60,7 @@ pub fn threshold_notes(thresholds: &Thresholds) -> Vec<String> {
     }
     let with_all_cores: Vec<_> = (thresholds.iter())
         .filter_map(|(kind, threshold)| {
-            Some(format!("{} for {}", short_range(threshold.all_cores?), kind.key()))
+            Some(format!("{} for {}", threshold.all_cores?.short(), kind.key()))
         })
         .collect();
     if !with_all_cores.is_empty() {

@@ -2,6 +2,7 @@
 
 #![allow(dead_code, reason = "each test program uses a part")]
 
+use offsetbench_report::trial::{Call, Case};
 use offsetbench_report::{Rate, Report};
 use serde_json::{Value, json};
 
@@ -106,6 +107,22 @@ impl Run {
             object => object[key] = value.into(),
         }
         self
+    }
+
+    /// Adds a trial of `memcpy` from 16 to 64 MiB, between sides given as a report writes them.
+    /// OLD copies at 10 GB/s, and `ratio` gives NEW's speed over that.
+    pub(crate) fn with_trial(self, [old, new]: [Value; 2], ratio: impl Fn(Case) -> f64) -> Self {
+        let timings = |case: Case| {
+            let ns = case.size.0 as f64 / 10.0;
+            let round = |jitter: f64| [ns as u64, (ns * jitter / ratio(case)) as u64];
+            let rounds = [0.998, 1.0, 1.002].map(round).repeat(5);
+            json!({"case": case, "calls": 1, "rounds": rounds})
+        };
+        let call = Call::one_page();
+        let cases = call.matchup.function.cases(call.sizes);
+        let timings: Vec<_> = cases.into_iter().map(timings).collect();
+        let matchup = json!({"function": "memcpy", "old": old, "new": new});
+        self.with("/trial", json!({"matchup": matchup, "timings": timings}))
     }
 
     pub(crate) fn under(self, hypervisor: &[u8; 12]) -> Self {

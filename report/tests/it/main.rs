@@ -12,6 +12,7 @@ mod shoulders;
 mod sweeps;
 mod tables;
 mod thresholds;
+mod trials;
 mod verdicts;
 mod wording;
 
