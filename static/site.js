@@ -1,4 +1,5 @@
 // The pages are complete without this. It adds copy buttons and a quicker read-out on charts.
+// Snapshots load it too, with the markup of the day on which they were made.
 
 /**
  * @param {HTMLButtonElement} button

@@ -12,6 +12,7 @@ mod derive;
 mod document;
 mod import;
 mod lookup;
+mod old_snapshots;
 mod packing;
 mod products;
 mod serve;

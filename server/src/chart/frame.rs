@@ -1,20 +1,16 @@
 //! What every chart shares: its width, and how it writes text and numbers.
 
-use serde::{Deserialize, Serialize};
-
 pub(super) const WIDTH: f64 = 440.0;
 /// Of an average character at the largest font size that the style sheet uses.
 const CHARACTER_WIDTH: f64 = 6.9;
 
-/// Snapshots store it for ever: a field may be added with a default, but none may change or go.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct Chart {
     /// Its file name, without `.svg`.
     pub(crate) name: String,
     pub(crate) title: String,
     pub(crate) svg: String,
     /// Who is behind it, and what it must be read with.
-    #[serde(default)]
     pub(crate) notes: Vec<String>,
 }
 

@@ -12,11 +12,9 @@ mod thresholds;
 mod words;
 
 pub(crate) use self::cohorts::{
-    BuildLists, Known, Position, Standings, offset_table, suite_slug, what_is_known,
+    BuildLists, Known, Position, Standings, offset_table, what_is_known,
 };
 pub(crate) use self::export::{Provenance, sheet, with_site};
-pub(crate) use self::model::{Block, Document, Grid, GridRow, Section, Span, released};
+pub(crate) use self::model::{Block, Document, Grid, GridRow, Span};
 pub(crate) use self::run::{OtherRun, RunContext};
-pub(crate) use self::words::{
-    Statement, allocator_marks, capitalised, counted, family_title, paragraph, what_it_added,
-};
+pub(crate) use self::words::{Statement, capitalised, counted, family_title, what_it_added};

@@ -16,6 +16,7 @@ use super::merging::Merging;
 use super::upkeep;
 use crate::config::{Config, patience};
 use crate::db::Db;
+use crate::old_snapshots;
 use crate::web::{self, App, limits};
 use crate::withdrawal::{Keeper, RecordFolder, log_moderation};
 
@@ -30,6 +31,7 @@ pub(crate) async fn serve(db: Db, folder: &RecordFolder, config: Config) -> Resu
     let merging = Merging::start(db.clone(), keeper.clone(), config.reference_runs).await?;
     let app = App::start(db, keeper, config, address).await?;
     tokio::spawn(merging.go_on());
+    old_snapshots::migrate(app.db.clone(), app.public_url.to_string()).await;
     upkeep::start(&app);
     serve_metrics(&app).await?;
     warn_if_anonymous(&app);

@@ -43,6 +43,8 @@ pub(super) enum Format {
     Csv,
     Chart(String),
     Benchtest,
+    /// A snapshot's own style sheet.
+    Style,
 }
 
 impl Format {
@@ -59,6 +61,7 @@ impl Format {
     pub(super) fn of_file(file: &str) -> Option<Self> {
         match file {
             "benchtest.json" => Some(Self::Benchtest),
+            "style.css" => Some(Self::Style),
             _ => file.strip_suffix(".svg").map(|name| Self::Chart(name.into())),
         }
     }
@@ -81,6 +84,7 @@ impl Location {
             Format::Chart(_) if self.path == OVERVIEW => ".svg".into(),
             Format::Chart(name) => format!("/{name}.svg"),
             Format::Benchtest => "/benchtest.json".into(),
+            Format::Style => "/style.css".into(),
         };
         format!(
             "{}{suffix}{}{}",

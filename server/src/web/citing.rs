@@ -13,15 +13,16 @@ use super::address::View;
 use super::app::App;
 use super::client::Client;
 use super::error::Problem;
+use super::pages::{Citable, Frozen};
 use super::{surveys, views};
-use crate::cohort::{Subject, Survey};
+use crate::cohort::{Index, Subject, Survey};
 use crate::db::NewSnapshot;
 use crate::document::{Document, sheet};
-use crate::packing::pack;
-use crate::snapshot;
+
+/// A snapshot's page lists this many of its runs. The API lists all.
+const LISTED_RUNS: usize = 200;
 
 /// What a reader saw. The Cite button sends it back, so that nothing else is frozen in their name.
-#[derive(PartialEq)]
 pub(super) struct Shown {
     fingerprint: String,
     last_run: Option<Uuid>,
@@ -40,11 +41,13 @@ pub(super) enum Citation {
 impl Shown {
     /// `document` is made from `survey`.
     pub(super) fn of(survey: &Survey, document: &Document) -> Self {
-        Self::of_json(survey, &snapshot::encode(document, &sheet(survey, document)))
-    }
-
-    fn of_json(survey: &Survey, json: &[u8]) -> Self {
-        Self { fingerprint: short_hex(&Sha256::digest(json)), last_run: survey.last_run }
+        let mut hash = Sha256::new().chain_update(document.to_text());
+        hash.update(sheet(survey, document).to_csv());
+        for chart in document.charts() {
+            hash.update(&chart.svg);
+            chart.notes.iter().for_each(|note| hash.update(note));
+        }
+        Self { fingerprint: short_hex(&hash.finalize()), last_run: survey.last_run }
     }
 
     /// `None` when the form had no such field.
@@ -89,19 +92,33 @@ pub(super) async fn freeze(
     let stale_before = today().saturating_sub(1.day());
     let (cited, last_run) = (subject.clone(), shown.as_ref().and_then(|shown| shown.last_run));
     let live = View::from(cited.clone()).location().to_string();
-    let (plan, runs) =
-        app.catalog.read(move |index| cited.plan_citation(index, last_run, stale_before)).await;
+    let plan = move |index: &Index| {
+        let (plan, runs) = cited.plan_citation(index, last_run, stale_before);
+        let numbers = runs.iter().filter_map(|&id| index.find(id)).map(|run| run.seq).collect();
+        (plan, runs, numbers)
+    };
+    let (plan, mut runs, run_numbers) = app.catalog.read(plan).await;
     let survey = surveys::with_curves(app, plan).await?;
 
-    let encode = move || {
+    let site = app.public_url.clone();
+    let finish = move || {
         let document = Document::of_survey(&survey);
-        let json = snapshot::encode(&document, &sheet(&survey, &document));
-        let is_as_shown = shown.is_none_or(|shown| shown == Shown::of_json(&survey, &json));
-        is_as_shown.then(|| new_snapshot(live, &json, runs))
+        let fingerprint = Shown::of(&survey, &document).fingerprint;
+        if shown.is_some_and(|shown| shown.fingerprint != fingerprint) {
+            return None;
+        }
+        let (id, date, run_count) =
+            (id_of(&live, &fingerprint, &runs), today().to_string(), runs.len());
+        runs.truncate(LISTED_RUNS);
+        let frozen =
+            Frozen { date: date.clone(), live: live.clone(), id: id.clone(), runs, run_count };
+        let (location, sheet) = (View::Snapshot(id.clone()).location(), sheet(&survey, &document));
+        let files = Citable::files_of_snapshot(site, location, document, sheet, frozen).pack();
+        Some(NewSnapshot { id, path: live, taken_on: date, files, run_numbers })
     };
-    let Some(new) = app.compute(encode).await else { return Ok(Citation::Changed(subject)) };
+    let Some(new) = app.compute(finish).await else { return Ok(Citation::Changed(subject)) };
     let is_new = app.db.store_snapshot(&new).await?;
-    if app.db.snapshot(&new.id).await?.is_err() {
+    if app.db.snapshot_files(&new.id).await?.is_err() {
         let detail = "the operator has hidden the snapshot of exactly these figures";
         return Err(Problem::new(StatusCode::CONFLICT, detail));
     }
@@ -109,13 +126,10 @@ pub(super) async fn freeze(
 }
 
 /// The same page from the same runs always gets the same id.
-fn new_snapshot(path: String, json: &[u8], runs: Vec<Uuid>) -> NewSnapshot {
-    let version = snapshot::VERSION;
-    let mut hash = Sha256::new().chain_update(format!("{version} {path}\n")).chain_update(json);
-    for run in &runs {
-        hash.update(run);
-    }
-    NewSnapshot { id: short_hex(&hash.finalize()), version, path, figures: pack(json), runs }
+fn id_of(path: &str, fingerprint: &str, runs: &[Uuid]) -> String {
+    let mut hash = Sha256::new().chain_update(format!("{path}\n{fingerprint}\n"));
+    runs.iter().for_each(|run| hash.update(run));
+    short_hex(&hash.finalize())
 }
 
 fn short_hex(hash: &[u8]) -> String {

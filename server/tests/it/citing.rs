@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::builder::{RAPHAEL, Run, VERMEER_B0, real_sweep};
-use crate::harness::{Reply, Site};
+use crate::harness::{Reply, Site, eventually};
 use crate::summaries::csv_rows;
 
 /// Presses the Cite button of a page that was loaded earlier.
@@ -87,7 +87,7 @@ fn figures_that_cannot_be_frozen_as_shown_are_shown_again_first() {
 #[test]
 fn a_snapshot_lists_its_runs_and_the_operator_finds_it_by_any_of_them() {
     let (site, run, elsewhere) = (Site::start(), Run::affected(VERMEER_B0), Run::clean(RAPHAEL));
-    site.upload(&run, 1, 1);
+    let token = site.upload(&run, 1, 1);
     site.upload(&elsewhere, 2, 2);
     let (zen_3, zen_4) = (site.freeze("/families/zen-3"), site.freeze("/families/zen-4"));
     assert_eq!(site.get(&zen_3).links(".ids a"), [format!("/runs/{}", run.id())]);
@@ -103,6 +103,13 @@ fn a_snapshot_lists_its_runs_and_the_operator_finds_it_by_any_of_them() {
     }
     site.admin(&["hide", "snapshot", &id(&zen_3), "--reason", "test"]).ends(true, "hidden");
     site.admin(&["snapshots", run.id()]).ends(true, "/families/zen-3 (hidden)");
+    site.admin(&["restore", "snapshot", &id(&zen_3), "--reason", "test"]).ends(true, "");
+    site.delete(run.id(), &token).is(204);
+    site.admin(&["snapshots", run.id()]).ends(true, &id(&zen_3));
+    let runs = eventually("it is restored", || {
+        Some(site.get(&format!("/api/v1{zen_3}"))).filter(|reply| reply.status == 200)
+    });
+    assert_eq!(runs.json()["runs"], json!([run.id()]));
     site.admin(&["snapshots", "7"]).ends(false, "not a run's id");
 }
 

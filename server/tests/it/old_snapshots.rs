@@ -1,63 +1,130 @@
 //! Snapshots say for ever what they said in the release that made them.
 //!
-//! Those releases made the fixtures from synthetic and real runs, and gave the text and the CSV beside
-//! each. Never regenerate them.
+//! The fixtures were made from synthetic and real runs. `snapshots-served` has rows of each format, with
+//! every file that version 0.1 served for them. Never regenerate any of them.
 
+use std::collections::BTreeMap;
 use std::fs;
 
-use crate::harness::Site;
+use serde::Deserialize;
+use serde_json::json;
 
-#[test]
-fn a_snapshot_of_the_first_release_keeps_every_word_and_figure() {
-    let site = Site::start();
-    for (id, name) in ["cpus", "libc", "amd-19-01-1"].into_iter().enumerate() {
-        let fixture = |suffix| {
-            let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/snapshots-1");
-            fs::read(format!("{folder}/{name}.{suffix}")).unwrap()
-        };
-        site.sql(&format!(
-            "INSERT INTO snapshots (id, version, path, figures) VALUES ('{id}', 1, '/cpus', '\\x{}')",
-            hex::encode(fixture("json.zst"))
-        ));
-        let reply = site.get(&format!("/snapshots/{id}.txt")).is(200);
-        let (text, _link) = reply.text().split_once("Snapshot of").unwrap();
-        assert_eq!(text, String::from_utf8(fixture("txt")).unwrap());
-        assert!(site.get(&format!("/snapshots/{id}.csv")).body == fixture("csv"), "{name}");
-    }
-    // Today's rules would call this build exposed, by its worst stepping.
-    let rows = site.get("/snapshots/1").select(".matrix tbody tr");
-    assert!(rows.last().unwrap().starts_with("glibc 2.35-0ubuntu3.8 mixed 23.8x 2 of 5 machines"));
-    assert!(site.get("/api/v1/snapshots/1").json()["runs"].is_null());
+use crate::harness::{Reply, Site, eventually};
+
+const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures");
+/// The address of the site that served the fixtures.
+const SERVED_AT: &str = "https://offsetbench.example.org";
+
+#[derive(Deserialize)]
+struct Fixture {
+    id: String,
+    version: u32,
+    path: String,
+    taken_on: String,
+    runs: Option<Vec<String>>,
+    figures: String,
+    /// By what follows the snapshot's address, such as `.txt`.
+    served: BTreeMap<String, String>,
 }
 
-/// Beside each is also the HTML of its sections, up to the text for a mail.
+fn unpacked(file: &str) -> String {
+    let packed = fs::read(format!("{FIXTURES}/{file}")).unwrap();
+    String::from_utf8(zstd::decode_all(&packed[..]).unwrap()).unwrap()
+}
+
+fn fixtures(format: u32) -> BTreeMap<String, Fixture> {
+    serde_json::from_str(&unpacked(&format!("snapshots-served/format-{format}.json.zst"))).unwrap()
+}
+
+/// Stores it as an older replica or a restored backup would.
+fn store(site: &Site, fixture: &Fixture) {
+    let Fixture { id, version, path, taken_on, .. } = fixture;
+    let figures = hex::encode(zstd::bulk::compress(fixture.figures.as_bytes(), 1).unwrap());
+    let runs =
+        fixture.runs.as_ref().map_or("NULL".into(), |ids| format!("'{{{}}}'", ids.join(",")));
+    let script = site.folder.path().join("snapshot.sql");
+    let insert = format!(
+        "INSERT INTO snapshots (id, version, path, taken_on, figures, runs)
+         VALUES ('{id}', {version}, '{path}', '{taken_on}', '\\x{figures}', {runs})"
+    );
+    fs::write(&script, insert).unwrap();
+    site.sql(&format!("\\i {}", script.display()));
+}
+
+fn once_converted(site: &Site, path: &str) -> Reply {
+    eventually(path, || Some(site.get(path)).filter(|reply| reply.status != 503)).is(200)
+}
+
+fn between<'a>(html: &'a str, start: &str, end: &str) -> &'a str {
+    html.split_once(start).unwrap().1.split_once(end).unwrap().0.trim()
+}
+
 #[test]
-fn a_snapshot_of_format_2_keeps_every_word_figure_and_chart() {
-    let site = Site::start();
-    for (id, name) in ["zen-3", "libc"].into_iter().enumerate() {
-        let fixture = |suffix| {
-            let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/snapshots-2");
-            zstd::decode_all(&fs::read(format!("{folder}/{name}.{suffix}.zst")).unwrap()[..])
-                .unwrap()
-        };
-        let script = site.folder.path().join("snapshot.sql");
-        let figures = hex::encode(zstd::bulk::compress(&fixture("json"), 1).unwrap());
-        let insert = format!(
-            "INSERT INTO snapshots (id, version, path, figures, taken_on) VALUES ('{id}', 2, '/cpus', '\\x{figures}', '2026-12-29')"
-        );
-        fs::write(&script, insert).unwrap();
-        site.sql(&format!("\\i {}", script.display()));
+fn every_format_keeps_its_page_and_each_byte_of_its_text_csv_and_charts() {
+    let site = Site::start_with(&["--public-url", SERVED_AT]);
+    let all: Vec<_> = (1..=3).flat_map(fixtures).collect();
+    all.iter().for_each(|(_, fixture)| store(&site, fixture));
+    for (name, fixture) in &all {
+        let path = format!("/snapshots/{}", fixture.id);
+        for (suffix, expected) in &fixture.served {
+            let reply = once_converted(&site, &format!("{path}{suffix}"));
+            if !suffix.is_empty() {
+                assert!(reply.text() == expected, "{name}{suffix} of format {}", fixture.version);
+                continue;
+            }
+            for (start, end) in [(r#"<main id="main">"#, "</main>"), ("<title>", "og:site_name")] {
+                let is_same = between(reply.text(), start, end) == between(expected, start, end);
+                assert!(is_same, "{start} of {name} of format {}", fixture.version);
+            }
+            assert_eq!(reply.links("[rel=stylesheet]"), [format!("{path}/style.css")]);
+        }
+        site.get(&format!("{path}/style.css")).is(200).has(".matrix");
+        assert_eq!(site.get(&format!("/api/v1{path}")).json()["runs"], json!(fixture.runs));
+    }
+}
+
+/// These files were saved by the releases that made the snapshots.
+#[test]
+fn version_0_1_served_formats_1_and_2_as_they_were_first_served() {
+    let (first, second) = (fixtures(1), fixtures(2));
+    for name in ["cpus", "libc", "amd-19-01-1"] {
+        let read = |suffix| fs::read_to_string(format!("{FIXTURES}/snapshots-1/{name}{suffix}"));
+        assert!(first[name].figures == unpacked(&format!("snapshots-1/{name}.json.zst")));
+        assert!(first[name].served[".txt"].starts_with(&read(".txt").unwrap()), "{name}");
+        assert!(first[name].served[".csv"] == read(".csv").unwrap(), "{name}");
+    }
+    for (name, Fixture { id, figures, served, taken_on, .. }) in &second {
+        let expected = |suffix| unpacked(&format!("snapshots-2/{name}{suffix}.zst"));
         let served = |suffix: &str| {
-            let reply = site.get(&format!("/snapshots/{id}{suffix}")).is(200);
-            reply
-                .text()
-                .replace(&site.url, "SITE")
-                .replace(&format!("/snapshots/{id}"), "/SNAPSHOT")
+            let file = served[suffix].replace(SERVED_AT, "SITE").replace(taken_on, "2026-12-29");
+            file.replace(&format!("/snapshots/{id}"), "/SNAPSHOT")
         };
-        let expected = |suffix| String::from_utf8(fixture(suffix)).unwrap();
-        assert!(served(".txt").starts_with(&expected("txt")), "{name}");
-        assert!(served(".csv") == expected("csv"), "{name}");
+        assert!(*figures == expected(".json"));
+        assert!(served(".txt").starts_with(&expected(".txt")), "{name}");
+        assert!(served(".csv") == expected(".csv"), "{name}");
         let words = |html: &str| html.split_whitespace().collect::<String>();
-        assert!(words(&served("")).contains(&words(&expected("html"))), "{name}");
+        assert!(words(&served("")).contains(&words(&expected(".html"))), "{name}");
+    }
+}
+
+#[test]
+fn a_damaged_snapshot_spoils_only_itself_and_links_follow_a_site_that_moves() {
+    let mut site = Site::start_with(&["--public-url", SERVED_AT]);
+    site.sql("INSERT INTO snapshots (id, version, path, figures) VALUES ('0bad', 3, '/cpus', 'x')");
+    let overview = &fixtures(3)["overview"];
+    store(&site, overview);
+    let (old, new) =
+        (format!("/snapshots/{}", overview.id), site.post("/snapshots", "path=/overview"));
+    once_converted(&site, &old);
+    site.get("/snapshots/0bad").is(503);
+    eventually("it is logged", || site.log().contains(r#""snapshot":"0bad""#).then_some(()));
+
+    site.kill();
+    site.restart();
+    for path in [&old, new.header("location")] {
+        for suffix in ["", ".txt", ".csv", "/overview.svg"] {
+            let file = site.get(&format!("{path}{suffix}")).has(&format!("{}{path}", site.url));
+            assert!(!file.text().contains(SERVED_AT), "{path}{suffix}");
+        }
     }
 }

@@ -14,6 +14,5 @@ mod windows;
 pub(crate) use self::builds::BuildLists;
 pub(crate) use self::known::{Known, what_is_known};
 pub(crate) use self::news::{Position, Standings};
-pub(crate) use self::suites::suite_slug;
 pub(super) use self::verdicts::{row_remarks, verdict_grid};
 pub(crate) use self::windows::offset_table;

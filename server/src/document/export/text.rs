@@ -42,8 +42,6 @@ fn block_text(block: &Block, lay_out: fn(&Table) -> String) -> Vec<String> {
         Block::Folded(title, table) => vec![paragraph(&format!("{title}:")) + &lay_out(table)],
         Block::Charts(_) | Block::Caption(_) => Vec::new(),
         Block::Grid(grid) => grid.for_mail(),
-        Block::Thresholds(table) => table.mail.clone(),
-        Block::Cohorts(table) => table.mail.clone(),
         Block::Meaning(meaning) => {
             vec![paragraph(&format!("{} {}", meaning.headline, meaning.text))]
         }

@@ -4,15 +4,13 @@ use offsetbench_report::Verdicts;
 use offsetbench_report::render::{Meaning, Table};
 
 use super::grid::Grid;
-use super::released::{CohortTable, ThresholdTable};
 use crate::chart::Chart;
 
 pub(crate) struct Document {
     pub(crate) title: String,
     pub(crate) subtitle: String,
     pub(crate) sections: Vec<Section>,
-    /// Text for a mailing list that is not laid out from the sections: a snapshot's, or a commit
-    /// message.
+    /// Text for a mailing list that is not laid out from the sections, such as a commit message.
     pub(in crate::document) frozen_text: Option<String>,
 }
 
@@ -38,8 +36,6 @@ pub(crate) enum Block {
     Folded(String, Table),
     Charts(Vec<Chart>),
     Grid(Grid),
-    Cohorts(CohortTable),
-    Thresholds(ThresholdTable),
     Meaning(Meaning),
     Verdicts(Box<Verdicts>),
     Facts(Vec<(&'static str, String)>),
@@ -88,11 +84,15 @@ impl Document {
         blocks.find_map(|block| if let Block::Grid(grid) = block { Some(grid) } else { None })
     }
 
-    pub(crate) fn chart(&self, name: &str) -> Option<&Chart> {
-        self.blocks().find_map(|block| match block {
-            Block::Charts(charts) => charts.iter().find(|chart| chart.name == name),
-            _ => None,
+    pub(crate) fn charts(&self) -> impl Iterator<Item = &Chart> {
+        self.blocks().flat_map(|block| match block {
+            Block::Charts(charts) => charts.as_slice(),
+            _ => &[],
         })
+    }
+
+    pub(crate) fn chart(&self, name: &str) -> Option<&Chart> {
+        self.charts().find(|chart| chart.name == name)
     }
 }
 

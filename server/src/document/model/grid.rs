@@ -1,11 +1,9 @@
 //! A table that can be scanned. A cell is a mark, a word and a figure; the rest opens beneath its row.
 
-use serde::{Deserialize, Serialize};
-
 use super::span::Span;
 use crate::document::words::{Statement, listed};
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct Grid {
     /// What the rows differ by.
     pub(crate) heading: String,
@@ -18,7 +16,7 @@ pub(crate) struct Grid {
     pub(crate) legend: String,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct GridRow {
     /// The heading that it stands under, such as its family.
     pub(crate) group: Option<Span>,

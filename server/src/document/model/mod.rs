@@ -1,9 +1,7 @@
-//! What a document is made of. Snapshots store the types that derive `Serialize` for ever: a field
-//! may be added with a default, but none may change its meaning or go.
+//! What a document is made of.
 
 mod blocks;
 mod grid;
-pub(crate) mod released;
 mod span;
 
 pub(super) use self::blocks::PageLink;

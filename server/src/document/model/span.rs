@@ -14,13 +14,6 @@ pub(crate) enum Span {
 }
 
 impl Span {
-    pub(crate) fn linked(text: impl ToString, href: Option<String>) -> Self {
-        match href {
-            Some(href) => Self::Link { text: text.to_string(), href },
-            None => Self::Text(text.to_string()),
-        }
-    }
-
     pub(crate) fn text(&self) -> &str {
         match self {
             Self::Text(text) | Self::Unbroken(text) | Self::Link { text, .. } => text,

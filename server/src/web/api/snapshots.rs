@@ -82,11 +82,8 @@ pub(super) async fn one(
     let answer = app.cached(format!("snapshot {id}"), move |app| async move {
         let found =
             app.db.snapshot_runs(&id).await?.map_err(|why| Problem::absent("snapshot", why))?;
-        let snapshot = SnapshotOrigin {
-            path: found.path,
-            taken_on: found.taken_on.to_string(),
-            runs: found.runs,
-        };
+        let snapshot =
+            SnapshotOrigin { path: found.path, taken_on: found.taken_on, runs: found.runs };
         Ok(app.compute(move || Rendered::json(&snapshot)).await)
     });
     Ok(answer.await?.respond(&headers, Lifetime::Settled))

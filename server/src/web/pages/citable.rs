@@ -1,11 +1,13 @@
 //! What the pages of cohorts, runs and snapshots share: one document, in several formats.
 
 use askama::Template;
-use offsetbench_report::render::ascii;
+use offsetbench_report::render::{Table, ascii};
 
 use super::controls::{Controls, Frozen};
+use super::fixed::STYLE;
 use crate::config::PublicUrl;
 use crate::document::{Block, Document, Provenance, with_site};
+use crate::snapshot::{self, Files};
 use crate::web::address::{Format, Location};
 use crate::web::citing::today;
 use crate::web::error::{Problem, quoted};
@@ -13,7 +15,7 @@ use crate::web::rendered::{CSV, HTML, Rendered, SVG, TEXT};
 
 #[derive(Template)]
 #[template(path = "citable.html")]
-pub(super) struct Citable {
+pub(in crate::web) struct Citable {
     pub(super) site: PublicUrl,
     pub(super) location: Location,
     pub(super) document: Document,
@@ -38,10 +40,32 @@ impl Citable {
                 )),
                 None => Err(Problem::not_found(format!("this page has no chart {}", quoted(name)))),
             },
+            Format::Style => Err(Problem::no_such_address()),
             Format::Benchtest => {
                 Err(Problem::not_found("only a run with a size ladder has benchtest JSON"))
             }
         }
+    }
+
+    pub(in crate::web) fn files_of_snapshot(
+        site: PublicUrl,
+        location: Location,
+        document: Document,
+        sheet: Table,
+        frozen: Frozen,
+    ) -> Files {
+        let mut files = Files::new(&site.to_string());
+        let controls = Controls { frozen: Some(frozen), ..Controls::default() };
+        let page = Self { site, location, document, controls };
+        files.add(snapshot::PAGE, page.to_string());
+        files.add(snapshot::STYLE, STYLE.into());
+        files.add(snapshot::TEXT, page.text());
+        files.add(snapshot::CSV, page.source().csv_of(sheet));
+        for chart in page.document.charts() {
+            let Provenance { title, date, address } = page.source();
+            files.add(&format!("{}.svg", chart.name), chart.to_file(&[title, date, address]));
+        }
+        files
     }
 
     fn source(&self) -> Provenance {

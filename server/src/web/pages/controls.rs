@@ -45,14 +45,14 @@ pub(super) struct CiteButton {
 }
 
 /// What a snapshot says about itself.
-pub(super) struct Frozen {
-    pub(super) date: String,
+pub(in crate::web) struct Frozen {
+    pub(in crate::web) date: String,
     /// The path of the page that it was taken from.
-    pub(super) live: String,
-    pub(super) id: String,
+    pub(in crate::web) live: String,
+    pub(in crate::web) id: String,
     /// The first of the runs behind it.
-    pub(super) runs: Vec<Uuid>,
-    pub(super) run_count: usize,
+    pub(in crate::web) runs: Vec<Uuid>,
+    pub(in crate::web) run_count: usize,
 }
 
 /// A link in a row of links.

@@ -14,7 +14,7 @@ use crate::config::PublicUrl;
 use crate::web::app::App;
 use crate::web::rendered::{HTML, Lifetime, Rendered, SVG, TEXT};
 
-const STYLE: &str = include_str!("../../../../static/site.css");
+pub(super) const STYLE: &str = include_str!("../../../../static/site.css");
 const SCRIPT: &str = include_str!("../../../../static/site.js");
 /// Each split of each page is another rendering, and the dump is gigabytes.
 const ROBOTS: &str = "User-agent: *\nAllow: /feed.atom\nAllow: /static/\nDisallow: /*?\nDisallow: /data/\nDisallow: /download/\n";

@@ -22,7 +22,9 @@ mod run_list;
 mod sitemap;
 mod snapshot;
 
+pub(super) use self::citable::Citable;
 pub(super) use self::cite::cite;
+pub(super) use self::controls::Frozen;
 pub(super) use self::feed::feed;
 pub(super) use self::fix::fix;
 pub(super) use self::fixed::{assets_version, fixed};

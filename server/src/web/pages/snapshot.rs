@@ -1,37 +1,27 @@
 //! `/snapshots/{id}`.
 
-use super::citable::Citable;
-use super::controls::{Controls, Frozen};
-use crate::packing::unpack;
-use crate::snapshot::{self, OpenError, Opened};
-use crate::web::address::{Format, View};
+use crate::snapshot::{self, Files};
+use crate::web::address::Format;
 use crate::web::app::App;
 use crate::web::error::Problem;
-use crate::web::rendered::Rendered;
+use crate::web::rendered::{CSV, HTML, Rendered, SVG, TEXT};
 
 pub(super) async fn render(app: &App, id: String, format: Format) -> Result<Rendered, Problem> {
-    let stored = app.db.snapshot(&id).await?.map_err(|why| Problem::absent("snapshot", why))?;
-    let (site, location) = (app.public_url.clone(), View::Snapshot(id.clone()).location());
+    let (name, content_type) = match format {
+        Format::Html => (snapshot::PAGE.into(), HTML),
+        Format::Style => (snapshot::STYLE.into(), "text/css; charset=utf-8"),
+        Format::Text => (snapshot::TEXT.into(), TEXT),
+        Format::Csv => (snapshot::CSV.into(), CSV),
+        Format::Chart(name) => (format!("{name}.svg"), SVG),
+        Format::Benchtest => return Err(Problem::no_such_address()),
+    };
+    let stored = app.db.snapshot_files(&id).await?;
+    let stored = stored.map_err(|why| Problem::absent("snapshot", why))?;
+    let packed = stored.ok_or_else(|| Problem::unavailable("this snapshot is being upgraded"))?;
+    let site = app.public_url.to_string();
     let render = move || {
-        let json = unpack(&stored.figures).map_err(Problem::internal)?;
-        let Opened { document, sheet } = snapshot::open(stored.version, &json).map_err(problem)?;
-        let frozen = Frozen {
-            date: stored.taken_on.to_string(),
-            live: stored.path,
-            id,
-            runs: stored.first_runs,
-            run_count: stored.run_count,
-        };
-        let controls = Controls { frozen: Some(frozen), ..Controls::default() };
-        Citable { site, location, document, controls }
-            .in_format(&format, |source, _| sheet.into_csv(source))
+        let file = Files::unpack(&packed).map_err(Problem::internal)?.get(&name, &site);
+        Ok(Rendered::new(content_type, file.ok_or_else(Problem::no_such_address)?))
     };
     app.compute(render).await
-}
-
-fn problem(error: OpenError) -> Problem {
-    match error {
-        OpenError::TooNew => Problem::unavailable(&error.to_string()),
-        OpenError::Unreadable(_) => Problem::internal(error),
-    }
 }

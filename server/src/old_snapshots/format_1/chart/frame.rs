@@ -1,0 +1,36 @@
+//! What every chart shares: its width, and how it writes text and numbers.
+
+pub(super) const WIDTH: f64 = 440.0;
+/// Of an average character at the largest font size that the style sheet uses.
+const CHARACTER_WIDTH: f64 = 6.9;
+
+/// An estimate, since the reader's browser chooses the font.
+pub(super) fn text_width(text: &str) -> f64 {
+    text.chars().count() as f64 * CHARACTER_WIDTH
+}
+
+/// Cuts `text` to `width` pixels, and marks the cut.
+pub(super) fn shortened(text: &str, width: f64) -> String {
+    let most = (width / CHARACTER_WIDTH) as usize;
+    if text.chars().count() <= most {
+        text.into()
+    } else {
+        text.chars().take(most - 1).chain(['…']).collect()
+    }
+}
+
+/// About three significant digits.
+pub(in crate::old_snapshots) fn figure(value: f64) -> String {
+    let decimals = match value {
+        100.0.. | 0.0 => 0,
+        10.0.. => 1,
+        0.1.. => 2,
+        _ => 3,
+    };
+    format!("{value:.decimals$}")
+}
+
+/// Tenths of a pixel are enough.
+pub(super) fn snap(pixels: f64) -> f64 {
+    (pixels * 10.0).round() / 10.0
+}
