@@ -5,8 +5,8 @@ use std::io::{Write, stdout};
 use anyhow::{Context, Result};
 
 use super::snapshots::snapshots;
-use crate::db::Db;
-use crate::withdrawal::{Action, Hideable, Keeper};
+use crate::db::{Action, Db, Hideable};
+use crate::withdrawal::Keeper;
 
 pub(crate) async fn moderate(
     db: &Db,

@@ -19,6 +19,7 @@ pub(crate) async fn reanalyze(db: &Db) -> Result<()> {
                 Ok(derived) => changed += u64::from(db.update_derived(stored.id, &derived).await?),
                 Err(error) => {
                     unreadable += 1;
+                    db.note_unreadable(stored.id, &error).await?;
                     writeln!(stderr(), "run {} is left as it was: {error:#}", stored.id)?;
                 }
             }

@@ -40,6 +40,9 @@ fn row(run: &RecentRun, index: &Index) -> [String; 6] {
     if run.hidden {
         oddities.push("hidden".to_owned());
     }
+    if run.is_unreadable {
+        oddities.push("its stored report is unreadable".to_owned());
+    }
     oddities.extend(run.exclusion.iter().map(|why| format!("not counted: {why}")));
     oddities.extend(run.copy_of.map(|original| format!("a copy of {original}")));
     let (slug, brand) = match serde_json::from_str::<Summary>(&run.summary) {

@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 use offsetbench_report::Report;
 use tokio::time::sleep;
-use tracing::{error, info, warn};
+use tracing::{info, warn};
 use uuid::Uuid;
 
 use crate::db::{Db, DbError, StoredReport};
@@ -43,7 +43,7 @@ pub(crate) async fn keep_current(db: Db, cores: Arc<Cores>) {
 }
 
 /// Gives the number of runs brought up to date. A run whose report itself cannot be read keeps what
-/// it has, and goes into `broken` so that it is logged only once.
+/// it has, and goes into `broken` so that it is tried only once.
 async fn one_pass(db: &Db, cores: &Cores, broken: &mut HashSet<Uuid>) -> Result<u64, DbError> {
     if !db.has_stale_runs().await? {
         return Ok(0);
@@ -64,7 +64,7 @@ async fn one_pass(db: &Db, cores: &Cores, broken: &mut HashSet<Uuid>) -> Result<
                     renewed += 1;
                 }
                 Err(cause) => {
-                    error!(run = %id, %cause, "a stored report is unreadable");
+                    db.note_unreadable(id, &cause).await?;
                     broken.insert(id);
                 }
             }

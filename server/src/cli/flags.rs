@@ -8,8 +8,8 @@ use clap::{Args, Parser, Subcommand};
 use ipnet::IpNet;
 
 use crate::config::{Config, Contact, Operator, OperatorName, PublicUrl, WebAddress, patience};
+use crate::db::Hideable;
 use crate::import::SourceName;
-use crate::withdrawal::Hideable;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -72,23 +72,23 @@ pub(super) enum ServerCommand {
         /// - is standard output
         file: PathBuf,
     },
-    /// Put a backup in the database's place, and bring back what was withdrawn since
+    /// Put a backup in the database's place, and withdraw again what was withdrawn since
     Recover {
         /// - is standard input
         backup: PathBuf,
-        /// On a new host: all the old ones' records of withdrawals, or their logs
-        #[arg(value_name = "RECORD|LOG")]
+        /// On a new host: a copy of the old one's record of withdrawals, or of its folder
+        #[arg(value_name = "RECORD")]
         records: Vec<PathBuf>,
         /// Go ahead although the database is in use
         #[arg(long)]
         replace: bool,
     },
-    /// Bring withdrawals back from records or logs, and open a restored site
+    /// Open a restored site with a copy of its record of withdrawals
     Reapply {
-        /// All that there are, from every replica [default: standard input]
-        #[arg(value_name = "RECORD|LOG")]
+        /// The record, or its folder [default: standard input]
+        #[arg(value_name = "RECORD")]
         records: Vec<PathBuf>,
-        /// There are none: open the site, though what was withdrawn since the backup may return
+        /// There is no copy: open the site, though what was withdrawn since the backup returns
         #[arg(long, conflicts_with = "records")]
         lost: bool,
     },

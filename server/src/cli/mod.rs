@@ -3,18 +3,18 @@
 mod flags;
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result, bail};
 use clap::Parser;
 
 use self::flags::{Moderate, ServerCli, ServerCommand, StorageFlags};
 use crate::cluster::{Access, Database, default_data_dir};
 use crate::config::{Config, patience};
-use crate::db::Db;
-use crate::withdrawal::{Action, Keeper, RecordFolder};
+use crate::db::{self, Action, Db};
+use crate::withdrawal::{Keeper, holds_a_record};
 use crate::{admin, serve};
 
 pub(crate) fn execute() -> ExitCode {
@@ -26,8 +26,10 @@ pub(crate) fn execute() -> ExitCode {
 fn run(ServerCli { command, storage, serve }: ServerCli) -> Result<()> {
     let command = command.unwrap_or(ServerCommand::Serve);
     patience::establish(Duration::from_secs(serve.patience));
+    let config = Config::from(serve);
     let access = match command {
         ServerCommand::Serve => {
+            config.check_proxy()?;
             serve::start_logging();
             Access::Serve
         }
@@ -35,54 +37,74 @@ fn run(ServerCli { command, storage, serve }: ServerCli) -> Result<()> {
         _ => Access::Attach,
     };
     // Declared before the runtime, so that a private cluster stops last.
-    let (database, folder) = storage.open(access)?;
+    let (database, withdrawals) = storage.open(access)?;
     let runtime = tokio::runtime::Runtime::new()?;
-    runtime.block_on(run_command(command, &database, &folder, serve.into()))
+    runtime.block_on(run_command(command, &database, &withdrawals, config))
 }
 
 async fn run_command(
     command: ServerCommand,
     database: &Database,
-    folder: &RecordFolder,
+    withdrawals: &Path,
     config: Config,
 ) -> Result<()> {
+    if matches!(command, ServerCommand::Serve | ServerCommand::Import { .. }) {
+        check_for_lost_site(database, withdrawals).await?;
+    }
     let migrated = || Db::open(database.options());
-    let with_withdrawals_back = async || {
+    let open_site = async || {
         let db = migrated().await?;
-        Keeper::open_existing(&db, folder).await?.merge().await?.ensure_done()?;
+        db.ping().await?;
         anyhow::Ok(db)
     };
     let moderate = async |action, Moderate { kind, id, reason }| {
         let db = migrated().await?;
-        let keeper = Keeper::open(&db, folder, admin::warn).await?;
-        keeper.merge().await?.ensure_done()?;
+        let keeper = Keeper::open(&db, withdrawals).await?;
+        keeper.merge(None).await?;
         admin::moderate(&db, &keeper, action, kind, &id, &reason).await
     };
     match command {
-        ServerCommand::Serve => serve::serve(migrated().await?, folder, config).await,
+        ServerCommand::Serve => serve::serve(migrated().await?, withdrawals, config).await,
         ServerCommand::Hide(what) => moderate(Action::Hide, what).await,
         ServerCommand::Restore(what) => moderate(Action::Restore, what).await,
         ServerCommand::Snapshots { run } => admin::snapshots_of(&migrated().await?, &run).await,
-        ServerCommand::Recent { count } => {
-            admin::recent(&with_withdrawals_back().await?, count).await
-        }
-        ServerCommand::Reanalyze => admin::reanalyze(&with_withdrawals_back().await?).await,
+        ServerCommand::Recent { count } => admin::recent(&open_site().await?, count).await,
+        ServerCommand::Reanalyze => admin::reanalyze(&open_site().await?).await,
         ServerCommand::Import { source, files } => {
-            admin::import(&with_withdrawals_back().await?, source, &files).await
+            admin::import(&open_site().await?, source, &files).await
         }
         ServerCommand::Backup { file } => admin::backup(database, &file).await,
         ServerCommand::Recover { backup, records, replace } => {
-            let recovery = admin::Recovery { backup, withdrawals: records, may_replace: replace };
-            admin::recover(database, folder, &recovery).await
+            let recovery = admin::Recovery { backup, records, may_replace: replace };
+            admin::recover(database, withdrawals, &recovery).await
         }
         ServerCommand::Reapply { mut records, lost } => {
             if records.is_empty() && !lost {
                 records.push("-".into());
             }
-            let keeper = Keeper::open(&migrated().await?, folder, admin::warn).await?;
-            admin::reapply(&keeper, &records).await
+            admin::reapply(&Keeper::open(&migrated().await?, withdrawals).await?, &records).await
         }
     }
+}
+
+/// A record of withdrawals beside a blank database suggests that a site has lost its data. A new
+/// site in its place would answer every cited link with 404.
+async fn check_for_lost_site(database: &Database, withdrawals: &Path) -> Result<()> {
+    if !holds_a_record(withdrawals) || !db::is_blank(database.options()).await? {
+        return Ok(());
+    }
+    let folder = withdrawals.display();
+    match database {
+        Database::Private(_) => bail!(
+            "{folder} holds a site's record of withdrawals, but the database is missing. To bring \
+             that site back, `recover` a backup. To start a new site, move that folder aside"
+        ),
+        // Several external databases share the default folder, so this may be no loss at all.
+        Database::External { .. } => tracing::warn!(
+            "starting a new site in an empty database, though {folder} holds the record of another"
+        ),
+    }
+    Ok(())
 }
 
 /// `PGOPTIONS` and its kin are meant for some other database. sqlx reads them all the same, and has
@@ -99,25 +121,25 @@ fn forget_libpq_variables() {
 }
 
 impl StorageFlags {
-    fn open(self, access: Access) -> Result<(Database, RecordFolder)> {
+    /// Gives the database, and the folder for the record of withdrawals.
+    fn open(self, access: Access) -> Result<(Database, PathBuf)> {
         let Self { database_url, data_dir, withdrawals } = self;
+        let withdrawals_in = |data_dir: Result<PathBuf>| match withdrawals {
+            Some(folder) => Ok(folder),
+            None => data_dir.map(|data_dir| data_dir.join("withdrawals")),
+        };
         // The usual `DATABASE_URL` counts only when nothing more specific was given.
         let usual = || std::env::var("DATABASE_URL").ok().filter(|_| data_dir.is_none());
-        let (database, usual_folder) = match database_url.or_else(usual) {
-            Some(url) if !url.is_empty() => {
-                // systemd sets this to the one folder that the unit lets the server write to.
-                let of_service = std::env::var_os("STATE_DIRECTORY").map(PathBuf::from);
-                let data_dir = of_service.map_or_else(default_data_dir, Ok);
-                let folder = data_dir.map(|data_dir| data_dir.join("withdrawals"));
-                (Database::external(url)?, RecordFolder::IfUsable(folder))
-            }
-            _ => {
-                forget_libpq_variables();
-                let data_dir = data_dir.map_or_else(default_data_dir, Ok)?;
-                let folder = RecordFolder::Required(data_dir.join("withdrawals"));
-                (Database::private(data_dir, access)?, folder)
-            }
-        };
-        Ok((database, withdrawals.map_or(usual_folder, RecordFolder::Required)))
+        if let Some(url) = database_url.or_else(usual).filter(|url| !url.is_empty()) {
+            // systemd sets this to the one folder that the unit lets the server write to.
+            let of_service = std::env::var_os("STATE_DIRECTORY").map(PathBuf::from);
+            let data_dir = of_service.or_else(default_data_dir);
+            let folder = withdrawals_in(data_dir.context("HOME is not set; pass --withdrawals"))?;
+            return Ok((Database::external(url)?, folder));
+        }
+        forget_libpq_variables();
+        let data_dir = data_dir.or_else(default_data_dir);
+        let data_dir = data_dir.context("HOME is not set; pass --data-dir")?;
+        Ok((Database::private(data_dir.clone(), access)?, withdrawals_in(Ok(data_dir))?))
     }
 }

@@ -1,13 +1,12 @@
 //! The database that the flags name, for this process and for PostgreSQL's own programs.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
 use sqlx::postgres::PgConnectOptions;
 
-use super::installation::find_tool;
-use super::{Access, Cluster};
+use super::{Access, Cluster, if_damaged};
 
 pub(crate) enum Database {
     External { url: String, options: Box<PgConnectOptions> },
@@ -34,9 +33,9 @@ impl Database {
         }
     }
 
-    /// `pg_dump` or `pg_restore`, aimed at this database, whose PostgreSQL has that `major` version.
-    pub(crate) fn tool(&self, program: &str, major: u32) -> Result<Command> {
-        let mut tool = Command::new(find_tool(program, major)?);
+    /// One of PostgreSQL's own programs, aimed at this database.
+    pub(crate) fn command(&self, program: &Path) -> Command {
+        let mut tool = Command::new(program);
         let (address, password) = match self {
             Self::External { url, .. } => without_password(url),
             Self::Private(cluster) => (cluster.address_for_tools(), None),
@@ -44,7 +43,15 @@ impl Database {
         // Any user can read a process's arguments, but not its environment.
         tool.envs(password.map(|password| ("PGPASSWORD", password)));
         tool.args(["--no-password", "--dbname", &address]);
-        Ok(tool)
+        tool
+    }
+
+    /// Adds what to do if the private cluster is the cause of `error`.
+    pub(crate) fn with_advice(&self, error: anyhow::Error) -> anyhow::Error {
+        match self {
+            Self::External { .. } => error,
+            Self::Private(cluster) => if_damaged(error, &cluster.home),
+        }
     }
 }
 

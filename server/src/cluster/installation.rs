@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 
 /// The first with `xid8` and `gen_random_uuid`.
 const OLDEST: u32 = 13;
@@ -46,30 +46,14 @@ impl Installation {
     }
 }
 
-/// The oldest `pg_dump` or `pg_restore` that can talk to that version. A newer one may write what
-/// the older PostgreSQL cannot read.
-pub(super) fn find_tool(program: &str, major: u32) -> Result<PathBuf> {
-    let mut newer = Vec::new();
-    for tool in folders().into_iter().map(|folder| folder.join(program)) {
-        match major_version(&tool) {
-            Some(own) if own == major => return Ok(tool),
-            Some(own) if own > major => newer.push((own, tool)),
-            _ => {}
-        }
-    }
-    newer.into_iter().min().map(|(_, tool)| tool).with_context(|| {
-        format!("`{program}` of PostgreSQL {major} or later is not installed; the package is postgresql-client")
-    })
-}
-
-fn major_version(program: &Path) -> Option<u32> {
+pub(super) fn major_version(program: &Path) -> Option<u32> {
     let output = Command::new(program).arg("--version").output().ok()?;
     // "postgres (PostgreSQL) 15.18 (Debian ...)"
     let version = str::from_utf8(&output.stdout).ok()?.split(' ').nth(2)?;
     version.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
 }
 
-fn folders() -> Vec<PathBuf> {
+pub(super) fn folders() -> Vec<PathBuf> {
     let mut folders = Vec::new();
     // Debian; then the PostgreSQL project's RPMs, SUSE and Alpine.
     for (parent, prefix) in [

@@ -11,13 +11,14 @@ mod database;
 mod installation;
 mod process;
 mod socket;
+pub(crate) mod tools;
 
 use std::fs::{self, DirBuilder, File, TryLockError};
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::DirBuilderExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use sqlx::postgres::PgConnectOptions;
 
 pub(crate) use self::database::Database;
@@ -40,6 +41,7 @@ pub(crate) struct Cluster {
     _supervisor: Option<Supervisor>,
     _lock: File,
     folder: File,
+    home: PathBuf,
 }
 
 impl Cluster {
@@ -63,7 +65,8 @@ impl Cluster {
                 let version = fs::read_to_string(home.join("data/PG_VERSION")).ok();
                 let installation =
                     Installation::find(version.as_deref().map(str::trim), &data_dir)?;
-                Some(Supervisor::start(Postgres::new(installation, home, folder.try_clone()?)?)?)
+                let postgres = Postgres::new(installation, home.clone(), folder.try_clone()?)?;
+                Some(Supervisor::start(postgres).map_err(|error| if_damaged(error, &home))?)
             }
             Err(TryLockError::WouldBlock) if access != Access::Serve => None,
             Err(TryLockError::WouldBlock) => {
@@ -73,7 +76,7 @@ impl Cluster {
             }
             Err(TryLockError::Error(error)) => return Err(error).with_context(unusable),
         };
-        Ok(Self { _supervisor: supervisor, _lock: lock, folder })
+        Ok(Self { _supervisor: supervisor, _lock: lock, folder, home })
     }
 
     pub(crate) fn connect_options(&self) -> PgConnectOptions {
@@ -94,12 +97,20 @@ impl Cluster {
     }
 }
 
-pub(crate) fn default_data_dir() -> Result<PathBuf> {
+fn if_damaged(error: anyhow::Error, home: &Path) -> anyhow::Error {
+    anyhow!(
+        "{error:#}\nIf the cluster is damaged, stop the server, move {} aside, and `recover` a \
+         backup. Leave the folder of withdrawals where it is",
+        home.display()
+    )
+}
+
+pub(crate) fn default_data_dir() -> Option<PathBuf> {
     if rustix::process::geteuid().is_root() {
-        return Ok("/var/lib/offsetbench".into());
+        return Some("/var/lib/offsetbench".into());
     }
     let xdg =
         std::env::var_os("XDG_DATA_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
     let base = xdg.or_else(|| Some(std::env::home_dir()?.join(".local/share")));
-    Ok(base.context("HOME is not set; pass --data-dir")?.join("offsetbench-server"))
+    Some(base?.join("offsetbench-server"))
 }

@@ -8,6 +8,7 @@ mod site;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
+use anyhow::{Result, ensure};
 use ipnet::IpNet;
 
 pub(crate) use self::operator::{Contact, Operator, OperatorName, WebAddress};
@@ -32,4 +33,19 @@ pub(crate) struct Config {
     pub(crate) metrics_listen: Option<SocketAddr>,
     /// Whether to import the project's own runs.
     pub(crate) reference_runs: bool,
+}
+
+impl Config {
+    /// A public site that listens on loopback must be behind a proxy.
+    pub(crate) fn check_proxy(&self) -> Result<()> {
+        let is_public = self.public_url.as_ref().is_some_and(|url| !url.is_loopback());
+        let address = self.listen.ip();
+        ensure!(
+            !(is_public && address.is_loopback() && self.trusted_proxies.is_empty()),
+            "this public site listens on loopback, so its visitors arrive through a proxy and would \
+             all count as one network with one vote. Have the proxy send X-Forwarded-For, and pass \
+             --trusted-proxy {address}"
+        );
+        Ok(())
+    }
 }

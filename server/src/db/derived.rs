@@ -58,6 +58,21 @@ impl Db {
         Ok(())
     }
 
+    /// For a row that is damaged. It is logged the first time only, and `recent` shows it until it
+    /// has been derived again.
+    pub(crate) async fn note_unreadable(&self, id: Uuid, cause: &anyhow::Error) -> Result<()> {
+        let noting = sqlx::query!(
+            "UPDATE runs SET is_unreadable = true, rules = 0
+             WHERE id = $1 AND NOT is_unreadable AND rules <= $2",
+            id,
+            RULES
+        );
+        if noting.execute(&self.pool).await?.rows_affected() > 0 {
+            tracing::error!(run = %id, cause = format!("{cause:#}"), "a stored report is unreadable");
+        }
+        Ok(())
+    }
+
     /// Whether anything but the version changed. The results of newer rules are kept.
     pub(crate) async fn update_derived(&self, id: Uuid, derived: &Derived) -> Result<bool> {
         let Derived { machine, summary, facets, digest, exclusion } = derived;
@@ -83,7 +98,7 @@ impl Db {
         if stored.differs || stored.rules < RULES {
             sqlx::query!(
                 "UPDATE runs SET exclusion = $2, summary = $3::text::json, facets = $4::text::json,
-                                 digest = $5, rules = $6
+                                 digest = $5, rules = $6, is_unreadable = false
                  WHERE id = $1 AND rules <= $6",
                 id,
                 exclusion.as_deref(),

@@ -16,7 +16,9 @@ const PASSING_STATES: [&str; 7] = ["08", "25006", "40", "53", "57", "42703", "42
 pub(crate) enum DbError {
     #[error("the database is unavailable: {0}")]
     Unavailable(String),
-    #[error("the database was restored, and its withdrawals are not back yet")]
+    #[error(
+        "the database was restored, and stays closed until a server or `reapply` has its record"
+    )]
     Closed,
     #[error("a query failed: {0}")]
     Failed(String),

@@ -1,5 +1,6 @@
 //! All the SQL.
 
+mod backups;
 mod changes;
 mod changes_of_standing;
 mod copies;
@@ -17,19 +18,22 @@ mod recent;
 mod run_numbers;
 mod snapshots;
 mod summaries;
+mod withdrawals;
 mod withdrawing;
 mod writing;
 
+pub(crate) use self::backups::{Surroundings, own_names, prepare_schema, surroundings};
 pub(crate) use self::changes::{Changes, LogPosition};
 pub(crate) use self::changes_of_standing::{FeedEntry, NewFeedEntry};
 pub(crate) use self::derived::StoredReport;
 pub(crate) use self::error::DbError;
 pub(crate) use self::history::LinkedRun;
-pub(crate) use self::opening::{DbState, KnownRecord};
-pub(crate) use self::pool::{Db, is_blank, major_version};
+pub(crate) use self::opening::DbState;
+pub(crate) use self::pool::{Db, is_blank};
 pub(crate) use self::reading::{Absent, PublicRun, StoredSummary};
 pub(crate) use self::recent::RecentRun;
 pub(crate) use self::snapshots::{NewSnapshot, OldSnapshot};
 pub(crate) use self::summaries::SummarisedRun;
+pub(crate) use self::withdrawals::{Action, Hideable, Moderation, Withdrawals};
 pub(crate) use self::withdrawing::Applied;
 pub(crate) use self::writing::{NewRun, Sender, Stored};

@@ -1,38 +1,12 @@
 //! Hides and restores runs, machines, networks and snapshots.
 
-use std::io;
-
 use uuid::Uuid;
 
 use super::deleting::forget_empty_machines;
 use super::error::{Result, parse_stored};
 use super::locks::Tx;
-use super::pool::Db;
+use super::withdrawals::{Action, Hideable, Moderation};
 use super::withdrawing::Withdrawing;
-use crate::withdrawal::{Action, Hideable, Moderation};
-
-impl Db {
-    /// Hands each hide and restore that no server has logged yet to `log`. If that fails, or the
-    /// server dies halfway, they come again.
-    pub(crate) async fn pass_on_moderation(
-        &self,
-        log: impl Fn(Moderation) -> io::Result<()>,
-    ) -> Result<()> {
-        let mut tx = self.pool.begin().await?;
-        let unlogged = sqlx::query!(
-            r#"UPDATE moderation_log SET logged = true WHERE NOT logged
-               RETURNING action AS "action: Action", kind AS "kind: Hideable", target,
-                         to_json(at) #>> '{}' AS "at!""#
-        );
-        for row in unlogged.fetch_all(&mut *tx).await? {
-            let (action, kind, at) = (row.action, row.kind, parse_stored(&row.at)?);
-            if log(Moderation { action, kind, id: row.target, at, fingerprint: None }).is_err() {
-                return Ok(());
-            }
-        }
-        Ok(tx.commit().await?)
-    }
-}
 
 impl Withdrawing {
     /// What it takes to hide or restore the thing that `name` names, its own id first; empty if
@@ -91,16 +65,13 @@ pub(super) async fn apply(tx: &mut Tx, moderation: &Moderation, reason: &str) ->
     let Moderation { action, kind, id, at, fingerprint } = moderation;
     sqlx::query!(
         "INSERT INTO moderation_log (at, action, kind, target, reason, fingerprint)
-         VALUES ($1::text::timestamptz, $2, $3, $4, $5, coalesce($6,
-                 (SELECT fingerprint_of(key_hash, slug, core_kind, platform) FROM machines
-                  WHERE $2 = 'hide' AND $3 = 'machine' AND public_id = $7)))",
+         VALUES ($1::text::timestamptz, $2, $3, $4, $5, $6)",
         at.to_string(),
         *action as Action,
         *kind as Hideable,
         id,
         reason,
-        fingerprint.as_deref(),
-        id.parse::<Uuid>().ok()
+        fingerprint.as_deref()
     )
     .execute(&mut **tx)
     .await?;

@@ -3,12 +3,14 @@
 use std::time::Duration;
 
 use anyhow::{Context, bail};
-use sqlx::migrate::MigrateError;
+use sqlx::migrate::{MigrateError, Migrator};
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::{ConnectOptions, PgConnection, PgPool};
 
 use super::error::{DbError, Result, in_time};
 use crate::visitor::secrets::NetworkSecret;
+
+pub(super) static MIGRATOR: Migrator = sqlx::migrate!("../migrations");
 
 const CONNECTIONS: u32 = 20;
 /// After this long without a connection, a request gets 503.
@@ -25,7 +27,7 @@ impl Db {
     /// Connects, and brings the schema up to date.
     pub(crate) async fn open(options: PgConnectOptions) -> anyhow::Result<Self> {
         let mut connection = connect(options.clone()).await?;
-        match sqlx::migrate!("../migrations").run(&mut connection).await {
+        match MIGRATOR.run(&mut connection).await {
             Err(MigrateError::VersionMissing(version)) => bail!(
                 "the database's schema (migration {version}) is newer than this server. It was left \
                  untouched. Run the newer server again, or restore a backup from before the upgrade"
@@ -75,19 +77,13 @@ impl Db {
     }
 }
 
-/// Of PostgreSQL itself. The schema is left as it is.
-pub(crate) async fn major_version(options: PgConnectOptions) -> anyhow::Result<u32> {
-    let version = connect(options).await?.server_version_num();
-    Ok(version.context("PostgreSQL does not tell its version")? / 10_000)
-}
-
 /// Whether no server has ever used this database.
 pub(crate) async fn is_blank(options: PgConnectOptions) -> anyhow::Result<bool> {
     let is_blank = sqlx::query_scalar!(r#"SELECT to_regclass('runs') IS NULL AS "is_blank!""#);
     Ok(is_blank.fetch_one(&mut connect(options).await?).await?)
 }
 
-async fn connect(options: PgConnectOptions) -> anyhow::Result<PgConnection> {
+pub(super) async fn connect(options: PgConnectOptions) -> anyhow::Result<PgConnection> {
     let (options, mut attempt) = (adjusted(options), 1);
     loop {
         let connected = tokio::time::timeout(2 * CONNECT_TIME, options.connect()).await;

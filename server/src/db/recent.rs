@@ -11,6 +11,7 @@ pub(crate) struct RecentRun {
     /// All that are stored, this one included.
     pub(crate) runs_from_network: i64,
     pub(crate) hidden: bool,
+    pub(crate) is_unreadable: bool,
     pub(crate) exclusion: Option<String>,
     pub(crate) copy_of: Option<Uuid>,
     /// JSON.
@@ -18,18 +19,19 @@ pub(crate) struct RecentRun {
 }
 
 impl Db {
-    /// The last upload first.
+    /// The last upload first. Runs that were found damaged are added, however old they are.
     pub(crate) async fn recent_runs(&self, count: u32) -> Result<Vec<RecentRun>> {
         let runs = sqlx::query_as!(
             RecentRun,
             r#"WITH recent AS (
-                 SELECT r.id, r.seq, r.uploaded_on, r.exclusion, r.figures_hash, r.summary, m.network
-                 FROM runs r JOIN machines m ON m.id = r.machine_id ORDER BY r.seq DESC LIMIT $1),
+                 SELECT r.id, r.seq, r.uploaded_on, r.exclusion, r.figures_hash, r.summary, r.is_unreadable, m.network
+                 FROM runs r JOIN machines m ON m.id = r.machine_id
+                 WHERE r.is_unreadable OR r.seq IN (SELECT seq FROM runs ORDER BY seq DESC LIMIT $1)),
                senders AS (
                  SELECT m.network, count(*) AS runs FROM runs r JOIN machines m ON m.id = r.machine_id
                  WHERE m.network IN (SELECT network FROM recent) GROUP BY m.network)
                SELECT r.id, to_char(r.uploaded_on, 'YYYY-MM-DD') AS "uploaded_on!",
-                      senders.runs AS "runs_from_network!", r.exclusion, r.summary::text AS "summary!",
+                      senders.runs AS "runs_from_network!", r.is_unreadable, r.exclusion, r.summary::text AS "summary!",
                       NOT EXISTS (SELECT FROM listed_runs WHERE id = r.id) AS "hidden!",
                       (SELECT id FROM listed_runs original
                        WHERE original.figures_hash = r.figures_hash AND original.seq < r.seq

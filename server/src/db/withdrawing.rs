@@ -5,8 +5,8 @@ use uuid::Uuid;
 use super::error::{Result, parse_stored};
 use super::locks::Tx;
 use super::pool::Db;
+use super::withdrawals::{Action, Hideable, Moderation, Withdrawals};
 use super::{copies, deleting, moderation};
-use crate::withdrawal::{Action, Hideable, Moderation, Withdrawals};
 
 /// No other writer is at work while it lasts.
 pub(crate) struct Withdrawing {
@@ -50,7 +50,7 @@ impl Withdrawing {
 
     /// Each moderation must be later than the stored ones of its subject, which need not be stored.
     pub(crate) async fn apply(&mut self, new: &Withdrawals, reason: &str) -> Result<Applied> {
-        // Hides come first: a log names a machine only by its id, which goes with its last run.
+        // Hides come first, because a machine that is not hidden goes with its last run.
         let mut moderated_runs = Vec::new();
         for one in new.moderations() {
             moderated_runs.extend(moderation::apply(&mut self.tx, one, reason).await?);

@@ -5,6 +5,7 @@ use offsetbench_report::limits::REPORT_BYTES;
 use offsetbench_report::{Report, ReportError};
 use uuid::Uuid;
 
+use super::copies;
 use super::error::Result;
 use super::pool::Db;
 use crate::derive::{Derived, RULES, figures_hash};
@@ -117,6 +118,35 @@ impl Db {
         .await?;
         tx.commit().await?;
         Ok(Stored::New)
+    }
+
+    /// A machine keeps its first network, unless that was one of `proxies`: it then uploaded before
+    /// the proxy was trusted, and now takes its `own`. It does not leave a hidden network.
+    pub(crate) async fn leave_proxys_network(
+        &self,
+        run: Uuid,
+        proxies: &[Network],
+        own: Network,
+    ) -> Result<()> {
+        let others = proxies.iter().filter(|network| **network != own);
+        let proxies = Vec::from_iter(others.map(|network| network.0));
+        let misplaced = sqlx::query_scalar!(
+            "SELECT m.id FROM machines m JOIN runs r ON r.machine_id = m.id
+             WHERE r.id = $1 AND m.network = ANY($2) AND m.network NOT IN (SELECT network FROM hidden_networks)",
+            run,
+            &proxies
+        );
+        let Some(machine) = misplaced.fetch_optional(&self.pool).await? else { return Ok(()) };
+        let mut tx = self.begin_alone().await?;
+        let runs = sqlx::query_scalar!(
+            "WITH moved AS (UPDATE machines SET network = $2 WHERE id = $1 AND network IS NOT NULL)
+             SELECT id FROM runs WHERE machine_id = $1",
+            machine,
+            own.0
+        );
+        let runs = runs.fetch_all(&mut *tx).await?;
+        copies::listing_changed(&mut tx, &runs).await?;
+        Ok(tx.commit().await?)
     }
 
     /// For a run that its owner has sent again, now knowing that it will be linked.

@@ -1,6 +1,7 @@
 //! Accepts connections until told to stop, then lets the requests in flight finish.
 
 use std::net::SocketAddr;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -18,16 +19,16 @@ use crate::config::{Config, patience};
 use crate::db::Db;
 use crate::old_snapshots;
 use crate::web::{self, App, limits};
-use crate::withdrawal::{Keeper, RecordFolder, log_moderation};
+use crate::withdrawal::Keeper;
 
-pub(crate) async fn serve(db: Db, folder: &RecordFolder, config: Config) -> Result<()> {
+pub(crate) async fn serve(db: Db, withdrawals: &Path, config: Config) -> Result<()> {
     let files = getrlimit(Resource::Nofile).maximum;
     setrlimit(Resource::Nofile, Rlimit { current: files, maximum: files }).ok();
     let (mut terminate, mut interrupt) =
         (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     let listener = bind(config.listen).await?;
     let address = listener.local_addr()?;
-    let keeper = Keeper::open(&db, folder, |warning| warn!("{warning}")).await?;
+    let keeper = Keeper::open(&db, withdrawals).await?;
     let merging = Merging::start(db.clone(), keeper.clone(), config.reference_runs).await?;
     let app = App::start(db, keeper, config, address).await?;
     tokio::spawn(merging.go_on());
@@ -55,8 +56,6 @@ pub(crate) async fn serve(db: Db, folder: &RecordFolder, config: Config) -> Resu
     drop(listener);
     info!("finishing the requests in flight");
     timeout(patience::for_body() + limits::ANSWER_TIME, connections.close()).await.ok();
-    // A hide made in the last second must reach the log too.
-    timeout(Duration::from_secs(2), app.db.pass_on_moderation(log_moderation)).await.ok();
     Ok(())
 }
 

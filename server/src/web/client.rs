@@ -1,6 +1,6 @@
 //! Who is asking. The address stays in this module: only keyed hashes of its network leave.
 
-use std::net::{IpAddr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -13,7 +13,11 @@ use super::app::App;
 use super::error::Problem;
 use crate::visitor::secrets::{Credential, Network};
 
-pub(super) struct Client(IpAddr);
+pub(super) struct Client {
+    origin: IpAddr,
+    /// The other end of the connection. It differs from the origin if it is a trusted proxy.
+    peer: IpAddr,
+}
 
 impl Client {
     pub(super) fn of(request: &Request, app: &App) -> Self {
@@ -29,11 +33,17 @@ impl Client {
                  with one vote"
             );
         }
-        Self(app.proxies.origin(peer.ip(), headers))
+        Self { origin: app.proxies.origin(peer.ip(), headers), peer: peer.ip() }
     }
 
     pub(super) fn network(&self, app: &App) -> Network {
-        app.secret.voter(self.0)
+        app.secret.voter(self.origin)
+    }
+
+    /// The networks that this client would have been taken for while its proxy was not trusted.
+    pub(super) fn networks_of_proxy(&self, app: &App) -> [Network; 3] {
+        let addresses = [self.peer, Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()];
+        addresses.map(|address| app.secret.voter(address))
     }
 
     /// Counts one of `actions` against this network's hour.
@@ -42,7 +52,7 @@ impl Client {
         if limit == 0 {
             return Ok(());
         }
-        let bucket = app.secret.network(actions, self.0);
+        let bucket = app.secret.network(actions, self.origin);
         let Some(seconds) = app.db.spend(bucket, limit, Timestamp::now()).await? else {
             return Ok(());
         };

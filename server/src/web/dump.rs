@@ -1,7 +1,7 @@
 //! `/data/runs.jsonl.gz`: every listed run, made as fast as its reader takes it.
 
 use std::collections::VecDeque;
-use std::io::{BufWriter, Write};
+use std::io::Write;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -45,6 +45,8 @@ struct Dump {
     /// Fetched and not yet written. Empty only at the end.
     waiting: VecDeque<PublicRun>,
     last_written: i64,
+    /// Left out of the last piece.
+    unreadable: Vec<(Uuid, anyhow::Error)>,
     _place: Charge,
 }
 
@@ -59,13 +61,14 @@ pub(super) async fn stream(
         // Before the headers, so that with the database down the answer is a 503.
         waiting: app.db.runs_after(0).await?.into(),
         last_written: 0,
+        unreadable: Vec::new(),
     };
     // An error breaks the connection, so a part never passes for the whole.
     let pieces = stream::try_unfold(Some(dump), move |dump| next_piece(app.clone(), network, dump))
         .inspect_err(|error| tracing::warn!(%error, "a dump was cut short"));
     let headers = [
         (header::CONTENT_TYPE, "application/gzip"),
-        (header::CACHE_CONTROL, "public, max-age=0, s-maxage=600"),
+        (header::CACHE_CONTROL, "public, max-age=0, s-maxage=60"),
     ];
     Ok((headers, Body::from_stream(pieces)))
 }
@@ -83,6 +86,9 @@ async fn next_piece(
     // A body is sent after its request has ended, so the network has to be named again.
     let write = app.compute(move || dump.write_piece().map(|()| dump));
     let mut dump = cores::on_behalf_of(network, write).await?;
+    for (id, cause) in std::mem::take(&mut dump.unreadable) {
+        app.db.note_unreadable(id, &cause).await?;
+    }
     if dump.waiting.is_empty() {
         dump.waiting = app.db.runs_after(dump.last_written).await?.into();
     }
@@ -91,28 +97,35 @@ async fn next_piece(
 
 impl Dump {
     fn write_piece(&mut self) -> Result<()> {
-        // serde writes a few bytes at a time, which the compressor is slow at.
-        let mut out = BufWriter::new(&mut self.gzip);
         let mut written = 0;
         while written < PIECE_BYTES
             && let Some(run) = self.waiting.pop_front()
         {
-            let report = unpack_report(&run.report)?;
-            let line = DumpLine {
-                id: run.id,
-                machine: run.machine,
-                uploaded_on: &run.uploaded_on,
-                source: run.source.as_deref(),
-                counted: run.exclusion.is_none(),
-                not_counted_because: run.exclusion.as_deref(),
-                summary: serde_json::from_str(&run.summary)?,
-                report: serde_json::from_slice(&report)?,
-            };
-            serde_json::to_writer(&mut out, &line)?;
-            out.write_all(b"\n")?;
-            written += report.len();
             self.last_written = run.seq;
+            match line_of(&run) {
+                Ok(line) => {
+                    self.gzip.write_all(&line)?;
+                    written += line.len();
+                }
+                Err(cause) => self.unreadable.push((run.id, cause)),
+            }
         }
-        Ok(out.flush()?)
+        Ok(self.gzip.flush()?)
     }
+}
+
+fn line_of(run: &PublicRun) -> Result<Vec<u8>> {
+    let report = unpack_report(&run.report)?;
+    let mut line = serde_json::to_vec(&DumpLine {
+        id: run.id,
+        machine: run.machine,
+        uploaded_on: &run.uploaded_on,
+        source: run.source.as_deref(),
+        counted: run.exclusion.is_none(),
+        not_counted_because: run.exclusion.as_deref(),
+        summary: serde_json::from_str(&run.summary)?,
+        report: serde_json::from_slice(&report)?,
+    })?;
+    line.push(b'\n');
+    Ok(line)
 }

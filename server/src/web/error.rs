@@ -111,7 +111,7 @@ impl From<WithdrawalError> for Problem {
     fn from(error: WithdrawalError) -> Self {
         match error {
             WithdrawalError::Db(error) => error.into(),
-            WithdrawalError::Record { .. } => {
+            WithdrawalError::Record { .. } | WithdrawalError::NoRecord(_) => {
                 tracing::error!(%error, "a deletion was refused");
                 Self::unavailable("the server cannot record the deletion, so it is not done yet")
             }

@@ -10,6 +10,7 @@ use axum::http::{Method, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use tokio::time::timeout;
+use tower_http::cors::{Any, CorsLayer};
 
 use super::app::{App, Shared};
 use super::client::Client;
@@ -39,6 +40,12 @@ static HEADERS: [(HeaderName, HeaderValue); 6] = [
     ),
 ];
 
+/// Lets other sites' scripts read. They cannot upload or delete, which takes a header that this
+/// does not allow. The site has no cookies, so a script sees only what anyone can.
+pub(super) fn readable_anywhere() -> CorsLayer {
+    CorsLayer::new().allow_origin(Any).allow_methods([Method::GET, Method::HEAD])
+}
+
 pub(super) async fn around(State(app): Shared, request: Request, next: Next) -> Response {
     let (began, method, uri) = (Instant::now(), request.method().clone(), request.uri().clone());
     let route = request.extensions().get::<MatchedPath>().cloned();
@@ -53,14 +60,12 @@ pub(super) async fn around(State(app): Shared, request: Request, next: Next) -> 
     headers.extend(HEADERS.iter().cloned());
     headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
 
-    // No address, query or header; and of a path that led nowhere, which may hold anything, only
-    // the part that is ours.
-    let path = if failed { known_prefix(uri.path()) } else { uri.path() };
     let took = began.elapsed();
     let route = route.as_ref().map(MatchedPath::as_str);
     app.metrics.count(Answered { method: &method, route, status, took });
     let ms = took.as_micros() as f64 / 1000.0;
-    tracing::info!(method = method.as_str(), path, status = status.as_u16(), ms, "request");
+    // A path may hold anything that a visitor typed, so only its route's pattern is logged.
+    tracing::info!(method = method.as_str(), route, status = status.as_u16(), ms, "request");
     response
 }
 
@@ -89,12 +94,6 @@ fn check_head_size(request: &Request) -> Result<(), Problem> {
     }
     let detail = format!("the headers are larger than the limit of {} bytes", limits::HEADER_BYTES);
     Err(Problem::new(StatusCode::REQUEST_HEADER_FIELDS_TOO_LARGE, detail))
-}
-
-fn known_prefix(path: &str) -> &'static str {
-    const PREFIXES: &str = "/api/v1/runs /api/v1/cpus /api/v1/identify /api/v1/snapshots /api/v1/my /api /runs /cpus \
-                            /families /libc /compare /snapshots /lookup /data /download /install.sh /readyz";
-    PREFIXES.split(' ').find(|prefix| path.starts_with(prefix)).unwrap_or("/")
 }
 
 fn dress_error(response: Response, path: &str) -> Response {

@@ -35,6 +35,7 @@ pub(crate) fn router(app: Arc<App>) -> Router {
         .merge(live_pages)
         .fallback(async || Problem::no_such_address())
         .layer(CatchPanicLayer::custom(error::on_panic))
+        .layer(middleware::readable_anywhere())
         .layer(from_fn_with_state(app, middleware::around))
         // Without this, axum would wrap a live page's handler in its layers anew for each request.
         .with_state(())

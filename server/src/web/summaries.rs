@@ -115,7 +115,9 @@ fn titles() -> Result<Vec<u8>> {
 fn write_rows(batch: Vec<SummarisedRun>) -> Result<Vec<u8>> {
     let mut csv = CsvWriter::without_header(Vec::new());
     for run in batch {
-        let row = CsvRow { summary: serde_json::from_str(&run.summary)?, run };
+        // The index finds an unreadable summary too, and has it derived again.
+        let Ok(summary) = serde_json::from_str(&run.summary) else { continue };
+        let row = CsvRow { summary, run };
         let mut cells: Vec<_> = RUN_COLUMNS.iter().map(|(_, cell)| cell(&row)).collect();
         for &topic in Topic::ALL {
             let verdict = row.summary.verdicts.on(topic);

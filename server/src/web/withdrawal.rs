@@ -42,6 +42,9 @@ async fn erase(app: &Arc<App>, ids: Vec<Uuid>) -> Result<Vec<Uuid>, Problem> {
     let task = tokio::spawn(async move {
         let erased = app.keeper.delete(ids).await?;
         app.catalog.note_write();
+        for run in &erased {
+            tracing::info!(%run, "deletion");
+        }
         Ok(erased)
     });
     task.await.map_err(Problem::internal)?

@@ -1,15 +1,17 @@
 //! Deletions and hides, which must outlast any restore of the database.
 //!
-//! Each one goes first to a record on the disk of the process that was asked, and then to the
-//! database. Every server keeps merging the two, so each record comes to hold them all. The database
-//! lists the records. Once restored, it refuses to list runs until each has been merged again.
+//! Three promises hold:
+//! - A withdrawal is acknowledged only once it is on disk, in this server's record.
+//! - After a dump is restored, the site is closed until a record has been merged into it.
+//! - Nothing else closes the site.
+//!
+//! Every server keeps merging its record with the database, so each record comes to hold everything.
 
 mod keeper;
 mod line;
 mod record;
-mod set;
+#[cfg(test)]
+mod tests;
 
-pub(crate) use self::keeper::{Keeper, MergeState, RecordFolder, WithdrawalError};
-pub(crate) use self::line::log_moderation;
-pub(crate) use self::record::RecordOrLog;
-pub(crate) use self::set::{Action, Hideable, Moderation, Withdrawals};
+pub(crate) use self::keeper::{Keeper, MergeState, WithdrawalError};
+pub(crate) use self::record::{holds_a_record, prepare_folder};

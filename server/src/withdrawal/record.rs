@@ -1,253 +1,150 @@
 //! The file that a restore does not roll back: a heading, and then a line for each withdrawal.
 //!
-//! Servers and commands may share one. It only grows, except that a machine's restore rewrites it,
-//! so that the machine's fingerprint goes.
+//! A deletion is appended. Any other change replaces the whole file in one step, so that a record
+//! never exists in part, and the fingerprint of a restored machine is gone. Servers and commands
+//! may share a record, and take turns by a lock on its folder.
 
 use std::fs::{self, DirBuilder, File};
-use std::io::{self, BufRead, BufReader, ErrorKind, Write};
+use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt, OpenOptionsExt, chown};
 use std::path::{Path, PathBuf};
 
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
-use uuid::Uuid;
 
-use super::line::{is_log_line, json_line};
-use super::set::{Action, Hideable, Withdrawals};
+use super::line::{add_line, to_lines};
+use crate::db::Withdrawals;
+
+const EXTENSION: &str = "jsonl";
 
 #[derive(Clone)]
-pub(super) struct RecordFile {
+pub(super) struct Record {
     site: String,
+    folder: PathBuf,
+    /// Named after its site, so that sites can share a folder.
     pub(super) path: PathBuf,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Heading {
-    #[serde(rename = "withdrawals_of")]
-    pub(super) site: String,
-    pub(super) record: Uuid,
+struct Heading {
+    withdrawals_of: String,
 }
 
-/// What a record or a server's log says.
-#[derive(Default)]
-pub(crate) struct RecordOrLog {
-    pub(super) heading: Option<Heading>,
-    pub(crate) withdrawals: Withdrawals,
-    /// Each is like "line 7: expected value".
-    pub(crate) damage: Vec<String>,
-    is_log: bool,
+/// Of any site.
+pub(crate) fn holds_a_record(folder: &Path) -> bool {
+    let mut files = fs::read_dir(folder).into_iter().flatten().flatten();
+    files.any(|file| file.path().extension().is_some_and(|extension| extension == EXTENSION))
 }
 
-/// Differs once the file has changed.
-#[derive(PartialEq)]
-pub(super) struct FileState {
-    inode: u64,
-    bytes: u64,
+/// Makes the folder if it is missing, and checks that it can be written.
+pub(crate) fn prepare_folder(folder: &Path) -> Result<()> {
+    let prepare = || {
+        let folder = std::path::absolute(folder)?;
+        if let Some(parent) = folder.parent().filter(|_| !folder.exists()) {
+            DirBuilder::new().recursive(true).mode(0o700).create(&folder)?;
+            give_to_owner_of(parent, &folder)?;
+            File::open(parent)?.sync_all()?;
+        }
+        tempfile::tempfile_in(folder).map(drop)
+    };
+    prepare().with_context(|| {
+        let folder = folder.display();
+        format!("cannot keep withdrawals in {folder}; name a writable folder with --withdrawals")
+    })
 }
 
-impl RecordOrLog {
-    pub(crate) fn read(input: impl BufRead) -> io::Result<Self> {
-        let mut contents = Self::default();
-        for (number, line) in (1..).zip(input.split(b'\n')) {
-            let line = line?;
-            let line = String::from_utf8_lossy(&line);
-            if number == 1 {
-                contents.heading = serde_json::from_str(&line).ok();
-            }
-            contents.is_log |= is_log_line(&line);
-            match contents.withdrawals.add_line(line.trim_end_matches(['\r', '\0'])) {
-                Ok(()) => {}
-                // A crash or a full disk cut this line short, so it was never acknowledged.
-                Err(error) if error.is_eof() && contents.heading.is_some() => {}
-                Err(error) => contents.damage.push(format!("line {number}: {error}")),
+impl Record {
+    pub(super) fn in_folder(folder: &Path, site: String) -> Self {
+        Self { path: folder.join(&site).with_extension(EXTENSION), folder: folder.into(), site }
+    }
+
+    /// The file's inode and length, which differ once it has changed.
+    pub(super) fn state(&self) -> Option<(u64, u64)> {
+        fs::metadata(&self.path).ok().map(|metadata| (metadata.ino(), metadata.len()))
+    }
+
+    /// `None` if there is no record.
+    pub(super) fn read(&self) -> Result<Option<Withdrawals>> {
+        self.path.try_exists()?.then(|| self.parse(&fs::read(&self.path)?)).transpose()
+    }
+
+    /// Reads this site's record, or a copy of it. Only a last line that was cut short is passed
+    /// over: a crash or a full disk did that, so it was never acknowledged.
+    pub(super) fn parse(&self, bytes: &[u8]) -> Result<Withdrawals> {
+        let text = String::from_utf8_lossy(bytes);
+        let lines = Vec::from_iter(text.trim_start_matches('\u{feff}').trim_end().lines());
+        let heading: Heading = serde_json::from_str(lines.first().unwrap_or(&""))
+            .ok()
+            .context("line 1 is not the heading of a record of withdrawals")?;
+        ensure!(
+            heading.withdrawals_of == self.site,
+            "it is another site's record; this site's is named {}.{EXTENSION}",
+            self.site
+        );
+        let mut withdrawals = Withdrawals::default();
+        for (number, line) in (1..).zip(&lines).skip(1) {
+            let is_unfinished = number == lines.len() && !text.ends_with('\n');
+            if !(is_unfinished && is_cut_short(line)) {
+                add_line(&mut withdrawals, line)
+                    .with_context(|| format!("line {number} is damaged"))?;
             }
         }
-        Ok(contents)
+        Ok(withdrawals)
     }
 
-    /// Or a compressed file would pass for one in which nothing was withdrawn.
-    pub(crate) fn is_record_or_log(&self) -> bool {
-        self.heading.is_some() || self.is_log
-    }
-}
-
-impl RecordFile {
-    /// Named after its site, so that sites can share a folder.
-    pub(super) fn in_folder(folder: &Path, site: &str) -> Self {
-        Self { site: site.into(), path: folder.join(format!("{site}.jsonl")) }
-    }
-
-    pub(super) fn state(&self) -> Option<FileState> {
-        let metadata = fs::metadata(&self.path).ok()?;
-        Some(FileState { inode: metadata.ino(), bytes: metadata.len() })
-    }
-
-    pub(super) fn create(&self) -> io::Result<()> {
-        self.lock().map(drop)
-    }
-
-    /// The record's id, and what it holds.
-    pub(super) fn read(&self) -> io::Result<(Uuid, Withdrawals)> {
-        self.parse(&self.lock()?)
-    }
-
-    /// Returns once they are on the disk.
-    pub(super) fn add(&self, new: &Withdrawals) -> io::Result<()> {
-        let mut file = self.lock()?;
-        if new
-            .moderations()
-            .any(|one| (one.action, one.kind) == (Action::Restore, Hideable::Machine))
-        {
-            return self.rewrite(&file, new);
+    /// Adds to a record that exists, and returns once the addition is on the disk.
+    pub(super) fn add(&self, new: Withdrawals) -> Result<()> {
+        let lock = self.lock()?;
+        let mut file = File::options().read(true).append(true).open(&self.path)?;
+        let mut last_byte = [0];
+        file.read_exact_at(&mut last_byte, file.metadata()?.len().saturating_sub(1))?;
+        if last_byte != *b"\n" || new.moderations().len() > 0 {
+            return self.rewrite(&lock, new);
         }
-        let mut last = [0];
-        file.read_exact_at(&mut last, file.metadata()?.len() - 1)?;
-        let end_of_cut_line = if last == *b"\n" { "" } else { "\n" };
-        file.write_all(format!("{end_of_cut_line}{}", new.to_record_lines()).as_bytes())?;
-        file.sync_data()
+        file.write_all(to_lines(&new).as_bytes())?;
+        Ok(file.sync_data()?)
     }
 
-    fn rewrite(&self, locked: &File, new: &Withdrawals) -> io::Result<()> {
-        let (id, mut all) = self.parse(locked)?;
-        all.merge(new.clone());
+    /// Like [`Self::add`], but makes the record if there is none. So `all` must be everything.
+    pub(super) fn save(&self, all: Withdrawals) -> Result<()> {
+        prepare_folder(&self.folder)?;
+        self.rewrite(&self.lock()?, all)
+    }
+
+    fn rewrite(&self, locked_folder: &File, mut all: Withdrawals) -> Result<()> {
+        let mut heading = serde_json::to_string(&Heading { withdrawals_of: self.site.clone() })?;
+        if self.path.try_exists()? {
+            let old = fs::read(&self.path)?;
+            all.merge(self.parse(&old)?);
+            // It may have more fields, which an operator needs who rolls an upgrade back.
+            heading = String::from_utf8_lossy(&old).lines().take(1).collect();
+        }
         let staged = self.path.with_extension("new");
-        let mut file =
-            File::options().write(true).create(true).truncate(true).mode(0o600).open(&staged)?;
-        give_to_folders_owner(&staged)?;
-        file.write_all((self.heading(id) + &all.to_record_lines()).as_bytes())?;
+        fs::remove_file(&staged).ok();
+        let mut file = File::options().write(true).create_new(true).mode(0o600).open(&staged)?;
+        give_to_owner_of(&self.folder, &staged)?;
+        file.write_all(format!("{heading}\n{}", to_lines(&all)).as_bytes())?;
         file.sync_all()?;
-        // Nobody may add to the new file before its name is on the disk.
-        file.lock()?;
         fs::rename(staged, &self.path)?;
-        sync_name(&self.path)
+        Ok(locked_folder.sync_all()?)
     }
 
-    fn parse(&self, locked: &File) -> io::Result<(Uuid, Withdrawals)> {
-        let contents = RecordOrLog::read(BufReader::new(locked))?;
-        let damaged = |what: &str| io::Error::new(ErrorKind::InvalidData, what);
-        if let Some(first) = contents.damage.first() {
-            return Err(damaged(first));
-        }
-        let heading = contents.heading.filter(|heading| heading.site == self.site);
-        let heading = heading.ok_or_else(|| damaged("its first line does not name this site"))?;
-        Ok((heading.record, contents.withdrawals))
-    }
-
-    /// Makes the file if it is not there. It is read from its start.
     fn lock(&self) -> io::Result<File> {
-        let folder = self.path.parent().expect("it was joined to a folder");
-        if !folder.exists() {
-            DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
-            give_to_folders_owner(folder)?;
-            sync_name(folder)?;
-        }
-        loop {
-            let file = File::options()
-                .read(true)
-                .append(true)
-                .create(true)
-                .mode(0o600)
-                .open(&self.path)?;
-            file.lock()?;
-            let metadata = file.metadata()?;
-            let was_replaced = self.state().is_none_or(|now| now.inode != metadata.ino());
-            if was_replaced {
-                continue;
-            }
-            if metadata.len() > 0 {
-                return Ok(file);
-            }
-            give_to_folders_owner(&self.path)?;
-            (&file).write_all(self.heading(random_id()?).as_bytes())?;
-            file.sync_all()?;
-            sync_name(&self.path)?;
-        }
+        let folder = File::open(&self.folder)?;
+        folder.lock()?;
+        Ok(folder)
     }
+}
 
-    fn heading(&self, record: Uuid) -> String {
-        json_line(&Heading { site: self.site.clone(), record })
-    }
+fn is_cut_short(line: &str) -> bool {
+    serde_json::from_str::<serde_json::Value>(line).is_err_and(|error| error.is_eof())
 }
 
 /// An operator runs commands as root, beside a server that is not.
-fn give_to_folders_owner(path: &Path) -> io::Result<()> {
+fn give_to_owner_of(folder: &Path, path: &Path) -> io::Result<()> {
     if !rustix::process::geteuid().is_root() {
         return Ok(());
     }
-    let folder = fs::metadata(folder_of(path)?)?;
+    let folder = fs::metadata(folder)?;
     chown(path, Some(folder.uid()), Some(folder.gid()))
-}
-
-fn sync_name(path: &Path) -> io::Result<()> {
-    File::open(folder_of(path)?)?.sync_all()
-}
-
-fn folder_of(path: &Path) -> io::Result<PathBuf> {
-    let mut folder = std::path::absolute(path)?;
-    folder.pop();
-    Ok(folder)
-}
-
-fn random_id() -> io::Result<Uuid> {
-    let mut bytes = [0; 16];
-    getrandom::fill(&mut bytes).map_err(|error| io::Error::other(error.to_string()))?;
-    Ok(uuid::Builder::from_random_bytes(bytes).into_uuid())
-}
-
-#[cfg(test)]
-mod tests {
-    use jiff::Timestamp;
-
-    use super::*;
-    use crate::withdrawal::Moderation;
-
-    fn deletion(number: u128) -> Withdrawals {
-        Withdrawals::of([Uuid::from_u128(number)], [])
-    }
-
-    #[test]
-    fn a_line_that_was_cut_short_anywhere_costs_no_other() {
-        let folder = tempfile::tempdir().unwrap();
-        let record = RecordFile::in_folder(folder.path(), "site");
-        record.add(&deletion(1)).unwrap();
-        let (before, line) = (fs::read(&record.path).unwrap(), deletion(2).to_record_lines());
-        for length in 0..line.trim_end().len() {
-            fs::write(&record.path, [&before, &line.as_bytes()[..length]].concat()).unwrap();
-            record.add(&deletion(3)).unwrap();
-            let deleted = record.read().unwrap().1.deleted;
-            assert_eq!(deleted, [1, 3].map(Uuid::from_u128).into(), "{length}");
-        }
-    }
-
-    #[test]
-    fn a_damaged_line_is_never_passed_over() {
-        let folder = tempfile::tempdir().unwrap();
-        let record = RecordFile::in_folder(folder.path(), "site");
-        record.add(&deletion(1)).unwrap();
-        let damaged = fs::read_to_string(&record.path).unwrap().replace("0001\"", "000x\"");
-        fs::write(&record.path, damaged).unwrap();
-        assert!(record.read().unwrap_err().to_string().starts_with("line 2: the id"));
-    }
-
-    #[test]
-    fn restoring_a_machine_drops_its_fingerprint_and_nothing_that_others_add_meanwhile() {
-        let folder = tempfile::tempdir().unwrap();
-        let record = RecordFile::in_folder(folder.path(), "site");
-        let (id, _) = record.read().unwrap();
-        let moderate = |action, second, fingerprint: Option<&str>| {
-            let (id, at) = (Uuid::max().to_string(), Timestamp::from_second(second).unwrap());
-            let fingerprint = fingerprint.map(String::from);
-            let moderation = Moderation { action, kind: Hideable::Machine, id, at, fingerprint };
-            record.add(&Withdrawals::of([], [moderation])).unwrap();
-        };
-        std::thread::scope(|scope| {
-            scope.spawn(|| (0..40).for_each(|number| record.add(&deletion(number)).unwrap()));
-            for round in 0..10 {
-                moderate(Action::Hide, 2 * round, Some("its-fingerprint"));
-                moderate(Action::Restore, 2 * round + 1, None);
-            }
-        });
-        let (same_id, kept) = record.read().unwrap();
-        assert_eq!((same_id, kept.deleted.len(), kept.moderations().len()), (id, 40, 1));
-        assert!(!fs::read_to_string(&record.path).unwrap().contains("its-fingerprint"));
-    }
 }

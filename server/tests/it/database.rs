@@ -2,7 +2,9 @@
 
 #![allow(dead_code, reason = "the benchmark has a private cluster instead")]
 
-use std::path::PathBuf;
+use std::env;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::LazyLock;
 
@@ -27,20 +29,21 @@ const KEEPER: &str = r#"
     rm -rf "$PWD"
 "#;
 
-static CLUSTER: LazyLock<SharedCluster> = LazyLock::new(SharedCluster::start);
+static CLUSTER: LazyLock<Cluster> = LazyLock::new(|| Cluster::start(None));
 
-struct SharedCluster {
-    folder: PathBuf,
+pub(crate) struct Cluster {
+    pub(crate) folder: PathBuf,
     _keeper: Child,
 }
 
-impl SharedCluster {
-    fn start() -> Self {
+impl Cluster {
+    /// With the `programs` in that folder, or else those on the `PATH`.
+    pub(crate) fn start(programs: Option<&Path>) -> Self {
         let folder = TempDir::new().unwrap().keep();
         let mut shell = Command::new("sh");
-        shell.args(["-c", KEEPER]).current_dir(&folder);
+        shell.args(["-c", KEEPER]).current_dir(&folder).env("PATH", path_with(programs));
         let mut keeper = shell.stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
-        eventually("the shared cluster runs", || {
+        eventually("the cluster runs", || {
             let has_failed = keeper.try_wait().unwrap().is_some();
             assert!(!has_failed, "PostgreSQL did not start: scripts/test puts it on the PATH");
             folder.join("ready").exists().then_some(())
@@ -48,7 +51,7 @@ impl SharedCluster {
         Self { folder, _keeper: keeper }
     }
 
-    fn url(&self, name: &str) -> String {
+    pub(crate) fn url(&self, name: &str) -> String {
         format!("postgres://offsetbench@localhost:5432/{name}?host={}", self.folder.display())
     }
 }
@@ -74,6 +77,12 @@ impl Drop for Database {
     fn drop(&mut self) {
         sql(&CLUSTER.url("postgres"), &format!("DROP DATABASE {} WITH (FORCE)", self.name));
     }
+}
+
+/// A `PATH` with that folder first.
+pub(crate) fn path_with(programs: Option<&Path>) -> OsString {
+    let path = env::var_os("PATH").unwrap();
+    env::join_paths(programs.map(PathBuf::from).into_iter().chain(env::split_paths(&path))).unwrap()
 }
 
 /// What the statement gives, as bare text.

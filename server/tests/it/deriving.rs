@@ -78,9 +78,30 @@ fn a_broken_report_holds_up_no_other_and_newer_rules_are_left_alone() {
     ));
     let exclusions = || site.sql("SELECT string_agg(exclusion, ',') FROM runs");
     eventually("the stale run counts", || (exclusions() == "a newer rule").then_some(()));
+    eventually("it is named", || site.log().contains("is unreadable").then_some(()));
     site.admin(&["reanalyze"]).ends(false, "1 runs could not be read");
     assert_eq!(exclusions(), "a newer rule");
     assert_eq!(site.log().matches("a stored report is unreadable").count(), 1);
+}
+
+#[test]
+fn a_corrupt_report_is_left_out_of_the_dump_named_once_and_shown_in_recent() {
+    let (site, first) = (Site::start(), Run::affected(VERMEER_B0));
+    let (corrupt, last) = (first.again(), first.again());
+    for run in [&first, &corrupt, &last] {
+        site.upload(run, 1, 1);
+    }
+    let id = corrupt.id();
+    site.sql(&format!("UPDATE runs SET report = substr(report, 1, 99) WHERE id = '{id}'"));
+    for _ in 0..2 {
+        let dumped = Vec::from_iter(site.dump().iter().map(|line| line["id"].clone()));
+        assert_eq!(dumped, [first.id(), last.id()]);
+    }
+    let named = format!(r#""a stored report is unreadable","run":"{id}""#);
+    assert_eq!(site.log().matches(&named).count(), 1);
+    let recent = site.admin(&["recent", "-n", "1"]).text;
+    let row = recent.lines().find(|line| line.starts_with(id)).unwrap();
+    assert!(row.ends_with("its stored report is unreadable"), "{recent}");
 }
 
 #[test]

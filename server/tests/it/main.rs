@@ -34,6 +34,7 @@ mod pages;
 mod replicas;
 mod restoring;
 mod run_page;
+mod safe_defaults;
 mod shares;
 mod storage;
 mod summaries;

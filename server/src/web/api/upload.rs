@@ -78,6 +78,7 @@ pub(super) async fn upload(
 
     let id = run.id;
     let status = store(&app, run).await?;
+    app.db.leave_proxys_network(id, &client.networks_of_proxy(&app), network).await?;
     app.catalog.note_write();
     tracing::info!(run = %id, new = status == StatusCode::CREATED, "upload");
     let receipt = Receipt {

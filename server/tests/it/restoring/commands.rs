@@ -5,12 +5,13 @@ use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 use std::sync::Arc;
 
+use rustix::process::Signal;
 use tempfile::TempDir;
 
-use super::{documented, dump_by_hand, moderate, restore_by_hand, small_run, status};
+use super::{documented, small_run, status};
 use crate::builder::{Run, VERMEER_B0};
-use crate::database::{Database, sql};
-use crate::harness::{SERVER, Site, eventually, key, run};
+use crate::database::Database;
+use crate::harness::{Site, key, run};
 
 const BACKUP: &str = "offsetbench-server backup ";
 const RECOVER_IN_PLACE: &str = "offsetbench-server recover offsetbench.dump --replace";
@@ -85,92 +86,24 @@ fn a_backup_goes_through_pipes_and_a_bad_one_or_a_slip_changes_nothing() {
     assert_eq!([&first, &later].map(|run| status(&site, run)), [200, 404]);
 }
 
-/// The first release's database, with two runs.
-fn released_database() -> Database {
-    let database = Database::new();
-    let fixture = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/database-1.sql");
-    run(Command::new("psql").args(["-Xq", "-v", "ON_ERROR_STOP=1", "-f", fixture, &database.url]))
-        .ends(true, "");
-    database
-}
-
 #[test]
-fn an_upgrade_records_what_was_withdrawn_before_it_and_an_older_backup_still_restores() {
-    let (database, folder) = (released_database(), Arc::new(TempDir::new().unwrap()));
-    run(documented("pg_dump ", folder.path()).env("OLD", &database.url)).ends(true, "");
-    let id = |n: u8| format!("00000000-0000-4000-8000-00000000000{n}");
-    let deletion = format!(
-        "DELETE FROM runs WHERE id = '{0}'; INSERT INTO deleted_runs VALUES ('{0}')",
-        id(1)
-    );
-    sql(&database.url, &format!("{deletion}; UPDATE machines SET hidden = true"));
-    let mut site = Site::start_in(folder, &["--database-url", &database.url]);
-    let statuses = |site: &Site| [1, 2].map(|n| site.get(&format!("/runs/{}", id(n))).status);
-    assert_eq!(statuses(&site), [410, 404]);
+fn a_damaged_or_missing_cluster_starts_no_empty_site_and_is_recovered() {
+    let (mut site, kept, deleted) = (Site::private(), small_run(), small_run());
+    site.upload(&kept, 1, 1);
+    site.upload(&deleted, 1, 1);
+    site.admin(&["backup", "offsetbench.dump"]).ends(true, "Backed up");
+    site.delete(deleted.id(), &key(1)).is(204);
+    site.signal(Signal::TERM);
+    site.process.wait().unwrap();
 
-    restore_by_hand(site.folder.path(), &database.url).ends(true, "");
-    for path in [format!("/api/v1/runs/{}", id(1)), "/data/summaries.csv".into()] {
-        site.get(&path).is(503);
+    let (cluster, recover) = (site.socket_folder(), ["recover", "offsetbench.dump", "--replace"]);
+    fs::write(cluster.join("data/global/pg_control"), "junk").unwrap();
+    site.admin(&recover).ends(false, &format!("move {} aside", cluster.display()));
+    fs::rename(&cluster, cluster.with_file_name("damaged")).unwrap();
+    for _ in 0..2 {
+        site.admin(&["serve", "--listen", "127.0.0.1:0"]).ends(false, "`recover` a backup");
     }
-    eventually("it notices", || site.log().contains("restart the server").then_some(()));
-    eventually("it closes", || (statuses(&site) == [503; 2]).then_some(()));
-    site.kill();
+    site.admin(&recover).ends(true, "The site is open");
     site.restart();
-    assert_eq!(statuses(&site), [410, 404]);
-
-    // On another host, such a backup lists no record that could be awaited.
-    let elsewhere = Database::new();
-    let on_new_host = |arguments: &[&str]| {
-        let mut command = Command::new(SERVER);
-        command.args(arguments).args(["--database-url", &elsewhere.url, "--withdrawals", "new"]);
-        run(command.current_dir(site.folder.path()))
-    };
-    on_new_host(&["recover", "offsetbench.dump"]).ends(false, "in the servers' logs are back");
-    on_new_host(&["reapply", "withdrawals"]).ends(true, "is open");
-    assert_eq!(statuses(&Site::start_with(&["--database-url", &elsewhere.url])), [410, 404]);
-}
-
-#[test]
-fn an_older_backup_does_not_undo_the_restore_of_a_machine() {
-    let (database, folder) = (released_database(), Arc::new(TempDir::new().unwrap()));
-    sql(&database.url, "UPDATE machines SET hidden = true");
-    run(documented("pg_dump ", folder.path()).env("OLD", &database.url)).ends(true, "");
-    let mut site = Site::start_in(folder, &["--database-url", &database.url]);
-    let id = "00000000-0000-4000-8000-000000000002";
-    moderate(&site, "restore", "machine", id);
-    site.kill();
-    site.admin(&["recover", "offsetbench.dump", "--replace"]).ends(true, "is open");
-    site.restart();
-    site.get(&format!("/runs/{id}")).is(200);
-}
-
-#[test]
-fn without_its_record_a_restored_site_serves_nothing_until_the_operator_gives_up() {
-    let (old, report) = (Site::start(), Run::affected(VERMEER_B0));
-    old.upload(&report, 1, 1);
-    let snapshot = old.freeze("/cpus");
-    dump_by_hand(&old);
-    let database = Database::new();
-    restore_by_hand(old.folder.path(), &database.url).ends(true, "");
-    let new = Site::start_with(&["--database-url", &database.url]);
-
-    let page = format!("/runs/{}", report.id());
-    let api = format!("/api/v1{page}");
-    let paths =
-        ["/", "/cpus", "/readyz", "/feed.atom", "/data/runs.jsonl.gz", "/data/summaries.csv"];
-    let frozen = [snapshot.clone(), format!("/api/v1{snapshot}")];
-    for path in paths.into_iter().chain([&page, &api, &frozen[0], &frozen[1]].map(String::as_str)) {
-        assert_eq!(new.get(path).status, 503, "{path}");
-    }
-    new.get(&page).has("being restored");
-    new.get("/healthz").is(200);
-    let awaited = old.withdrawals().display().to_string();
-    assert!(new.log().contains(&awaited));
-    new.admin(&["recent"]).ends(false, &awaited);
-
-    let other = Site::start();
-    let foreign = fs::read_dir(other.withdrawals()).unwrap().next().unwrap().unwrap().path();
-    new.admin(&["reapply", foreign.to_str().unwrap()]).ends(false, "another site's record");
-    new.admin(&["reapply", "--lost"]).ends(true, "The site is open");
-    new.get(&page).is(200);
+    assert_eq!([&kept, &deleted].map(|run| status(&site, run)), [200, 410]);
 }

@@ -27,7 +27,7 @@ struct Sent {
 
 struct Trial {
     random: fastrand::Rng,
-    /// One with a private cluster, or two that share a database and no folder.
+    /// One with a private cluster, or two that share a database and a record.
     servers: Vec<Site>,
     /// The sets below hold indices into it.
     sent: Vec<Sent>,
@@ -40,6 +40,7 @@ struct Trial {
 }
 
 #[test]
+#[ignore = "it takes long, so .ci/run runs it"]
 fn nothing_withdrawn_is_served_whatever_fails() {
     let setting = |name| env::var(name).ok().map(|value| value.parse::<usize>().unwrap());
     let (faults, seed) =
@@ -63,7 +64,8 @@ impl Trial {
     fn start(seed: u64, has_replicas: bool) -> Self {
         let mut servers = vec![if has_replicas { Site::start() } else { Site::private() }];
         if has_replicas {
-            servers.push(Site::start_with(&["--database-url", &servers[0].database_url]));
+            let Site { folder, database_url, .. } = &servers[0];
+            servers.push(Site::start_in(folder.clone(), &["--database-url", database_url]));
         }
         Self {
             random: fastrand::Rng::with_seed(seed),
@@ -92,7 +94,8 @@ impl Trial {
                 }
             }
             match self.random.u32(0..10) {
-                0..3 => self.kill_during_a_deletion(),
+                0..2 => self.kill_during_a_deletion(),
+                2 => self.redeploy(),
                 3 => self.kill_a_hide(),
                 4..6 => self.recover(),
                 6..8 => self.restore_under_the_servers(),
@@ -204,6 +207,13 @@ impl Trial {
         self.servers[server].kill();
     }
 
+    /// Every server comes back with an empty folder, as a container may after its host's reboot.
+    fn redeploy(&mut self) {
+        (0..self.servers.len()).for_each(|server| self.kill(server));
+        fs::remove_dir_all(self.servers[0].withdrawals()).unwrap();
+        self.servers.iter_mut().for_each(Site::restart);
+    }
+
     fn kill_during_a_deletion(&mut self) {
         let (index, server) = (self.any_stored(), self.any_server());
         let (id, key) = (self.sent[index].run.id().to_owned(), key(self.sent[index].machine));
@@ -234,7 +244,7 @@ impl Trial {
 
     fn recover(&mut self) {
         let backup = self.go_back();
-        self.servers[0].admin(&["recover", &backup, "--replace"]).has("The backup is restored");
+        self.servers[0].admin(&["recover", &backup, "--replace"]).ends(true, "is open");
     }
 
     /// A visitor keeps asking all the while.
@@ -252,7 +262,7 @@ impl Trial {
         });
     }
 
-    /// The last deletion is in one record alone, and the servers come back in any order.
+    /// The servers come back in any order.
     fn kill_all_and_recover(&mut self) {
         self.delete();
         (0..self.servers.len()).for_each(|server| self.kill(server));

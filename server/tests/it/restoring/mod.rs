@@ -2,10 +2,13 @@
 
 mod commands;
 mod faults;
-mod logs;
+mod managed;
+mod opening;
 mod records;
+mod released;
 
-use std::path::Path;
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use serde_json::json;
@@ -36,6 +39,11 @@ fn restore_by_hand(folder: &Path, database_url: &str) -> Ran {
             return ran;
         }
     }
+}
+
+fn record(site: &Site) -> PathBuf {
+    let files = fs::read_dir(site.withdrawals()).unwrap().map(|file| file.unwrap().path());
+    files.min_by_key(|path| path.extension().is_none_or(|extension| extension != "jsonl")).unwrap()
 }
 
 /// Gives the id that the command printed.

@@ -1,18 +1,12 @@
 //! The record of withdrawals: what it brings back, what it holds, and when it cannot be written.
 
-use std::fs::{self, File};
-use std::net::TcpListener;
-use std::path::PathBuf;
+use std::fs;
 use std::process::Command;
 
-use super::{dump_by_hand, moderate, restore_by_hand, small_run, status};
+use super::{dump_by_hand, moderate, record, restore_by_hand, small_run, status};
 use crate::builder::{Run, VERMEER_B0};
 use crate::database::Database;
-use crate::harness::{Killed, SERVER, Site, eventually, key};
-
-fn record(site: &Site) -> PathBuf {
-    fs::read_dir(site.withdrawals()).unwrap().next().unwrap().unwrap().path()
-}
+use crate::harness::{SERVER, Site, eventually, key, run};
 
 fn restore(site: &Site) {
     restore_by_hand(site.folder.path(), &site.database_url).ends(true, "");
@@ -66,9 +60,11 @@ fn the_record_keeps_only_a_deleted_runs_id_and_forgets_a_restored_machine() {
     moderate(&site, "restore", "machine", &machine);
     eventually("the replica forgets it", || (!text(&replica).contains(&fingerprint)).then_some(()));
     assert_eq!(site.sql("SELECT count(fingerprint) FROM moderation_log"), "0");
-    let deletion =
-        format!(r#"{{"message":"takedown","action":"delete","kind":"run","id":"{}"}}"#, run.id());
-    assert!(text(&site).lines().any(|line| line == deletion));
+    let deletion = format!(
+        r#"{{"message":"takedown","action":"delete","kind":"run","id":"{}","sum""#,
+        run.id()
+    );
+    assert!(text(&site).contains(&deletion));
     for kept in [text(&site), text(&replica), site.log(), replica.log()] {
         let mut secrets = private.split('|').chain([&fingerprint, "private words"]);
         assert!(secrets.all(|secret| !kept.contains(secret)), "{kept}");
@@ -79,73 +75,54 @@ fn the_record_keeps_only_a_deleted_runs_id_and_forgets_a_restored_machine() {
 fn a_deletion_that_cannot_be_recorded_is_refused() {
     let (site, run) = (Site::start(), small_run());
     site.upload(&run, 1, 1);
-    let (record, aside) = (record(&site), site.folder.path().join("aside"));
-    // Unlike a mode, a link that leads nowhere stops root too.
-    std::os::unix::fs::symlink("/proc/no/such/file", &aside).unwrap();
-    let kept = fs::read(&record).unwrap();
-    fs::rename(&aside, &record).unwrap();
+    // Unlike a mode, a link that leads to itself stops root too.
+    let (record, link) = (record(&site), site.folder.path().join("link"));
+    std::os::unix::fs::symlink(&record, &link).unwrap();
+    fs::rename(&link, &record).unwrap();
     site.delete(run.id(), &key(1)).is(503).has("cannot record the deletion");
-    site.admin(&["hide", "run", run.id(), "--reason", "x"]).ends(false, "cannot keep withdrawals");
+    site.admin(&["hide", "run", run.id(), "--reason", "x"]).ends(false, "cannot use the record");
     assert_eq!(status(&site, &run), 200);
 
-    fs::write(&aside, kept).unwrap();
-    fs::rename(&aside, &record).unwrap();
+    fs::remove_dir_all(site.withdrawals()).unwrap();
+    eventually("the record is made anew", || record.exists().then_some(()));
     site.delete(run.id(), &key(1)).is(204);
+    assert!(site.log().contains(&format!(r#""message":"deletion","run":"{}""#, run.id())));
 }
 
 #[test]
-fn a_replica_waits_for_the_record_of_one_that_is_down() {
-    let (mut first, run) = (Site::start(), small_run());
-    let mut second = Site::start_with(&["--database-url", &first.database_url]);
-    first.upload(&run, 1, 1);
-    dump_by_hand(&first);
-    second.kill();
-    first.delete(run.id(), &key(1)).is(204);
-    first.kill();
-
-    restore_by_hand(first.folder.path(), &first.database_url).ends(true, "");
-    second.restart();
-    assert_eq!(status(&second, &run), 503);
-    first.restart();
-    assert_eq!([&first, &second].map(|site| status(site, &run)), [410; 2]);
-}
-
-/// A server as it was started before there was a record, with `state` as systemd's folder for it.
-/// Gives its address.
-fn as_released(database: &Database, state: &str, log: File) -> (Killed, String) {
-    let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
-    let mut command = Command::new(SERVER);
-    command.args(["--database-url", &database.url, "--listen", &address]).env_clear();
-    let server = Killed(command.env("STATE_DIRECTORY", state).stderr(log).spawn().unwrap());
-    eventually("it listens", || std::net::TcpStream::connect(&address).ok());
-    (server, format!("http://{address}"))
+fn a_server_without_a_writable_folder_does_not_start() {
+    let (database, file) = (Database::new(), tempfile::NamedTempFile::new().unwrap());
+    let mut server = Command::new(SERVER);
+    server.args(["--database-url", &database.url, "--listen", "127.0.0.1:0"]);
+    run(server.env("STATE_DIRECTORY", file.path())).ends(false, "with --withdrawals");
 }
 
 #[test]
-fn the_log_stands_in_for_a_folder_and_with_neither_a_deletion_is_refused() {
-    let database = Database::new();
-    let site = Site::start_with(&["--database-url", &database.url]);
-    let (state, log) = (site.folder.path().join("state"), site.folder.path().join("server.log"));
-    let full_disk = || File::options().write(true).open("/dev/full").unwrap();
-    let runs = [(); 3].map(|()| small_run());
-    runs.iter().for_each(|run| drop(site.upload(run, 1, 1)));
-    let servers = [
-        as_released(&database, state.to_str().unwrap(), full_disk()),
-        as_released(&database, "/proc/no/such/folder", File::create(&log).unwrap()),
-        as_released(&database, "/proc/no/such/folder", full_disk()),
-    ];
-    servers.iter().for_each(|(_, url)| drop(site.get(&format!("{url}/healthz")).is(200)));
-    dump_by_hand(&site);
-    let bearer = format!("Bearer {}", key(1));
-    for (((_, url), run), expected) in servers.iter().zip(&runs).zip([204, 204, 503]) {
-        let address = format!("{url}/api/v1/runs/{}", run.id());
-        site.request("DELETE", &address, &[("authorization", &bearer)], b"").is(expected);
+fn a_damaged_record_opens_nothing() {
+    let (mut site, deleted) = (Site::start(), small_run());
+    site.upload(&deleted, 1, 1);
+    site.admin(&["backup", "offsetbench.dump"]).ends(true, "Backed up");
+    site.delete(deleted.id(), &key(1)).is(204);
+    site.kill();
+    let (record, id) = (record(&site), deleted.id());
+    let whole = fs::read_to_string(&record).unwrap();
+    let line = whole.lines().last().unwrap();
+    let other_id = format!("{}{}", if id.starts_with('a') { 'b' } else { 'a' }, &id[1..]);
+
+    for damaged in [
+        whole.replace(line, &"\0".repeat(line.len())),
+        whole.replace("takedown", "takedowm"),
+        whole.replace(id, &other_id),
+    ] {
+        fs::write(&record, damaged).unwrap();
+        site.admin(&["recover", "offsetbench.dump", "--replace"]).ends(false, "line 2 is damaged");
+        assert_eq!(site.sql("SELECT count(*) FROM runs"), "0", "nothing was restored");
     }
-    drop(servers);
-    assert!(fs::read_to_string(&log).unwrap().contains("name a lasting folder"));
+    restore_by_hand(site.folder.path(), &site.database_url).ends(true, "");
+    site.admin(&["serve", "--listen", "127.0.0.1:0"]).ends(false, "line 2 is damaged");
+    site.admin(&["reapply", "--lost"]).ends(false, "line 2 is damaged");
 
-    restore_by_hand(site.folder.path(), &database.url).ends(true, "");
-    site.admin(&["recent"]).ends(false, "the servers' logs are back");
-    site.admin(&["reapply", "server.log", "state/withdrawals"]).ends(true, "The site is open");
-    assert_eq!(runs.each_ref().map(|run| status(&site, run)), [410, 410, 200]);
+    fs::write(&record, whole).unwrap();
+    site.restart();
+    assert_eq!(status(&site, &deleted), 410);
 }

@@ -56,7 +56,7 @@ pub(crate) struct Withdrawals {
 }
 
 impl Moderation {
-    /// Of two at one moment, the hide wins. The log's copy of a hide lacks the fingerprint.
+    /// Of two at one moment, the hide wins, and of two hides, the one with a fingerprint.
     fn supersedes(&self, other: &Self) -> bool {
         let rank = |one: &Self| (one.at, one.action == Action::Hide, one.fingerprint.is_some());
         rank(self) > rank(other)
@@ -76,10 +76,6 @@ impl Withdrawals {
     /// The last of each run, machine, network and snapshot.
     pub(crate) fn moderations(&self) -> impl ExactSizeIterator<Item = &Moderation> {
         self.last_moderations.values()
-    }
-
-    pub(crate) fn is_empty(&self) -> bool {
-        self.deleted.is_empty() && self.last_moderations.is_empty()
     }
 
     pub(crate) fn add(&mut self, moderation: Moderation) {
@@ -142,6 +138,6 @@ mod tests {
         }
         let (standing, outdone) = (Withdrawals::of([], standing), Withdrawals::of([], outdone));
         assert_eq!(standing.missing_from(&outdone), standing);
-        assert!(outdone.missing_from(&standing).is_empty());
+        assert_eq!(outdone.missing_from(&standing), Withdrawals::default());
     }
 }
