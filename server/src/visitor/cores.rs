@@ -28,14 +28,6 @@ pub(crate) fn on_behalf_of<F: Future>(
     ASKER.scope(network, request)
 }
 
-/// Lets `task` outlive the request that starts it, still at that network's expense.
-pub(crate) fn spawn_for_asker(task: impl Future<Output: Send> + Send + 'static) {
-    match ASKER.try_with(|network| *network) {
-        Ok(network) => tokio::spawn(on_behalf_of(network, task)),
-        Err(_) => tokio::spawn(task),
-    };
-}
-
 pub(crate) struct Cores {
     free: Arc<Semaphore>,
     count: usize,

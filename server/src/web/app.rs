@@ -7,12 +7,10 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 use axum::extract::State;
 use tokio::sync::Semaphore;
-use tokio::time::timeout;
 
 use super::builds::Installer;
-use super::cache::{Lookup, PageCache, Renewal};
+use super::cache::{Moment, PageCache};
 use super::error::Problem;
-use super::limits;
 use super::metrics::Metrics;
 use super::proxies::Proxies;
 use super::rendered::Rendered;
@@ -21,7 +19,7 @@ use crate::catalog::Catalog;
 use crate::config::{Config, PublicUrl, Site};
 use crate::db::{Db, DbError};
 use crate::lookup::Lookups;
-use crate::visitor::cores::{self, Cores};
+use crate::visitor::cores::Cores;
 use crate::visitor::secrets::NetworkSecret;
 use crate::withdrawal::Keeper;
 
@@ -90,43 +88,22 @@ impl App {
 
     /// The page under `key`, if it is known to be current.
     pub(super) async fn current_page(&self, key: &str) -> Option<Rendered> {
-        self.cache.current(key, self.catalog.known_generation()?, Instant::now()).await
+        let now = Moment { generation: self.catalog.known_generation()?, at: Instant::now() };
+        self.cache.get(key, now).await
     }
 
     /// `render` runs only if it must, and only once the index is up to date.
     pub(super) async fn cached<F>(
         self: &Arc<Self>,
         key: String,
-        render: impl FnOnce(Arc<App>) -> F + Send + 'static,
-    ) -> Result<Rendered, Problem>
-    where
-        F: Future<Output = Result<Rendered, Problem>> + Send + 'static,
-    {
-        match self.cache.look_up(&key, self.catalog.known_generation(), Instant::now()).await {
-            Lookup::Hit(page) => Ok(page),
-            Lookup::Due(page, turn) => {
-                let renewal = self.clone().renew(key, render, Some(turn));
-                cores::spawn_for_asker(timeout(limits::ANSWER_TIME, renewal));
-                Ok(page)
-            }
-            // Boxed, or every cached request would carry the room that rendering needs.
-            Lookup::Miss(turn) => Box::pin(self.clone().renew(key, render, turn)).await,
-        }
-    }
-
-    async fn renew<F>(
-        self: Arc<Self>,
-        key: String,
         render: impl FnOnce(Arc<App>) -> F,
-        _renewal: Option<Renewal>,
     ) -> Result<Rendered, Problem>
     where
         F: Future<Output = Result<Rendered, Problem>>,
     {
-        let now = Instant::now();
         // Before any queue, so that with the database down nobody waits in one.
-        let generation = self.catalog.sync().await?;
-        if let Some(page) = self.cache.confirm(&key, generation, now).await {
+        let now = Moment { at: Instant::now(), generation: self.catalog.sync().await? };
+        if let Some(page) = self.cache.get(&key, now).await {
             return Ok(page);
         }
         let render = async {
@@ -134,6 +111,7 @@ impl App {
             let _place = self.renderings.acquire().await;
             render(self.clone()).await
         };
-        self.cores.in_one_turn(self.cache.renew(&key, generation, now, render)).await
+        // Boxed, or every cached request would carry the room that rendering needs.
+        Box::pin(self.cores.in_one_turn(self.cache.render(&key, now, render))).await
     }
 }

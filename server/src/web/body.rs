@@ -1,14 +1,19 @@
 //! Reads request bodies within limits of size, time and total memory.
+//!
+//! tower-http's layer for decompression is not used. It would inflate on the async threads, outside
+//! the sender's share of the cores.
 
 use std::borrow::Cow;
 use std::io::Read;
+use std::pin::pin;
 
 use axum::body::HttpBody;
 use axum::extract::Request;
 use axum::http::{StatusCode, header};
 use flate2::bufread::{GzDecoder, MultiGzDecoder};
 use http_body_util::BodyExt;
-use tokio::time::{Instant, timeout_at};
+use tower_http::BoxError;
+use tower_http::timeout::{DeadlineBody, TimeoutBody, TimeoutError};
 
 use super::app::App;
 use super::client::Client;
@@ -31,6 +36,15 @@ fn too_large(limit: usize) -> Problem {
         "body",
         format!("is larger than the limit of {limit} bytes"),
     )
+}
+
+fn unfinished(error: BoxError) -> Problem {
+    if !error.is::<TimeoutError>() {
+        return Problem::bad_parameter("body", "was cut off");
+    }
+    let (whole, pause) = (patience::for_body().as_secs(), patience::for_headers().as_secs());
+    let rule = format!("must arrive in {whole} s, with no pause of {pause} s");
+    Problem::in_field(StatusCode::REQUEST_TIMEOUT, "body", rule)
 }
 
 impl Received {
@@ -64,25 +78,11 @@ impl Received {
             }
         };
         let mut memory = app.shares.body(Client::of(&request, app).network(app));
-        let mut body = request.into_body();
-        let too_slow = |_| {
-            let (whole, pause) =
-                (patience::for_body().as_secs(), patience::for_headers().as_secs());
-            Problem::in_field(
-                StatusCode::REQUEST_TIMEOUT,
-                "body",
-                format!("must arrive in {whole} s, with no pause of {pause} s"),
-            )
-        };
-        let deadline = Instant::now() + patience::for_body();
+        let body = TimeoutBody::new(patience::for_headers(), request.into_body());
+        let mut body = pin!(DeadlineBody::new(patience::for_body(), body));
         let (mut bytes, mut is_cut) = (Vec::new(), false);
-        while !is_cut
-            && let Some(frame) =
-                timeout_at(deadline.min(Instant::now() + patience::for_headers()), body.frame())
-                    .await
-                    .map_err(too_slow)?
-        {
-            let frame = frame.map_err(|_| Problem::bad_parameter("body", "was cut off"))?;
+        while !is_cut && let Some(frame) = body.frame().await {
+            let frame = frame.map_err(unfinished)?;
             let Some(data) = frame.data_ref() else { continue };
             is_cut = bytes.len() + data.len() > limit;
             let data = &data[..data.len().min(limit - bytes.len())];
