@@ -21,6 +21,13 @@ mod visitor;
 mod web;
 mod withdrawal;
 
+#[cfg(test)]
+#[path = "../../report/tests/it/builder.rs"]
+mod builder;
+#[cfg(test)]
+#[path = "../tests/it/machines.rs"]
+mod machines;
+
 /// Runs the command that the command line names.
 pub fn main() -> std::process::ExitCode {
     serve::return_large_blocks();

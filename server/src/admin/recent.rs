@@ -69,13 +69,13 @@ fn row(run: &RecentRun, index: &Index) -> [String; 6] {
 /// and the kernel.
 fn dissent(summary: &Summary, index: &Index) -> Option<String> {
     let stepping = index.stepping_counts(Signature::from_slug(&summary.cpu.slug)?);
-    let claim = stepping.on(summary.cpu.platform)?.count(Topic::Cpu).claim.as_ref()?;
-    let (leader, caveats) = claim.parts();
-    let (own, theirs) = match (RunOutcome::of(&summary.verdicts.cpu), leader?.value) {
+    let count = stepping.on(summary.cpu.platform)?.count(Topic::Cpu);
+    let claim = count.claim.as_ref()?;
+    let (own, theirs) = match (RunOutcome::of(&summary.verdicts.cpu), claim.leader()?.value) {
         (RunOutcome::Affected, RunOutcome::Clean) => ("affected", "not affected"),
         (RunOutcome::Clean, RunOutcome::Affected) => ("not affected", "affected"),
         _ => return None,
     };
-    (caveats.confidence == Confidence::Confirmed && caveats.decisive().is_none())
+    (claim.confidence == Confidence::Confirmed && count.decisive().is_none())
         .then(|| format!("{own}, against a cohort confirmed as {theirs}"))
 }

@@ -2,7 +2,6 @@
 
 mod backups;
 mod changes;
-mod changes_of_standing;
 mod copies;
 mod deleting;
 mod derived;
@@ -11,6 +10,7 @@ mod history;
 mod limits;
 mod locks;
 mod moderation;
+mod news;
 mod opening;
 mod pool;
 mod reading;
@@ -24,10 +24,10 @@ mod writing;
 
 pub(crate) use self::backups::{Surroundings, own_names, prepare_schema, surroundings};
 pub(crate) use self::changes::{Changes, LogPosition};
-pub(crate) use self::changes_of_standing::{FeedEntry, NewFeedEntry};
 pub(crate) use self::derived::StoredReport;
 pub(crate) use self::error::DbError;
 pub(crate) use self::history::LinkedRun;
+pub(crate) use self::news::{FeedEntry, NewFeedEntry};
 pub(crate) use self::opening::DbState;
 pub(crate) use self::pool::{Db, is_blank};
 pub(crate) use self::reading::{Absent, PublicRun, StoredSummary};

@@ -10,13 +10,17 @@ use offsetbench_report::statistics::median;
 use offsetbench_report::{Rate, Report, Size, Topic, Verdict, Verdicts, Window};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::cohort::{self, LadderLine, RunTimings, level_of};
+use super::ladder::Rung;
+use crate::cohort::RunTimings;
 use crate::packing::{pack, unpack};
 
 const LAYOUT: u8 = 3;
 /// Each layout adds fields at the end. In postcard, a zero is `None` or an empty list, so an older
 /// one is read with this many zeros after it.
 const MOST_ADDED_FIELDS: usize = 8;
+/// The level of a sweep's own median.
+const USUAL_LEVEL: f64 = 200.0;
+const LEVELS_PER_DOUBLING: f64 = 24.0;
 const MOST_WINDOWS: usize = 8;
 const MOST_EXTRAS: usize = 40;
 /// The name under which event counts stand among the suites.
@@ -26,7 +30,7 @@ pub(super) const COUNTERS: &str = "counters";
 pub(crate) struct Digest {
     cpu: Option<StoredSweep>,
     kernel: Option<StoredSweep>,
-    pub(crate) ladder: Vec<StoredRung>,
+    pub(crate) ladder: Vec<Rung>,
     /// libc's own, by name.
     pub(crate) thresholds: Vec<(String, Size)>,
     pub(crate) duel: StoredDuel,
@@ -43,16 +47,6 @@ pub(crate) struct StoredSweep {
     #[serde(deserialize_with = "all_at_once")]
     pub(crate) levels: Vec<u8>,
     pub(crate) windows: Vec<Window>,
-}
-
-#[derive(Serialize, Deserialize)]
-pub(crate) struct StoredRung {
-    pub(crate) size: Size,
-    movsb_slow: Option<Rate>,
-    vector_slow: Option<Rate>,
-    libc_slow: Option<Rate>,
-    movsb_ordinary: Option<Rate>,
-    libc_ordinary: Option<Rate>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -89,7 +83,7 @@ impl Digest {
                 .kernel_sweep
                 .as_ref()
                 .map(|sweep| StoredSweep::of(sweep, &verdicts.kernel)),
-            ladder: sizes.map(|size| StoredRung::of(analysis, size)).collect(),
+            ladder: sizes.map(|size| Rung::of(&analysis.ladder, size)).collect(),
             thresholds: thresholds.map(|(name, size)| (name.into(), size)).collect(),
             duel: StoredDuel::of(analysis),
             timings: RunTimings::of(analysis),
@@ -108,7 +102,7 @@ impl Digest {
             Topic::Cpu => self.cpu.as_ref(),
             Topic::Kernel => self.kernel.as_ref(),
             Topic::LargeCopy => self.large_copy.as_ref(),
-            _ => None,
+            Topic::Libc => None,
         }
     }
 
@@ -144,38 +138,25 @@ impl StoredSweep {
     }
 }
 
-impl StoredRung {
-    fn of(analysis: &Analysis<'_>, size: Size) -> Self {
-        let rate = |line: LadderLine| analysis.ladder.rate(&line.routine(), size, line.placement());
-        Self {
-            size,
-            movsb_slow: rate(LadderLine::MovsbSlow),
-            vector_slow: rate(LadderLine::VectorSlow),
-            libc_slow: rate(LadderLine::LibcSlow),
-            movsb_ordinary: rate(LadderLine::MovsbOrdinary),
-            libc_ordinary: rate(LadderLine::LibcOrdinary),
-        }
-    }
+/// A rate in one byte, from its share of its sweep's median.
+fn level_of(share: f64) -> u8 {
+    (USUAL_LEVEL + 0.5 + LEVELS_PER_DOUBLING * share.log2()) as u8
+}
 
-    pub(crate) fn rate(&self, line: LadderLine) -> Option<Rate> {
-        match line {
-            LadderLine::MovsbSlow => self.movsb_slow,
-            LadderLine::VectorSlow => self.vector_slow,
-            LadderLine::LibcSlow => self.libc_slow,
-            LadderLine::MovsbOrdinary => self.movsb_ordinary,
-            LadderLine::LibcOrdinary => self.libc_ordinary,
-        }
-    }
+/// The rate that a level stands for, as a share of its sweep's median.
+pub(crate) fn share_of_usual(level: u8) -> f64 {
+    ((f64::from(level) - USUAL_LEVEL) / LEVELS_PER_DOUBLING).exp2()
 }
 
 impl StoredDuel {
     fn of(analysis: &Analysis<'_>) -> Self {
-        let duel = cohort::DuelCurve::of(&analysis.duel);
-        let rows = duel.rows.iter().map(|row| StoredDuelRow {
+        let duel = &analysis.duel;
+        let rows = duel.rows.iter().filter(|row| row.size.bytes().is_power_of_two());
+        let rows = rows.map(|row| StoredDuelRow {
             size: row.size,
-            worst: row.worst,
-            median: row.median,
-            best: row.best,
+            worst: row.worst as f32,
+            median: row.median as f32,
+            best: row.best as f32,
         });
         Self { in_glibc: duel.in_glibc, rows: rows.collect() }
     }

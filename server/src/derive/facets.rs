@@ -8,21 +8,23 @@ use offsetbench_report::{CpuSummary, LibcFacts, Report, Suite};
 use serde::{Deserialize, Serialize};
 
 use super::digest::COUNTERS;
-use crate::cohort::{Split, TimedSuites};
+use crate::cohort::TimedSuites;
 
 const MOST_SUITES: usize = 8;
+/// A build's name has this many digits of its build id.
+pub(crate) const BUILD_ID_DIGITS: usize = 12;
 
 /// Stored with each run. A field added later reads as unknown until the run is derived again.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Facets {
-    microcode: Option<String>,
-    flags: Option<String>,
-    core_kind: Option<String>,
-    libc: Option<String>,
-    kernel: Option<String>,
-    huge_pages: Option<String>,
-    mitigations: Option<String>,
+    pub(crate) microcode: Option<String>,
+    pub(crate) flags: Option<String>,
+    pub(crate) core_kind: Option<String>,
+    pub(crate) libc: Option<String>,
+    pub(crate) kernel: Option<String>,
+    pub(crate) huge_pages: Option<String>,
+    pub(crate) mitigations: Option<String>,
     pub(crate) distro: Option<String>,
     pub(crate) libc_altered: bool,
     /// glibc 2.20 to 2.23 use `rep movsb` without asking whether the CPU has ERMS.
@@ -46,12 +48,12 @@ impl Facets {
             microcode: cpu.microcode.map(String::from),
             flags: Some(format!("{erms}, {fsrm}")),
             core_kind: Some(cpu.core_kind.map_or("all alike".into(), |kind| kind.to_string())),
-            libc: system.libc.as_ref().and_then(|libc| libc.build()),
+            libc: system.libc.as_ref().and_then(build_name),
             kernel: system.kernel.as_deref().map(kernel_series),
             huge_pages: system.transparent_hugepages.clone().map(String::from),
             mitigations: system.mitigations_off.map(|off| if off { "off" } else { "on" }.into()),
             distro: system.distro.clone().map(String::from),
-            libc_altered: system.libc.as_ref().is_some_and(|libc| libc.altered()),
+            libc_altered: system.libc.as_ref().is_some_and(speaks_for_no_build),
             libc_ignores_erms: system.libc.as_ref().is_some_and(ignores_erms),
             has_large_window: interleaving_is_slow(&analysis.large_copy.loops),
             lacks_sizes: report.is_quick()
@@ -60,18 +62,21 @@ impl Facets {
             timed_suites,
         }
     }
+}
 
-    pub(crate) fn value(&self, split: Split) -> Option<&str> {
-        match split {
-            Split::Microcode => self.microcode.as_deref(),
-            Split::Flags => self.flags.as_deref(),
-            Split::CoreKind => self.core_kind.as_deref(),
-            Split::Libc => self.libc.as_deref(),
-            Split::Kernel => self.kernel.as_deref(),
-            Split::HugePages => self.huge_pages.as_deref(),
-            Split::Mitigations => self.mitigations.as_deref(),
-        }
-    }
+/// Without a package to name it, a build is told from others of its version by its build id.
+/// Otherwise a run of a patched glibc would be counted for the glibc without the patch.
+fn build_name(libc: &LibcFacts) -> Option<String> {
+    let name = libc.build()?;
+    Some(match (&libc.package, libc.build_id.as_deref()) {
+        (None, Some(id)) => format!("{name} build {id:.BUILD_ID_DIGITS$}"),
+        _ => name,
+    })
+}
+
+/// A build of one's own that has no build id cannot be told from any other.
+fn speaks_for_no_build(libc: &LibcFacts) -> bool {
+    libc.altered() || (libc.foreign == Some(true) && libc.build_id.is_none())
 }
 
 fn ignores_erms(libc: &LibcFacts) -> bool {

@@ -2,14 +2,16 @@
 
 pub(crate) mod digest;
 mod facets;
+mod ladder;
 
 use offsetbench_report::analysis::Analysis;
 use offsetbench_report::{CpuSummary, Rate, Report, Summary};
 use serde::Serialize;
 use sha2::{Digest as _, Sha256};
 
-pub(crate) use self::digest::Digest;
-pub(crate) use self::facets::Facets;
+pub(crate) use self::digest::{Digest, share_of_usual};
+pub(crate) use self::facets::{BUILD_ID_DIGITS, Facets};
+pub(crate) use self::ladder::{LadderLine, Rung};
 use crate::cohort::RunTimings;
 
 /// The version of everything that goes into [`Derived`]: verdicts, CPU names, facets and the

@@ -8,6 +8,8 @@ mod cohorts;
 mod export;
 mod model;
 mod run;
+#[cfg(test)]
+pub(crate) mod tests;
 mod thresholds;
 mod words;
 

@@ -4,6 +4,7 @@
 mod builder;
 mod database;
 mod harness;
+mod machines;
 mod population;
 mod relay;
 mod session;

@@ -33,7 +33,7 @@ fn the_front_page_leads_with_each_generation_and_shows_the_gaps() {
     ];
     let frozen = site.freeze("/overview.svg");
     for path in ["/", "/overview", "/overview.svg", &frozen, &format!("{frozen}/overview.svg")] {
-        let page = site.get(path).is(200).has(&format!("curl -fsSL {}/install.sh | sh", site.url));
+        let page = site.get(path).is(200);
         assert_eq!(page.select(".strips .verdict"), verdicts);
         // Distances 1 to 31, on each of the two affected strips.
         assert_eq!(
@@ -161,7 +161,7 @@ fn every_page_of_the_sitemap_answers_and_has_a_card() {
 }
 
 #[test]
-fn one_network_fills_neither_the_feed_nor_the_sitemap_nor_the_lookup() {
+fn one_network_fills_neither_the_sitemap_nor_the_lookup() {
     let site = Site::start();
     site.upload(&Run::affected(VERMEER_B2), 1, 1);
     // Every stepping of Vermeer and of Raphael.
@@ -170,8 +170,6 @@ fn one_network_fills_neither_the_feed_nor_the_sitemap_nor_the_lookup() {
     {
         site.upload(&Run::clean(signature), 2, 2);
     }
-    let titles = site.get("/feed.atom").select("entry title");
-    assert!(titles.len() <= 10 && titles.concat().contains("Vermeer B2"), "{titles:?}");
     let addresses = site.get("/sitemap.xml").select("loc");
     assert!(addresses.iter().filter(|address| address.contains("/cpus/")).count() <= 9);
     assert!(site.get("/lookup?q=Vermeer").select(".matches li").len() <= 10);

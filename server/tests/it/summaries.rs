@@ -124,14 +124,14 @@ fn the_duel_gives_the_worst_case_of_the_affected_machines(site: &Site) {
     assert_eq!(
         page.select("#sizes > .scroll tbody tr")[..2],
         [
-            "Vermeer B2, bare metal, 0x0a20120a, affected 4 20.0x slower no size",
-            "Vermeer B2, bare metal, 0x0a201211, clean 3 never loses no size"
+            "Vermeer B2, bare metal, microcode 0x0a20120a 4 20.0x slower no size",
+            "Vermeer B2, bare metal, microcode 0x0a201211 3 never loses no size"
         ]
     );
     let chart = site.get("/cpus/amd-19-21-2/sweep.svg");
     chart
-        .has("distance 16\nVermeer B2, bare metal, 0x0a20120a, affected: 4.05")
-        .has("0x0a201211, clean: 91.7");
+        .has("distance 16\nVermeer B2, bare metal, microcode 0x0a20120a: 4.05")
+        .has("0x0a201211: 91.7");
 }
 
 fn exposed_and_fixed_builds_are_drawn_and_worded_apart(site: &Site) {
@@ -150,7 +150,7 @@ fn exposed_and_fixed_builds_are_drawn_and_worded_apart(site: &Site) {
             .all(|fact| family.contains(&format!("Depends on {fact}")))
     );
     let chart = site.get("/cpus/amd-19-21-0/ladder.svg");
-    chart.has("exposed: 2.35 and 2.36: 0.050").has("not exposed: 2.40: 1.00");
+    chart.has("libc exposed: 0.050").has("libc not exposed: 1.00");
 }
 
 /// The other size is one that only the machines with a fixed libc timed.
@@ -165,8 +165,12 @@ fn a_point_that_one_run_alone_has_decides_nothing(site: &Site) {
 
 fn one_machine_is_no_median(site: &Site) {
     let page = site.get("/cpus/amd-1a-44-0");
-    only(&page, "#window figure:first-child .note", "One machine: Granite Ridge B0, bare metal.");
-    assert!(!page.text().contains("Medians") && !page.text().contains("percentile"));
+    only(
+        &page,
+        "#window figure:first-child .note",
+        "Granite Ridge B0, bare metal: drawn from one machine.",
+    );
+    assert!(!page.text().contains("median of") && !page.text().contains("percentile"));
 }
 
 fn what_decides_a_verdict_is_said_wherever_it_is_summed_up(site: &Site) {
@@ -208,9 +212,8 @@ fn the_front_page_has_bare_metal_with_the_guest_beside_it(site: &Site) {
 fn what_is_not_drawn_is_named_and_labels_are_distinct(site: &Site) {
     let note =
         only(&site.get("/families/zen-3?by=microcode"), "#window figure:first-child .behind", "");
-    let (note, _claims) = note.split_once(" rep movsb on ").unwrap();
     let (drawn, left_out) = note.split_once("Not drawn, for lack of room: ").unwrap();
-    assert_eq!(drawn.matches(": ").count(), 6, "{note}");
+    assert_eq!(drawn.matches("from one").count() + drawn.matches("median").count(), 6, "{note}");
     assert_eq!(left_out, "Vermeer B2, unknown, virtual; Vermeer B0, unknown, virtual.");
 }
 
@@ -240,7 +243,7 @@ fn a_tie_within_a_network_favours_neither_side_in_the_vote_or_in_the_curves() {
     site.upload(&Run::clean(VERMEER_B0), 2, 1);
     assert_eq!(site.standing("cpu"), "mixed provisional 1/2");
     let note = only(&site.get("/cpus/amd-19-21-0"), "#window figure:first-child .behind", "");
-    assert_eq!(note.matches("One machine").count(), 2, "{note}");
+    assert_eq!(note.matches("from one machine").count(), 2, "{note}");
 }
 
 #[test]

@@ -8,10 +8,9 @@ use uuid::Uuid;
 
 use super::count::Count;
 use super::coverage::Coverage;
-use super::sums::Sums;
-use crate::cohort::runs::{Cohort, Index, Run, Scope, Split};
-use crate::cohort::survey::Prominence;
-use crate::cohort::topics::{PerTopic, rules};
+use super::prominence::Prominence;
+use crate::cohort::runs::{Cohort, Index, Run, Scope, Split, Sums};
+use crate::cohort::topics::{PerTopic, is_about_libc};
 use crate::cohort::votes::Support;
 
 /// What the machines of a cohort share, in texts that need no index.
@@ -23,6 +22,8 @@ pub(crate) enum Identity {
     Build {
         distro: String,
         name: String,
+        /// False while the build is unknown, or either text reads "other".
+        is_named: bool,
     },
     /// One value of the fact that a page is split by.
     Value {
@@ -81,7 +82,7 @@ impl PlatformCounts {
     fn of(index: &Index, cohort: Cohort, sums: &Sums, runs: &[Arc<Run>]) -> Self {
         let has_one_build = cohort.is_build() || cohort.split == Some(Split::Libc);
         let counts = PerTopic::from_fn(|topic| {
-            Count::of(index, sums.topics.get(topic), has_one_build && rules(topic).is_about_libc())
+            Count::of(index, sums.topics.get(topic), has_one_build && is_about_libc(topic))
         });
         let coverage = match cohort {
             Cohort { scope: Scope::Family(slug), split: None, .. } => {
@@ -117,13 +118,5 @@ impl Index {
         let platforms = self.family(slug).map(|family| self.count(family)).unwrap_or_default();
         let identity = Identity::Family(slug.to_owned());
         CohortCounts { identity, platforms, prominence: Prominence::Shown }
-    }
-
-    /// Those that have a counted run, in the order of their numbers.
-    pub(crate) fn steppings(&self) -> impl Iterator<Item = Signature> {
-        self.cohorts(None).filter_map(|cohort| match cohort.scope {
-            Scope::Stepping(signature) => Some(signature),
-            _ => None,
-        })
     }
 }

@@ -6,8 +6,7 @@ use offsetbench_report::Topic;
 use offsetbench_report::cpu::Platform;
 use uuid::Uuid;
 
-use super::sums::outcomes;
-use crate::cohort::runs::{Cohort, Index, Members, Run, Scope, Split};
+use crate::cohort::runs::{Cohort, Index, Members, Run, Scope, Split, outcomes};
 use crate::cohort::votes::{CONFIRMING_NETWORKS, Change, Vote};
 
 pub(crate) struct Contribution {

@@ -1,20 +1,21 @@
 //! One verdict of one cohort on one platform, read off its sums.
 
 use std::cmp::Reverse;
+use std::fmt;
 
 use offsetbench_report::cpu::Signature;
 
-use super::sums::{CaseKey, Comparison, TopicSums};
+use super::dependence::{Case, Dependence, weigh};
 use crate::cohort::grouping::grouped;
-use crate::cohort::runs::{ExtentText, Index, Label, RunOutcome};
-use crate::cohort::votes::{
-    Case, Claim, Confidence, DISSENTING_NETWORKS, Dependence, Fact, Share, Support, Tally,
-};
+use crate::cohort::runs::{CaseKey, Comparison, ExtentText, Index, Label, RunOutcome, TopicSums};
+use crate::cohort::votes::{Claim, Confidence, DISSENTING_NETWORKS, Share, Support, Tally};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Count {
     /// `None` while no machine counts.
     pub(crate) claim: Option<Claim<RunOutcome>>,
+    /// The facts by which the machines differ. A decisive one comes first.
+    pub(crate) dependences: Vec<Dependence>,
     /// Machines whose latest answer was inconclusive. An earlier run may still count for them.
     pub(crate) inconclusive: usize,
     /// For a libc build, the machines that could not have found it wanting, and so do not count.
@@ -31,28 +32,42 @@ pub(crate) struct Count {
 #[derive(Clone, Debug)]
 pub(crate) struct SharedExtent {
     pub(crate) outcome: RunOutcome,
-    /// Such as "1..31".
+    /// Such as "1..31". It is empty where only `from_size` is known.
     pub(crate) ranges: String,
+    /// The size from which large copies are slow, such as "24 MiB".
+    pub(crate) from_size: Option<String>,
     pub(crate) support: Support,
     pub(crate) steppings: Vec<Signature>,
 }
 
+/// Such as "about 1..400 from 24 MiB".
+impl fmt::Display for SharedExtent {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.ranges.as_str(), &self.from_size) {
+            (ranges, None) => f.write_str(ranges),
+            ("", Some(size)) => write!(f, "from {size}"),
+            (ranges, Some(size)) => write!(f, "{ranges} from {size}"),
+        }
+    }
+}
+
 impl Count {
+    /// The dependence that says more of the cohort than its claim does.
+    pub(crate) fn decisive(&self) -> Option<&Dependence> {
+        self.dependences.first().filter(|dependence| dependence.is_decisive)
+    }
+
     /// `of_a_build` is for a verdict on libc, in a cohort that has one build.
     pub(super) fn of(index: &Index, sums: &TopicSums, of_a_build: bool) -> Self {
         let steppings = steppings(sums);
         let mut claim = sums.outcomes.claim();
-        if let Some(claim) = &mut claim {
-            if of_a_build {
-                follow_the_worst(claim, &steppings);
-            } else {
-                let mut dependences = dependences(index, sums);
-                dependences.push(by_stepping(&steppings));
-                claim.compare(dependences);
-            }
-        }
+        let dependences = match &mut claim {
+            None => Vec::new(),
+            Some(claim) if of_a_build => Vec::from_iter(follow_the_worst(claim, &steppings)),
+            Some(claim) => weigh(claim, &steppings, dependences(index, sums)),
+        };
         let written = |Share { value, support, votes, figure }: Share<ExtentText>| Share {
-            value: value.written(index, None),
+            value: value.ranges(&index.labels, None),
             support,
             votes,
             figure,
@@ -60,7 +75,8 @@ impl Count {
         let mut shoulders: Vec<_> = sums.shoulders.shares().into_iter().map(written).collect();
         shoulders.sort_by_cached_key(|share| (Reverse(share.support), share.value.clone()));
         let TopicSums { inconclusive, unable, .. } = *sums;
-        Self { claim, inconclusive, unable, extents: extents(index, sums), shoulders, steppings }
+        let extents = extents(index, sums);
+        Self { claim, dependences, inconclusive, unable, extents, shoulders, steppings }
     }
 }
 
@@ -72,13 +88,14 @@ fn extents(index: &Index, sums: &TopicSums) -> Vec<SharedExtent> {
         steppings.sort_unstable();
         extents.push(SharedExtent {
             outcome,
-            ranges: text.written(index, figure),
+            ranges: text.ranges(&index.labels, figure),
+            from_size: text.least_size(&index.labels),
             support,
             steppings,
         });
     }
     // Ties go by text, which every replica orders alike.
-    extents.sort_by_cached_key(|one| (one.outcome, Reverse(one.support), one.ranges.clone()));
+    extents.sort_by_cached_key(|one| (one.outcome, Reverse(one.support), one.to_string()));
     extents
 }
 
@@ -97,7 +114,7 @@ fn severity(claim: &Claim<RunOutcome>) -> (RunOutcome, bool) {
     (claim.leader().map_or(RunOutcome::Affected, |leader| leader.value), claim.is_mixed)
 }
 
-fn dependences(index: &Index, sums: &TopicSums) -> Vec<Dependence<RunOutcome>> {
+fn dependences(index: &Index, sums: &TopicSums) -> Vec<Dependence> {
     let compared = sums.cases.iter().filter_map(|(key, tally)| match *key {
         CaseKey::Under { comparison, value } => Some((comparison, (value, tally))),
         CaseKey::On(_) => None,
@@ -116,27 +133,21 @@ fn dependences(index: &Index, sums: &TopicSums) -> Vec<Dependence<RunOutcome>> {
     dependences
 }
 
-fn by_stepping(steppings: &[(Signature, Claim<RunOutcome>)]) -> Dependence<RunOutcome> {
-    let case = |(signature, claim): &(Signature, Claim<RunOutcome>)| Case {
-        value: signature.title(),
-        claim: claim.clone(),
-    };
-    Dependence::new(Fact::Stepping, steppings.iter().map(case).collect())
-}
-
-/// A libc build has the standing of its worst stepping, since clean CPUs cannot clear it.
-fn follow_the_worst(claim: &mut Claim<RunOutcome>, steppings: &[(Signature, Claim<RunOutcome>)]) {
-    let (Some((_, worst)), Some((_, best))) = (steppings.first(), steppings.last()) else { return };
+/// Gives a libc build the standing of its worst stepping, since clean CPUs cannot clear it.
+/// Returns how the steppings differ, if they do.
+fn follow_the_worst(
+    claim: &mut Claim<RunOutcome>,
+    steppings: &[(Signature, Claim<RunOutcome>)],
+) -> Option<Dependence> {
+    let ((_, worst), (_, best)) = (steppings.first()?, steppings.last()?);
     let (value, is_mixed) = severity(worst);
-    if severity(worst) != severity(best) {
-        // One network alone does not overturn what others have confirmed. Then both are told.
-        let networks = claim.shares.iter().find(|share| share.value == value);
-        let is_lone = networks.is_some_and(|share| share.support.networks < DISSENTING_NETWORKS);
-        let is_decisive = is_lone && claim.is_settled();
-        claim.dependences = vec![Dependence { is_decisive, ..by_stepping(steppings) }];
-    }
+    // One network alone does not overturn what others have confirmed. Then both are told.
+    let is_lone = claim.share(&value).is_some_and(|own| own.support.networks < DISSENTING_NETWORKS);
+    let is_decisive = is_lone && claim.is_settled();
     claim.shares.sort_by_key(|share| share.value != value);
     claim.is_mixed = is_mixed;
     // Steppings that are as bad as the worst confirm it together.
     claim.confidence = worst.confidence.min(Confidence::of(claim.shares[0].votes));
+    (severity(worst) != severity(best))
+        .then(|| Dependence { is_decisive, ..Dependence::among_steppings(steppings.iter()) })
 }

@@ -1,8 +1,8 @@
 //! A count as the flat fields that the API and the CSV both give.
 
 use super::count::{Count, SharedExtent};
-use crate::cohort::runs::RunOutcome;
-use crate::cohort::votes::{Claim, Confidence, Dependence, Fact, Figure, Support};
+use crate::cohort::runs::{Fact, RunOutcome};
+use crate::cohort::votes::{Claim, Confidence, Figure, Support};
 
 #[derive(Default)]
 pub(crate) struct Record<'a> {
@@ -20,17 +20,16 @@ pub(crate) struct Record<'a> {
     pub(crate) slowdown: Option<Figure>,
     pub(crate) extents: Vec<&'a SharedExtent>,
     /// The first of those, unless the cohort is clean.
-    pub(crate) extent: Option<&'a str>,
+    pub(crate) extent: Option<String>,
     /// The fact that says more of the cohort than its status does.
     pub(crate) depends_on: Option<Fact>,
-    pub(crate) dependences: &'a [Dependence<RunOutcome>],
 }
 
-impl<'a> From<&'a Claim<RunOutcome>> for Record<'a> {
-    fn from(claim: &'a Claim<RunOutcome>) -> Self {
-        let (leader, caveats) = claim.parts();
+impl From<&Claim<RunOutcome>> for Record<'_> {
+    fn from(claim: &Claim<RunOutcome>) -> Self {
+        let leader = claim.leader();
         let value = leader.map(|leader| leader.value);
-        let share = |outcome| claim.shares.iter().find(|share| share.value == outcome);
+        let share = |outcome| claim.share(&outcome);
         let machines = |outcome| share(outcome).map_or(0, |share| share.support.machines);
         let (status, cause, slow) = match value {
             None => ("mixed", None, share(RunOutcome::Affected)),
@@ -41,14 +40,12 @@ impl<'a> From<&'a Claim<RunOutcome>> for Record<'a> {
         Self {
             status,
             cause,
-            confidence: caveats.confidence,
-            counted: caveats.counted,
+            confidence: claim.confidence,
+            counted: claim.counted,
             affected: machines(RunOutcome::Affected),
             mild: machines(RunOutcome::Mild),
             not_affected: machines(RunOutcome::Clean),
             slowdown: slow.and_then(|share| share.figure),
-            depends_on: caveats.decisive().map(|dependence| dependence.fact),
-            dependences: caveats.dependences,
             ..Self::default()
         }
     }
@@ -64,6 +61,7 @@ impl<'a> From<&'a Count> for Record<'a> {
         let slow = value.filter(|value| value.is_slow()).unwrap_or(RunOutcome::Affected);
         let extents: Vec<_> = count.extents.iter().filter(|one| one.outcome == slow).collect();
         let commonest = extents.first().copied().filter(|_| value != Some(RunOutcome::Clean));
-        Self { extent: commonest.map(|extent| extent.ranges.as_str()), extents, ..claim.into() }
+        let depends_on = count.decisive().map(|dependence| dependence.fact);
+        Self { extent: commonest.map(ToString::to_string), extents, depends_on, ..claim.into() }
     }
 }

@@ -13,7 +13,8 @@ use proptest::test_runner::{Config, RngSeed};
 use serde_json::json;
 use uuid::Uuid;
 
-use super::{Count, Record, Sums};
+use super::{Count, Record};
+use crate::cohort::runs::Sums;
 use crate::cohort::{Confidence, Index, Listing, RunOutcome, Split, Subject};
 
 const STEPPINGS: [&str; 2] = ["amd-19-21-0", "amd-19-21-2"];
@@ -263,16 +264,16 @@ proptest! {
 
     #[test]
     fn every_machine_is_behind_just_the_value_that_it_gave(uploads in populations()) {
-        let Some(claim) = count_on(&index_of(&uploads), STEPPINGS[0], false).claim else { return Ok(()) };
-        let (leader, caveats) = claim.parts();
+        let count = count_on(&index_of(&uploads), STEPPINGS[0], false);
+        let Some(claim) = &count.claim else { return Ok(()) };
         let mut stated = [0; 3];
-        for share in leader.into_iter().chain(caveats.dissent) {
+        for share in claim.leader().into_iter().chain(claim.dissent()) {
             stated[share.value as usize] += share.support.machines;
         }
         prop_assert_eq!(stated, recount(&uploads, STEPPINGS[0], false).machines);
-        prop_assert_eq!(stated.iter().sum::<usize>(), caveats.counted.machines);
+        prop_assert_eq!(stated.iter().sum::<usize>(), claim.counted.machines);
 
-        let by_microcode = caveats.dependences.iter().filter(|one| one.fact.key() == "microcode");
+        let by_microcode = count.dependences.iter().filter(|one| one.fact.key() == "microcode");
         for (dependence, case) in by_microcode.flat_map(|one| one.cases.iter().map(move |case| (one, case))) {
             let mut under = uploads.clone();
             under.retain(|run| {
@@ -297,16 +298,16 @@ proptest! {
         });
         let lone = lone.into_iter().map(|upload| Upload { build: 36, ..upload });
         let index = index_of(&numbered(agreeing.chain(lone).collect()));
-        let claim = count_on(&index, STEPPINGS[0], false).claim.unwrap();
-        let (leader, caveats) = claim.parts();
-        prop_assert_eq!(leader.map(|leader| FINDINGS[leader.value as usize]), Some(found));
-        prop_assert!(caveats.confidence == Confidence::Confirmed && caveats.decisive().is_none());
+        let count = count_on(&index, STEPPINGS[0], false);
+        let claim = count.claim.as_ref().unwrap();
+        prop_assert_eq!(claim.leader().map(|leader| FINDINGS[leader.value as usize]), Some(found));
+        prop_assert!(claim.confidence == Confidence::Confirmed && count.decisive().is_none());
 
         // A build follows its worst stepping, so there the claim may only come to depend on that.
         let build = count_of_build(&index);
-        let (leader, caveats) = build.claim.as_ref().unwrap().parts();
+        let leader = build.claim.as_ref().unwrap().leader();
         let stands = leader.is_some_and(|leader| FINDINGS[leader.value as usize] == found);
-        prop_assert!(stands != caveats.decisive().is_some(), "{build:?}");
+        prop_assert!(stands != build.decisive().is_some(), "{build:?}");
     }
 
     #[test]

@@ -90,7 +90,7 @@ impl ChartSample {
             });
             let cohort = siblings.flat_map(|(_, runs)| digests_of(runs)).collect();
             let line = LineDigests { own: digests_of(runs), cohort };
-            let origin = Origin { machines: line.own.len(), ..origin.clone() };
+            let origin = Origin { sampled: line.own.len(), ..origin.clone() };
             series.extend(figures_of(&line).map(|figures| Series { origin, figures }));
         }
         Drawn { series, left_out: self.left_out }

@@ -5,12 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use offsetbench_report::statistics::{median, median_of, percentile_rank};
 use offsetbench_report::{Distance, Size, Topic};
 
-use super::shapes::{
-    Band, DuelCurve, DuelPoint, LadderCurve, LadderLine, LadderPoint, SuiteFigure,
-};
+use super::shapes::{Band, DuelCurve, DuelPoint, LadderCurve, SuiteFigure};
 use crate::cohort::grouping::{commonest, grouped};
 use crate::cohort::runs::{VOUCHING_NETWORKS, familiar};
-use crate::derive::digest::{self, Digest};
+use crate::derive::{Digest, LadderLine, Rung, digest};
 
 const MOST_EXTRAS: usize = 40;
 
@@ -90,19 +88,19 @@ impl<'a> LineDigests<'a> {
 
     pub(super) fn ladder(&self) -> Option<LadderCurve> {
         let admits = self.quorum(|digest| {
-            let lines_of = |rung: &'a digest::StoredRung| {
+            let lines_of = |rung: &'a Rung| {
                 let lines = LadderLine::ALL.into_iter().filter(|&line| rung.rate(line).is_some());
                 lines.map(|line| (rung.size, line))
             };
             digest.ladder.iter().flat_map(lines_of).collect()
         });
-        let median_rung = |(size, same): (Size, Vec<&digest::StoredRung>)| {
+        let median_rung = |(size, same): (Size, Vec<&Rung>)| {
             let median_rate = |line: LadderLine| {
                 let mut rates: Vec<_> = same.iter().filter_map(|rung| rung.rate(line)).collect();
-                Some((line, median(&mut rates)?)).filter(|_| admits(&(size, line)))
+                median(&mut rates).filter(|_| admits(&(size, line)))
             };
-            let rates: Vec<_> = LadderLine::ALL.into_iter().filter_map(median_rate).collect();
-            (!rates.is_empty()).then_some(LadderPoint { size, rates })
+            let rates = LadderLine::ALL.map(median_rate);
+            rates.iter().any(Option::is_some).then_some(Rung { size, rates })
         };
         let rungs = self.digests().flat_map(|digest| &digest.ladder).map(|rung| (rung.size, rung));
         let rungs: Vec<_> = grouped(rungs).into_iter().filter_map(median_rung).collect();

@@ -6,9 +6,6 @@ mod sampling;
 mod shapes;
 
 pub(crate) use self::drawing::{Curves, Drawn, Series};
-pub(crate) use self::sampling::{Origin, SAMPLED_MACHINES, Side};
+pub(crate) use self::sampling::{Origin, SAMPLED_MACHINES, Side, Subset};
 pub(super) use self::sampling::{SampledCohort, Samples};
-pub(crate) use self::shapes::{
-    Band, DuelCurve, DuelPoint, LadderCurve, LadderLine, LadderPoint, SuiteFigure, level_of,
-    share_of_usual,
-};
+pub(crate) use self::shapes::{Band, DuelCurve, DuelPoint, LadderCurve, SuiteFigure};

@@ -9,31 +9,29 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use offsetbench_report::Topic;
-use offsetbench_report::cpu::Platform;
+use offsetbench_report::cpu::{Platform, Signature};
 use uuid::Uuid;
 
-use crate::cohort::counts::{Identity, PlatformCounts};
+use crate::cohort::counts::{Dependence, Identity, PlatformCounts};
 use crate::cohort::grouping::{grouped, keep_largest};
 use crate::cohort::runs::{
-    Index, Run, RunOutcome, Split, VOUCHING_NETWORKS, deciding_run, familiar, machines, networks,
+    Fact, Index, Run, RunOutcome, Split, VOUCHING_NETWORKS, familiar, first_networks, machines,
 };
-use crate::cohort::topics::rules;
-use crate::cohort::votes::Fact;
 
 /// The most machines behind one line.
 pub(crate) const SAMPLED_MACHINES: usize = 25;
 const _: () = assert!(SAMPLED_MACHINES <= u8::MAX as usize, "a band counts them in bytes");
 /// As many as there are line styles.
 const MOST_LINES: usize = 6;
-/// The overview has a strip in place of each line.
-const MOST_STRIPS: usize = 24;
 const MOST_SUITES: usize = 8;
 
-/// A cohort on one platform, and its sampled runs.
+/// A cohort on one platform.
 pub(in crate::cohort) struct SampledCohort<'a> {
     pub(in crate::cohort) cohort: &'a Identity,
     pub(in crate::cohort) counts: &'a PlatformCounts,
     pub(in crate::cohort) runs: &'a [Arc<Run>],
+    /// How many of its networks to look at. Networks are hashes, so the first are a fair sample.
+    pub(in crate::cohort) networks: usize,
 }
 
 /// The samples of every chart of a page.
@@ -55,19 +53,27 @@ pub(super) enum ChartKind {
     Suite(String),
 }
 
-/// The machines behind a line.
+/// The machines that a line stands for.
 #[derive(Clone)]
 pub(crate) struct Origin {
     pub(crate) cohort: Identity,
     pub(crate) platform: Platform,
-    /// Set where the cohort's machines disagree, and so are drawn apart.
-    pub(crate) side: Option<Side>,
-    /// Set where they are drawn apart by their microcode.
-    pub(crate) microcode: Option<String>,
-    /// Their libc builds.
-    pub(crate) builds: Vec<String>,
-    /// Each is from another network.
-    pub(crate) machines: usize,
+    pub(crate) subset: Option<Subset>,
+    pub(crate) side: Side,
+    /// Whether other machines of the cohort, or of the subset, are on another side.
+    pub(crate) is_divided: bool,
+    /// Which of the line styles it is drawn in.
+    pub(crate) style: usize,
+    /// How many machines it is drawn from, each from another network. How many it stands for is
+    /// for the tally to say.
+    pub(crate) sampled: usize,
+}
+
+/// A part of a cohort whose verdict depends on the microcode of one stepping.
+#[derive(Clone)]
+pub(crate) enum Subset {
+    Microcode(Signature, String),
+    OtherThan(Signature),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -78,23 +84,48 @@ pub(crate) enum Side {
 }
 
 /// A line that a chart could have, with one run of each network.
-type CandidateLine<'a> = (Origin, Vec<&'a Run>);
+struct Candidate<'a> {
+    origin: Origin,
+    runs: Vec<&'a Run>,
+    /// The position of its cohort on the page.
+    position: usize,
+    /// Its place among the lines of its cohort, the most important first.
+    rank: usize,
+}
 
 impl Samples {
-    pub(in crate::cohort) fn of(index: &Index, sources: &[SampledCohort<'_>]) -> Self {
-        let swept = Topic::ALL.iter().filter(|&&topic| rules(topic).chart.is_some());
-        let kinds = swept.map(|&topic| ChartKind::Sweep(topic));
-        let kinds = kinds.chain([ChartKind::Ladders, ChartKind::Duels]);
+    /// `are_chosen` is for cohorts that the reader picked, all of which must be drawn.
+    pub(in crate::cohort) fn of(
+        index: &Index,
+        sources: &[SampledCohort<'_>],
+        are_chosen: bool,
+    ) -> Self {
+        let sweeps = [Topic::Cpu, Topic::Kernel, Topic::LargeCopy].map(ChartKind::Sweep);
+        let kinds = sweeps.into_iter().chain([ChartKind::Ladders, ChartKind::Duels]);
         let kinds = kinds.chain(suite_names(index, sources).into_iter().map(ChartKind::Suite));
-        Self(kinds.map(|kind| ChartSample::of(index, sources, kind, MOST_LINES)).collect())
+        let sample = |kind| {
+            let mut lines = candidates(index, sources, &kind);
+            // Every cohort gets one line before any gets two. But where uploads decide which
+            // cohorts a page has, no line of one network displaces a line of several.
+            let left_out = keep_largest(&mut lines, MOST_LINES, |line| {
+                let comes_first = line.runs.len() > 1 || are_chosen;
+                (comes_first, Reverse(line.rank), line.runs.len())
+            });
+            give_styles(&mut lines);
+            ChartSample::new(kind, lines, left_out)
+        };
+        Self(kinds.map(sample).collect())
     }
 
+    /// The overview has a strip in place of each line, and room for all of them.
     pub(in crate::cohort) fn of_strips(
         index: &Index,
         sources: &[SampledCohort<'_>],
         topic: Topic,
     ) -> Self {
-        Self(vec![ChartSample::of(index, sources, ChartKind::Sweep(topic), MOST_STRIPS)])
+        let kind = ChartKind::Sweep(topic);
+        let lines = candidates(index, sources, &kind);
+        Self(vec![ChartSample::new(kind, lines, Vec::new())])
     }
 
     /// Most runs stand in several charts, and are named once.
@@ -105,93 +136,132 @@ impl Samples {
 }
 
 impl ChartSample {
-    fn of(
-        index: &Index,
-        sources: &[SampledCohort<'_>],
-        kind: ChartKind,
-        most_lines: usize,
-    ) -> Self {
-        let mut ranked = Vec::new();
-        for of_cohort in sources.chunk_by(|one, next| one.cohort == next.cohort) {
-            let own: Vec<_> = of_cohort.iter().flat_map(|one| lines(index, one, &kind)).collect();
-            let mut by_size: Vec<_> = (0..own.len()).collect();
-            by_size.sort_by_key(|&position| Reverse(own[position].1.len()));
-            let rank = |position| by_size.iter().position(|&other| other == position);
-            ranked
-                .extend(own.into_iter().enumerate().map(|(position, line)| (rank(position), line)));
-        }
-        // Every cohort gets one line before any gets two, but no line of one network displaces a
-        // line of several.
-        let left_out = keep_largest(&mut ranked, most_lines, |(rank, (origin, runs))| {
-            (runs.len() > 1, Reverse(*rank), origin.machines)
-        });
-        let cut = |(_, (origin, runs)): (_, CandidateLine<'_>)| {
-            let runs = &runs[..runs.len().min(SAMPLED_MACHINES)];
-            let builds = runs.iter().map(|run| index.text(run.facet(Split::Libc)));
-            let builds = BTreeSet::from_iter(builds).into_iter().map(str::to_owned).collect();
-            let origin = Origin { builds, machines: runs.len(), ..origin };
-            (origin, Vec::from_iter(runs.iter().map(|run| (run.id, run.network))))
+    fn new(kind: ChartKind, lines: Vec<Candidate<'_>>, left_out: Vec<Candidate<'_>>) -> Self {
+        let sample = |line: Candidate<'_>| {
+            let runs = line.runs.iter().take(SAMPLED_MACHINES);
+            (line.origin, runs.map(|run| (run.id, run.network)).collect())
         };
-        let left_out = left_out.into_iter().map(|line| cut(line).0).collect();
-        Self { kind, lines: ranked.into_iter().map(cut).collect(), left_out }
+        let left_out = left_out.into_iter().map(|line| line.origin).collect();
+        Self { kind, lines: lines.into_iter().map(sample).collect(), left_out }
     }
 }
 
-fn lines<'a>(
-    index: &Index,
-    source: &SampledCohort<'a>,
-    kind: &ChartKind,
-) -> Vec<CandidateLine<'a>> {
-    let topic = if let ChartKind::Sweep(topic) = kind { *topic } else { Topic::Cpu };
-    let claim = source.counts.count(topic).claim.as_ref();
-    let decisive = claim.and_then(|claim| claim.parts().1.decisive());
-    let by_microcode = decisive.is_some_and(|dependence| dependence.fact == Fact::Microcode)
-        && matches!(source.cohort, Identity::Stepping(_));
-
-    let mut sides = BTreeMap::<_, Vec<&Run>>::new();
-    for (side, run) in machines(source.runs).filter_map(|machine| kind.choose(index, machine)) {
-        let microcode = by_microcode.then(|| index.text(run.facet(Split::Microcode)));
-        let runs = sides.entry((side, microcode)).or_default();
-        match runs.last_mut() {
-            Some(last) if last.network == run.network && last.seq < run.seq => *last = run,
-            Some(last) if last.network == run.network => {}
-            _ => runs.push(run),
+/// A cohort's first line has the same style in every chart of a page. The other lines take the
+/// styles that are left.
+fn give_styles(lines: &mut [Candidate<'_>]) {
+    let mut spare = Vec::from_iter(0..MOST_LINES);
+    let mut others = Vec::new();
+    for line in lines {
+        match spare.iter().position(|&style| style == line.position) {
+            Some(place) => line.origin.style = spare.remove(place),
+            None => others.push(line),
         }
     }
-    // A run that was asked for by its id is shown whatever it found.
-    if sides.is_empty() && matches!(source.cohort, Identity::Run { .. }) {
-        sides.insert(
-            (Side::Machines(RunOutcome::Inconclusive), None),
-            vec![source.runs[0].as_ref()],
-        );
+    for (line, style) in others.into_iter().zip(spare) {
+        line.origin.style = style;
     }
-    let (is_divided, sampled_networks) = (sides.len() > 1, networks(source.runs).count());
-    let line = |((side, microcode), runs): ((Side, Option<&str>), Vec<&'a Run>)| {
-        let origin = Origin {
-            cohort: source.cohort.clone(),
-            platform: source.counts.platform,
-            side: is_divided.then_some(side),
-            microcode: microcode.map(str::to_owned),
-            builds: Vec::new(),
-            // Until the line is cut to size, about how many networks the whole cohort has for it.
-            machines: runs.len() * source.counts.support.networks / sampled_networks,
+}
+
+fn candidates<'a>(
+    index: &Index,
+    sources: &[SampledCohort<'a>],
+    kind: &ChartKind,
+) -> Vec<Candidate<'a>> {
+    let mut candidates = Vec::new();
+    for (position, own) in sources.chunk_by(|one, next| one.cohort == next.cohort).enumerate() {
+        let lines: Vec<_> = own.iter().flat_map(|source| source.lines(index, kind)).collect();
+        // Lines by microcode keep their order, so that the window from before an update leads.
+        let mut ranked = Vec::from_iter(0..lines.len());
+        ranked.sort_by_key(|&place| match &lines[place] {
+            (Origin { subset: Some(Subset::Microcode(..)), .. }, _) => Reverse(usize::MAX),
+            (_, runs) => Reverse(runs.len()),
+        });
+        for (place, (origin, runs)) in lines.into_iter().enumerate() {
+            let rank = ranked.iter().take_while(|&&other| other != place).count();
+            candidates.push(Candidate { origin, runs, position, rank });
+        }
+    }
+    candidates
+}
+
+impl<'a> SampledCohort<'a> {
+    fn lines(&self, index: &Index, kind: &ChartKind) -> Vec<(Origin, Vec<&'a Run>)> {
+        let topic = if let ChartKind::Sweep(topic) = kind { *topic } else { Topic::Cpu };
+        let mut lines = Vec::new();
+        for subset in self.subsets(topic) {
+            let runs = self.sample(index, subset.as_ref());
+            let mut sides = BTreeMap::<_, Vec<&Run>>::new();
+            for (side, run) in machines(&runs).filter_map(|machine| kind.choose(index, machine)) {
+                // Of a network's machines on one side, the one that uploaded last is drawn.
+                let runs = sides.entry(side).or_default();
+                match runs.last_mut().filter(|last| last.network == run.network) {
+                    Some(last) if last.seq < run.seq => *last = run,
+                    Some(_) => {}
+                    None => runs.push(run),
+                }
+            }
+            // A run that was asked for by its id is shown whatever it found.
+            if sides.is_empty() && matches!(self.cohort, Identity::Run { .. }) {
+                sides.insert(Side::Machines(RunOutcome::Inconclusive), runs);
+            }
+            let is_divided = sides.len() > 1;
+            for (side, runs) in sides {
+                let (cohort, platform) = (self.cohort.clone(), self.counts.platform);
+                let subset = subset.clone();
+                let origin =
+                    Origin { cohort, platform, subset, side, is_divided, style: 0, sampled: 0 };
+                lines.push((origin, runs));
+            }
+        }
+        lines
+    }
+
+    /// Where the verdict depends on the microcode, the two levels that show it are drawn apart. So
+    /// the old window is still drawn after every machine has been updated.
+    fn subsets(&self, topic: Topic) -> Vec<Option<Subset>> {
+        let count = self.counts.count(topic);
+        let Some(dependence @ &Dependence { fact: Fact::Microcode, stepping: Some(stepping), .. }) =
+            count.decisive()
+        else {
+            return vec![None];
         };
-        (origin, runs)
-    };
-    sides.into_iter().map(line).collect()
+        let levels =
+            dependence.contrast().map(|case| Subset::Microcode(stepping, case.value.clone()));
+        let others = (count.steppings.len() > 1).then_some(Subset::OtherThan(stepping));
+        levels.into_iter().chain(others).map(Some).collect()
+    }
+
+    /// The runs of the first networks that have any in the subset.
+    fn sample(&self, index: &Index, subset: Option<&Subset>) -> Vec<&'a Run> {
+        let is_wanted = |run: &&Run| match subset {
+            None => true,
+            Some(Subset::OtherThan(stepping)) => run.signature != *stepping,
+            Some(Subset::Microcode(stepping, level)) => {
+                run.signature == *stepping && index.text(run.facet(Split::Microcode)) == level
+            }
+        };
+        let (mut sample, mut networks) = (Vec::<&Run>::new(), 0);
+        for run in self.runs.iter().map(Arc::as_ref).filter(is_wanted) {
+            networks += usize::from(sample.last().is_none_or(|last| last.network != run.network));
+            if networks > self.networks {
+                break;
+            }
+            sample.push(run);
+        }
+        sample
+    }
 }
 
 impl ChartKind {
     /// The run that stands for a machine in this chart, and the side that it is on.
-    fn choose<'a>(&self, index: &Index, machine: &'a [Arc<Run>]) -> Option<(Side, &'a Run)> {
-        let last = |is_usable: &dyn Fn(&Run) -> bool| {
-            machine.iter().map(Arc::as_ref).rfind(|run| is_usable(run))
-        };
+    fn choose<'a>(&self, index: &Index, machine: &[&'a Run]) -> Option<(Side, &'a Run)> {
+        let last =
+            |is_usable: &dyn Fn(&Run) -> bool| machine.iter().copied().rfind(|run| is_usable(run));
         // A quick run erases nothing.
         let has_ladder = |run: &Run| run.has_sizes && run.outcome(Topic::Cpu).is_finding();
         match self {
             Self::Sweep(topic) => {
-                let run = deciding_run(machine, *topic)?;
+                let run = last(&|run| run.outcome(*topic).is_finding())?;
                 Some((Side::Machines(run.outcome(*topic)), run))
             }
             Self::Duels => {
@@ -207,7 +277,7 @@ impl ChartKind {
                 let run = last(&|run| index.text(run.suites).lines().any(|name| name == suite))?;
                 // A run of one suite may have no verdict of its own. Then the side is the machine's.
                 let judged = Some(run).filter(|run| run.outcome(Topic::Cpu).is_finding());
-                let judged = judged.or_else(|| deciding_run(machine, Topic::Cpu));
+                let judged = judged.or_else(|| last(&|run| run.outcome(Topic::Cpu).is_finding()));
                 let outcome = judged.map_or(RunOutcome::NotMeasured, |run| run.outcome(Topic::Cpu));
                 Some((Side::Machines(outcome), run))
             }
@@ -217,7 +287,7 @@ impl ChartKind {
 
 /// The suites that may stand on a shared page, by name.
 fn suite_names(index: &Index, sources: &[SampledCohort<'_>]) -> Vec<String> {
-    let runs = sources.iter().flat_map(|source| source.runs);
+    let runs = sources.iter().flat_map(|source| first_networks(source.runs, source.networks));
     let reports =
         runs.flat_map(|run| index.text(run.suites).lines().map(|name| (name, run.network)));
     let mut reporters = grouped(BTreeSet::from_iter(reports));

@@ -1,25 +1,14 @@
 //! The shapes of the figures that charts are drawn from.
 
-use offsetbench_report::analysis::{self, Placement};
-use offsetbench_report::{Rate, Routine, Size, Window};
+use offsetbench_report::analysis;
+use offsetbench_report::{Size, Window};
 
-/// The level of a sweep's own median.
-const USUAL_LEVEL: f64 = 200.0;
-const LEVELS_PER_DOUBLING: f64 = 24.0;
+use crate::derive::Rung;
+
 /// A median ratio from here on counts as a win, beyond what noise gives.
 const WINS_FROM: f32 = 1.05;
 
-/// A rate in one byte, from its share of its sweep's median.
-pub(crate) fn level_of(share: f64) -> u8 {
-    (USUAL_LEVEL + 0.5 + LEVELS_PER_DOUBLING * share.log2()) as u8
-}
-
-/// The rate that a level stands for, as a share of its sweep's median.
-pub(crate) fn share_of_usual(level: u8) -> f64 {
-    ((f64::from(level) - USUAL_LEVEL) / LEVELS_PER_DOUBLING).exp2()
-}
-
-/// For each distance, the level of several machines: see [`share_of_usual`].
+/// For each distance, the level of several machines: see [`crate::derive::share_of_usual`].
 pub(crate) struct Band {
     /// The 10th percentile.
     pub(crate) low: Vec<u8>,
@@ -31,72 +20,10 @@ pub(crate) struct Band {
     pub(crate) shoulders: Vec<Window>,
 }
 
-/// One line of the chart of rates by size.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum LadderLine {
-    MovsbSlow,
-    VectorSlow,
-    LibcSlow,
-    MovsbOrdinary,
-    LibcOrdinary,
-}
-
-impl LadderLine {
-    pub(crate) const ALL: [Self; 5] = [
-        Self::MovsbSlow,
-        Self::VectorSlow,
-        Self::LibcSlow,
-        Self::MovsbOrdinary,
-        Self::LibcOrdinary,
-    ];
-
-    pub(crate) fn label(self) -> &'static str {
-        match self {
-            Self::MovsbSlow => "rep movsb, slow distance",
-            Self::VectorSlow => "vector, slow distance",
-            Self::LibcSlow => "libc, slow distance",
-            Self::MovsbOrdinary => "rep movsb, ordinary",
-            Self::LibcOrdinary => "libc, ordinary",
-        }
-    }
-
-    pub(crate) fn routine(self) -> Routine {
-        match self {
-            Self::MovsbSlow | Self::MovsbOrdinary => Routine::REP_MOVSB,
-            Self::VectorSlow => Routine::VECTOR,
-            Self::LibcSlow | Self::LibcOrdinary => Routine::LIBC,
-        }
-    }
-
-    pub(crate) fn placement(self) -> Placement {
-        match self {
-            Self::MovsbSlow | Self::VectorSlow | Self::LibcSlow => Placement::Slow,
-            Self::MovsbOrdinary | Self::LibcOrdinary => Placement::Ordinary,
-        }
-    }
-}
-
 pub(crate) struct LadderCurve {
-    pub(crate) rungs: Vec<LadderPoint>,
+    pub(crate) rungs: Vec<Rung>,
     /// The libc thresholds that most of the machines share.
     pub(crate) thresholds: Vec<(String, Size)>,
-}
-
-/// The rates at one size.
-pub(crate) struct LadderPoint {
-    pub(crate) size: Size,
-    pub(super) rates: Vec<(LadderLine, Rate)>,
-}
-
-impl LadderPoint {
-    pub(crate) fn rate(&self, wanted: LadderLine) -> Option<Rate> {
-        self.rates.iter().find(|(line, _)| *line == wanted).map(|(_, rate)| *rate)
-    }
-
-    /// How much of its ordinary rate libc keeps at the slow distance.
-    pub(crate) fn share_kept(&self) -> Option<f64> {
-        Some(self.rate(LadderLine::LibcSlow)?.over(self.rate(LadderLine::LibcOrdinary)?))
-    }
 }
 
 /// `rep movsb` against the vector loop, by size.

@@ -3,6 +3,8 @@
 //! Each test admits what real machines report, and leaves no room for a message. Whatever fails it
 //! is shown once several networks have reported it. Brands are tested by [`crate::products`].
 
+use crate::derive::BUILD_ID_DIGITS;
+
 /// As the client shortens the names in `os-release`.
 const DISTRIBUTIONS: &[&str] = &[
     "AlmaLinux",
@@ -74,16 +76,19 @@ pub(in crate::cohort) fn is_distribution(text: &str) -> bool {
     }
 }
 
-/// Such as "glibc 2.35-0ubuntu3.8", or "glibc 2.41+r48+g5cb575ca9a3d-1".
+/// Such as "glibc 2.35-0ubuntu3.8", "glibc 2.41+r48+g5cb575ca9a3d-1" or "glibc 2.39 build 0a1b2c3d4e5f".
 pub(in crate::cohort) fn is_libc_build(text: &str) -> bool {
     const LONGEST_VERSION: usize = 40;
     let Some((kind, version)) = text.split_once(' ') else {
         return matches!(text, "glibc" | "musl");
     };
+    let (version, build_id) = version.split_once(" build ").unwrap_or((version, ""));
     let mut parts = version.split(['-', '+', '~', '_']);
     let release = parts.next().unwrap_or_default();
     matches!(kind, "glibc" | "musl")
         && version.len() <= LONGEST_VERSION
+        && build_id.len() <= BUILD_ID_DIGITS
+        && build_id.bytes().all(|byte| byte.is_ascii_hexdigit())
         && is_dotted_number(release, 3, 4)
         && parts.flat_map(|part| part.split('.')).all(is_version_part)
 }
@@ -144,6 +149,7 @@ mod tests {
             "2.34-117.amzn2023.0.1",
             "2.38-150600.14.20.3",
             "2.40-r8",
+            "2.39 build 0a1b2c3d4e5f",
         ] {
             assert!(is_libc_build(&format!("glibc {version}")), "{version}");
         }
@@ -157,6 +163,7 @@ mod tests {
             assert!(!is_distribution(message) && !is_distribution(&format!("Debian {message}")));
             assert!(!is_libc_build(&format!("glibc 2.36-{message}")), "{message}");
             assert!(!is_libc_build(&format!("{message} 2.36")), "{message}");
+            assert!(!is_libc_build(&format!("glibc 2.36 build {message}")), "{message}");
             assert!(!is_kernel(&format!("Linux {message}")) && !is_figure(message));
         }
     }

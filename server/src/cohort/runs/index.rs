@@ -9,8 +9,9 @@ use offsetbench_report::{Summary, visible};
 use uuid::Uuid;
 
 use super::familiar;
+use super::key::{Cohort, PLATFORMS, Scope};
 use super::labels::{Label, Labels};
-use super::members::{Cohort, Members, PLATFORMS, Scope};
+use super::members::Members;
 use super::run::{Run, RunVerdict, Texts};
 use super::split::Split;
 use super::vouching::Reporters;
@@ -41,7 +42,7 @@ pub(crate) struct Index {
     /// Those that have a run, each in the order of [`PLATFORMS`].
     cohorts: BTreeMap<Cohort, [Members; 2]>,
     reporters: Reporters,
-    labels: Labels,
+    pub(in crate::cohort) labels: Labels,
     /// Looking a family up in the table of names is too slow to do for each run.
     families: HashMap<Signature, Label>,
     /// And so is looking a brand up among the products.
@@ -126,19 +127,23 @@ impl Index {
 }
 
 fn texts(labels: &mut Labels, brand: Label, facets: &Facets) -> Texts {
-    let test_for = |split| -> fn(&str) -> bool {
-        match split {
-            Split::Libc => familiar::is_libc_build,
-            Split::Kernel => familiar::is_kernel,
-            Split::HugePages => familiar::is_huge_page_setting,
-            // These are worded by the server, from numbers.
-            Split::Microcode | Split::Flags | Split::CoreKind | Split::Mitigations => |_| true,
-        }
+    let mut label = |split| {
+        // The server words some facts itself, from numbers, so those can carry no message.
+        let (text, is_familiar): (_, fn(&str) -> bool) = match split {
+            Split::Microcode => (&facets.microcode, |_| true),
+            Split::Flags => (&facets.flags, |_| true),
+            Split::CoreKind => (&facets.core_kind, |_| true),
+            Split::Libc => (&facets.libc, familiar::is_libc_build),
+            Split::Kernel => (&facets.kernel, familiar::is_kernel),
+            Split::HugePages => (&facets.huge_pages, familiar::is_huge_page_setting),
+            Split::Mitigations => (&facets.mitigations, |_| true),
+        };
+        labels.reported(text.as_deref(), is_familiar)
     };
     Texts {
         brand,
+        facets: Split::ALL.map(&mut label),
         distro: labels.reported(facets.distro.as_deref(), familiar::is_distribution),
-        facets: Split::ALL.map(|split| labels.reported(facets.value(split), test_for(split))),
     }
 }
 
@@ -197,6 +202,14 @@ impl Index {
         let first = Cohort { split, ..Cohort::whole(Scope::Intel) };
         let from_first = self.cohorts.range(first..).map(|(&cohort, _)| cohort);
         from_first.take_while(move |cohort| cohort.split == split)
+    }
+
+    /// Those that have a counted run, in the order of their numbers.
+    pub(crate) fn steppings(&self) -> impl Iterator<Item = Signature> {
+        self.cohorts(None).filter_map(|cohort| match cohort.scope {
+            Scope::Stepping(signature) => Some(signature),
+            _ => None,
+        })
     }
 
     /// On each platform that has a run.

@@ -22,7 +22,7 @@ impl Label {
 }
 
 #[derive(Clone)]
-pub(super) struct Labels {
+pub(in crate::cohort) struct Labels {
     entries: Vec<LabelText>,
     familiar: HashMap<Arc<str>, Label>,
     /// Kept apart, because a text that is fine as a brand may be a message as a distribution.

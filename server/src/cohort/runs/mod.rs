@@ -1,20 +1,25 @@
-//! Every listed run, filed under the cohorts that it belongs to.
+//! Every listed run, filed under the cohorts that it belongs to, with the sums of each cohort.
 
 mod extent;
 pub(super) mod familiar;
 mod index;
+mod kept;
+mod key;
 mod labels;
 mod members;
 mod run;
 mod split;
+mod sums;
 mod vouching;
 
 pub(super) use self::extent::ExtentText;
 pub(crate) use self::index::{Index, Listing};
+pub(crate) use self::key::PLATFORMS;
+pub(super) use self::key::{Cohort, Scope};
 pub(super) use self::labels::Label;
-pub(super) use self::members::{Cohort, Members, Scope, first_networks};
-pub(crate) use self::members::{PLATFORMS, SAMPLED_NETWORKS, sampled};
-pub(super) use self::run::deciding_run;
+pub(super) use self::members::{Members, first_networks};
+pub(crate) use self::members::{SAMPLED_NETWORKS, sampled};
 pub(crate) use self::run::{Run, RunOutcome, machines, networks};
-pub(crate) use self::split::Split;
+pub(crate) use self::split::{Fact, Split};
+pub(super) use self::sums::{CaseKey, Comparison, Sums, TopicSums, outcomes};
 pub(crate) use self::vouching::VOUCHING_NETWORKS;

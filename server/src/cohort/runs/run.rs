@@ -11,7 +11,7 @@ use super::extent::ExtentText;
 use super::labels::{Label, Labels};
 use super::split::Split;
 use crate::cohort::thresholds::TimedSuites;
-use crate::cohort::topics::{PerTopic, rules};
+use crate::cohort::topics::{PerTopic, is_about_libc};
 use crate::cohort::votes::Vote;
 
 #[derive(Clone)]
@@ -146,7 +146,7 @@ impl Run {
 
     /// What it contributes to a count.
     pub(crate) fn outcome(&self, topic: Topic) -> RunOutcome {
-        if self.libc_altered && rules(topic).is_about_libc() {
+        if self.libc_altered && is_about_libc(topic) {
             RunOutcome::NotMeasured
         } else {
             self.verdict(topic).outcome
@@ -155,8 +155,14 @@ impl Run {
 
     /// A machine that could not have shown a fault does not clear its libc build.
     pub(in crate::cohort) fn tests_its_build(&self, topic: Topic) -> bool {
-        let can_clear = rules(topic).can_clear_a_build;
-        can_clear.is_some_and(|can_clear| self.outcome(topic).is_slow() || can_clear(self))
+        let is_slow = self.outcome(topic).is_slow();
+        match topic {
+            Topic::Libc => {
+                is_slow || (self.outcome(Topic::Cpu) == RunOutcome::Affected && self.invites_movsb)
+            }
+            Topic::LargeCopy => is_slow || self.has_large_window,
+            Topic::Cpu | Topic::Kernel => false,
+        }
     }
 
     /// Sorts runs by network, then machine, then age. Counting relies on this order.
@@ -178,9 +184,6 @@ pub(crate) fn machines<R: Deref<Target = Run>>(runs: &[R]) -> impl Iterator<Item
 }
 
 /// The run by which a machine counts.
-pub(in crate::cohort) fn deciding_run<R: Deref<Target = Run>>(
-    machine: &[R],
-    topic: Topic,
-) -> Option<&Run> {
+pub(super) fn deciding_run<R: Deref<Target = Run>>(machine: &[R], topic: Topic) -> Option<&Run> {
     machine.iter().map(Deref::deref).rfind(|run| run.outcome(topic).is_finding())
 }

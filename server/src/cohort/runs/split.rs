@@ -48,3 +48,25 @@ impl Split {
         }
     }
 }
+
+/// The facts that a verdict can depend on. Where two fit equally well, the earlier one is named.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Fact {
+    Microcode,
+    /// ERMS and FSRM, which firmware sets.
+    Flags,
+    Libc,
+    Stepping,
+}
+
+impl Fact {
+    /// As in the API and, but for the stepping, in a page's `?by=`.
+    pub(crate) fn key(self) -> &'static str {
+        match self {
+            Self::Microcode => "microcode",
+            Self::Flags => "flags",
+            Self::Libc => "libc",
+            Self::Stepping => "stepping",
+        }
+    }
+}

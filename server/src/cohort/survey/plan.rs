@@ -8,12 +8,11 @@ use jiff::civil::Date;
 use offsetbench_report::Topic;
 use uuid::Uuid;
 
-use super::prominence::Prominence;
 use super::selection::{Part, Runs};
 use super::subject::Subject;
-use crate::cohort::counts::{CohortCounts, PlatformCounts, Update, updates};
+use crate::cohort::counts::{CohortCounts, PlatformCounts, Prominence, Update, updates};
 use crate::cohort::curves::{Curves, SAMPLED_MACHINES, SampledCohort, Samples};
-use crate::cohort::runs::{Index, Run, SAMPLED_NETWORKS, first_networks};
+use crate::cohort::runs::{Index, Run, SAMPLED_NETWORKS};
 use crate::cohort::thresholds::{PooledCpu, SteppingSample};
 use crate::derive::Digest;
 
@@ -63,7 +62,8 @@ impl Subject {
         let samples = match self {
             Self::Overview => Samples::of_strips(index, &sources(index, &parts, &counts), topic),
             Self::Family { .. } | Self::Cpu { .. } | Self::Compare(_) => {
-                Samples::of(index, &sources(index, &parts, &counts))
+                let are_chosen = matches!(self, Self::Compare(_));
+                Samples::of(index, &sources(index, &parts, &counts), are_chosen)
             }
             _ => Samples::default(),
         };
@@ -142,11 +142,9 @@ impl<'a> Part<'a> {
     }
 
     /// For each platform that it has, as in its counts.
-    fn sampled(&self, index: &'a Index, networks: usize) -> Vec<&'a [Arc<Run>]> {
+    fn runs_by_platform(&self, index: &'a Index) -> Vec<&'a [Arc<Run>]> {
         match self.runs {
-            Runs::Of(cohort) => {
-                index.members(cohort).map(|(_, own)| first_networks(&own.runs, networks)).collect()
-            }
+            Runs::Of(cohort) => index.members(cohort).map(|(_, own)| own.runs.as_slice()).collect(),
             Runs::One(run) => vec![slice::from_ref(run)],
             Runs::None => Vec::new(),
         }
@@ -164,8 +162,8 @@ fn sources<'a>(
     for (part, own) in
         parts.iter().zip(counts).filter(|(_, own)| own.prominence == Prominence::Shown)
     {
-        for (counts, runs) in own.platforms.iter().zip(part.sampled(index, networks)) {
-            sources.push(SampledCohort { cohort: &own.identity, counts, runs });
+        for (counts, runs) in own.platforms.iter().zip(part.runs_by_platform(index)) {
+            sources.push(SampledCohort { cohort: &own.identity, counts, runs, networks });
         }
     }
     sources

@@ -7,7 +7,7 @@ use offsetbench_report::cpu::{Signature, Vendor, is_zen_family, known_models};
 use super::subject::{Member, Subject};
 use crate::cohort::counts::Identity;
 use crate::cohort::grouping::natural_order;
-use crate::cohort::runs::{Cohort, Index, Run, Scope, Split};
+use crate::cohort::runs::{Cohort, Index, Label, Run, Scope, Split};
 
 /// The overview has these even while nobody has measured them. Other Zens join it once they are.
 const GENERATIONS: [&str; 5] = ["zen", "zen-2", "zen-3", "zen-4", "zen-5"];
@@ -165,7 +165,11 @@ fn builds(index: &Index) -> Vec<Part<'static>> {
     let mut parts = Vec::new();
     for (labels, cohort) in builds {
         let [distro, name] = labels.map(|label| index.text(label).to_owned());
-        parts.push(Part { identity: Identity::Build { distro, name }, runs: Runs::Of(cohort) });
+        let is_named = labels[0] != Label::OTHER && labels[1].is_a_value();
+        parts.push(Part {
+            identity: Identity::Build { distro, name, is_named },
+            runs: Runs::Of(cohort),
+        });
     }
     parts
 }

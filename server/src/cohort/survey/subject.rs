@@ -6,7 +6,7 @@ use offsetbench_report::glibc::Release;
 use uuid::Uuid;
 
 use crate::cohort::runs::Split;
-use crate::cohort::topics::rules;
+use crate::cohort::topics::is_about_libc;
 
 #[derive(Clone, PartialEq)]
 pub(crate) enum Subject {
@@ -58,7 +58,7 @@ impl Subject {
 
     /// The verdicts that it shows.
     pub(crate) fn topics(&self) -> Vec<Topic> {
-        let is_shown = |topic: &Topic| *self != Self::Libc || rules(*topic).is_about_libc();
+        let is_shown = |topic: &Topic| *self != Self::Libc || is_about_libc(*topic);
         Topic::ALL.iter().copied().filter(is_shown).collect()
     }
 

@@ -209,8 +209,7 @@ fn ruling(window: Option<&Claim<RunOutcome>>, worth: Option<&Claim<Worth>>) -> R
 
 /// A mild window counts, and so does one that only some microcode has: glibc does not look at that.
 fn shows_a_window(claim: &Claim<RunOutcome>) -> bool {
-    let (leader, caveats) = claim.parts();
-    leader.is_none_or(|leader| leader.value.is_slow()) || caveats.decisive().is_some()
+    claim.leader().is_none_or(|leader| leader.value.is_slow())
 }
 
 fn one_page(proposer: &Proposer<'_>) -> Option<Impact> {

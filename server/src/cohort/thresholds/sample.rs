@@ -63,7 +63,10 @@ impl SteppingSample {
             samples.push(Self {
                 signature,
                 platform: counts.platform,
-                rep_movsb_window: counts.count(Topic::Cpu).claim.clone(),
+                rep_movsb_window: counts.count(Topic::Cpu).claim.clone().map(|claim| Claim {
+                    is_mixed: claim.is_mixed || counts.count(Topic::Cpu).decisive().is_some(),
+                    ..claim
+                }),
                 large_window: counts.count(Topic::LargeCopy).claim.clone(),
                 is_partial: is_partial || has_more_networks,
                 networks,

@@ -1,7 +1,6 @@
 //! What a tally yields.
 
-use super::dependence::Dependence;
-use super::tally::{Support, Vote, winner};
+use std::cmp::Ordering;
 
 /// From this many networks that agree, a claim is `confirmed`.
 pub(crate) const CONFIRMING_NETWORKS: usize = 3;
@@ -10,16 +9,30 @@ pub(crate) const DISSENTING_NETWORKS: usize = 2;
 /// Figures this many times apart are different findings. One CPU's slowdown moves by up to 2x.
 pub(crate) const FIGURES_DIFFER_FROM: f32 = 2.5;
 
-/// What a cohort says. Outside of counting, [`Claim::parts`] is the only way in, so that nothing
-/// can show the value without having been handed the rest.
+/// Something that machines can say.
+pub(crate) trait Vote: Clone + Ord {
+    /// False for a value that dissents from no other, and so wins only where it is the commonest.
+    fn takes_sides(&self) -> bool {
+        true
+    }
+}
+
+/// Who is behind something. More networks rank higher.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Support {
+    pub(crate) networks: usize,
+    pub(crate) machines: usize,
+}
+
+/// What a cohort says.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Claim<V> {
     /// Every machine that counts is in one of these. Unless the claim is mixed, the first leads.
     pub(in crate::cohort) shares: Vec<Share<V>>,
     pub(in crate::cohort) is_mixed: bool,
-    pub(in crate::cohort) counted: Support,
-    pub(in crate::cohort) confidence: Confidence,
-    pub(in crate::cohort) dependences: Vec<Dependence<V>>,
+    /// All who gave any value.
+    pub(crate) counted: Support,
+    pub(crate) confidence: Confidence,
 }
 
 /// A value, and those who gave that very value.
@@ -52,8 +65,6 @@ pub(crate) struct Caveats<'a, V> {
     pub(crate) confidence: Confidence,
     /// Those who gave another value. In a mixed claim, that is everyone.
     pub(crate) dissent: &'a [Share<V>],
-    /// The facts by which they differ. A decisive one comes first.
-    pub(crate) dependences: &'a [Dependence<V>],
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -70,21 +81,28 @@ impl<V: Vote> Claim<V> {
         let most_votes = shares.iter().map(|share| share.votes).max().unwrap_or(0);
         shares.sort_by_key(|share| Some(&share.value) != leader.as_ref());
         let confidence = Confidence::of(most_votes);
-        Self { shares, is_mixed, counted, confidence, dependences: Vec::new() }
+        Self { shares, is_mixed, counted, confidence }
     }
 
     /// The leading value, which a mixed claim lacks, and all that qualifies it.
     pub(crate) fn parts(&self) -> (Option<&Share<V>>, Caveats<'_, V>) {
-        let caveats = Caveats {
-            counted: self.counted,
-            confidence: self.confidence,
-            dissent: &self.shares[usize::from(!self.is_mixed)..],
-            dependences: &self.dependences,
-        };
+        let caveats =
+            Caveats { counted: self.counted, confidence: self.confidence, dissent: self.dissent() };
         (self.leader(), caveats)
     }
 
-    pub(in crate::cohort) fn leader(&self) -> Option<&Share<V>> {
+    /// Those who gave another value than the leader's. In a mixed claim, that is everyone.
+    pub(crate) fn dissent(&self) -> &[Share<V>] {
+        &self.shares[usize::from(!self.is_mixed)..]
+    }
+
+    /// Those who gave this value.
+    pub(crate) fn share(&self, value: &V) -> Option<&Share<V>> {
+        self.shares.iter().find(|share| share.value == *value)
+    }
+
+    /// `None` for a mixed claim.
+    pub(crate) fn leader(&self) -> Option<&Share<V>> {
         self.shares.first().filter(|_| !self.is_mixed)
     }
 
@@ -94,18 +112,25 @@ impl<V: Vote> Claim<V> {
     }
 }
 
+/// The commonest value, or `None` on a tie. It decides a network's vote, and a cohort's.
+pub(super) fn winner<'a, V: Vote>(counts: impl Iterator<Item = (&'a V, usize)>) -> Option<&'a V> {
+    let (mut winner, mut best) = (None, (0, true));
+    for (value, count) in counts {
+        let rank = (count, value.takes_sides());
+        match rank.cmp(&best) {
+            Ordering::Greater => (winner, best) = (Some(value), rank),
+            Ordering::Equal => winner = None,
+            Ordering::Less => {}
+        }
+    }
+    winner
+}
+
 fn is_disputed<V: Vote>(leader: &V, shares: &[Share<V>]) -> bool {
     let dissents = |share: &&Share<V>| share.value != *leader && share.value.takes_sides();
     let dissent: usize = shares.iter().filter(dissents).map(|share| share.votes).sum();
     let votes: usize = shares.iter().map(|share| share.votes).sum();
     leader.takes_sides() && dissent >= DISSENTING_NETWORKS && 10 * dissent >= votes
-}
-
-impl<'a, V> Caveats<'a, V> {
-    /// The dependence that says more of the cohort than any one value does.
-    pub(crate) fn decisive(&self) -> Option<&'a Dependence<V>> {
-        self.dependences.first().filter(|dependence| dependence.is_decisive)
-    }
 }
 
 impl Figure {

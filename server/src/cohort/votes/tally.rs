@@ -5,22 +5,7 @@ use std::cmp::{Ordering, Reverse};
 
 use offsetbench_report::statistics::percentile_rank;
 
-use super::claim::{Claim, Figure, Share};
-
-/// Something that machines can say.
-pub(crate) trait Vote: Clone + Ord {
-    /// False for a value that dissents from no other, and so wins only where it is the commonest.
-    fn takes_sides(&self) -> bool {
-        true
-    }
-}
-
-/// Who is behind something. More networks rank higher.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Support {
-    pub(crate) networks: usize,
-    pub(crate) machines: usize,
-}
+use super::claim::{Claim, Figure, Share, Support, Vote, winner};
 
 #[derive(Clone, Copy)]
 pub(in crate::cohort) enum Change {
@@ -123,20 +108,6 @@ impl<V: Vote> Tally<V> {
         shares.sort_by_key(|share| Reverse((share.votes, share.support)));
         shares
     }
-}
-
-/// The commonest value, or `None` on a tie. It decides a network's vote, and a cohort's.
-pub(super) fn winner<'a, V: Vote>(counts: impl Iterator<Item = (&'a V, usize)>) -> Option<&'a V> {
-    let (mut winner, mut best) = (None, (0, true));
-    for (value, count) in counts {
-        let rank = (count, value.takes_sides());
-        match rank.cmp(&best) {
-            Ordering::Greater => (winner, best) = (Some(value), rank),
-            Ordering::Equal => winner = None,
-            Ordering::Less => {}
-        }
-    }
-    winner
 }
 
 /// Changes one entry of a sorted list, and keeps it if `change` says so.

@@ -22,7 +22,7 @@ impl BuildLists {
     pub(crate) fn of(index: &Index) -> Self {
         let mut lists = Self::default();
         for build in Subject::Libc.plan(index).survey.parts {
-            let (Identity::Build { distro, name }, Prominence::Shown) =
+            let (Identity::Build { distro, name, .. }, Prominence::Shown) =
                 (&build.identity, build.prominence)
             else {
                 continue;

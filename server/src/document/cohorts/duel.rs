@@ -5,7 +5,8 @@ use offsetbench_report::{Rate, Topic, analysis};
 
 use super::legends::{Labelled, Lines};
 use crate::chart::{Chart, Line, size_chart};
-use crate::cohort::{DuelCurve, DuelPoint, LadderCurve, LadderLine, LadderPoint, Survey};
+use crate::cohort::{DuelCurve, DuelPoint, LadderCurve, Survey};
+use crate::derive::{LadderLine, Rung};
 use crate::document::model::{Block, Document};
 use crate::document::words::{counted, times};
 
@@ -79,8 +80,7 @@ fn ladder_chart(ladders: &[Labelled<'_, LadderCurve>]) -> Option<Chart> {
         let title = ("ladder", "Rates by size, with libc's thresholds");
         return size_chart(title, "GB/s", lines.into(), &ladder.thresholds, None);
     }
-    let lines =
-        ladders.iter().map(|line| ladder_line(&line.label, line.figures, LadderPoint::share_kept));
+    let lines = ladders.iter().map(|line| ladder_line(&line.label, line.figures, Rung::share_kept));
     // One build's thresholds would be wrong for the lines of another.
     let thresholds = &ladders.first()?.figures.thresholds;
     let are_shared = ladders.iter().all(|line| line.figures.thresholds == *thresholds);
@@ -89,11 +89,7 @@ fn ladder_chart(ladders: &[Labelled<'_, LadderCurve>]) -> Option<Chart> {
     size_chart(("ladder", "memcpy by size"), unit, lines.collect(), marks, Some(1.0))
 }
 
-fn ladder_line(
-    label: &str,
-    ladder: &LadderCurve,
-    value_of: impl Fn(&LadderPoint) -> Option<f64>,
-) -> Line {
+fn ladder_line(label: &str, ladder: &LadderCurve, value_of: impl Fn(&Rung) -> Option<f64>) -> Line {
     let rungs = ladder.rungs.iter();
     let points = rungs.filter_map(|rung| Some((rung.size.bytes() as f64, value_of(rung)?)));
     Line { label: label.into(), points: points.collect(), spread: Vec::new() }
@@ -135,7 +131,7 @@ fn by_size(lines: &[Labelled<'_, DuelCurve>]) -> Table {
 
 /// A figure that rests on fewer than all of its line's machines says on how many.
 fn outcome_row(line: &Labelled<'_, DuelCurve>) -> Vec<Cell> {
-    let (duel, machines) = (line.figures, line.origin.machines);
+    let (duel, machines) = (line.figures, line.origin.sampled);
     let support = |row: &DuelPoint| match row.machines {
         all if all == machines => String::new(),
         some => format!(" ({})", counted(some, "machine")),

@@ -1,20 +1,18 @@
-//! Names the lines of a chart, and says which machines are behind them.
+//! Names the lines of a chart, and says which machines they are drawn from.
 
 use offsetbench_report::Topic;
-use offsetbench_report::cpu::Signature;
 
 use crate::chart::Chart;
-use crate::cohort::{Drawn, Identity, Origin, RunOutcome, Series, Side, Subject, Support, Survey};
+use crate::cohort::{Drawn, Identity, Origin, RunOutcome, Series, Side, Subset, Survey};
+use crate::document::words::Statement;
 use crate::document::words::naming::Name;
-use crate::document::words::{Statement, listed_up_to, releases};
 
-const MOST_RELEASES: usize = 3;
 const MOST_LEFT_OUT: usize = 12;
 
 /// The lines of one chart, each with a label that no other has.
 pub(super) struct Lines<'a, T> {
     pub(super) drawn: Vec<Labelled<'a, T>>,
-    left_out: Vec<String>,
+    left_out: &'a [Origin],
     survey: &'a Survey,
 }
 
@@ -26,53 +24,51 @@ pub(super) struct Labelled<'a, T> {
 
 impl<'a, T> Lines<'a, T> {
     pub(super) fn of(chart: &'a Drawn<T>, survey: &'a Survey) -> Self {
-        let origins: Vec<_> =
-            chart.series.iter().map(|series| &series.origin).chain(&chart.left_out).collect();
-        let mut labels = distinct_labels(&origins, &survey.subject);
-        let left_out = labels.split_off(chart.series.len());
-        let labelled = |(label, series): (String, &'a Series<T>)| Labelled {
-            label,
-            origin: &series.origin,
-            figures: &series.figures,
+        let labelled = |Series { origin, figures }: &'a Series<T>| Labelled {
+            label: label(origin, survey),
+            origin,
+            figures,
         };
-        Self {
-            drawn: labels.into_iter().zip(&chart.series).map(labelled).collect(),
-            left_out,
-            survey,
-        }
+        let drawn = chart.series.iter().map(labelled).collect();
+        Self { drawn, left_out: &chart.left_out, survey }
     }
 
     pub(super) fn has_medians(&self) -> bool {
-        self.drawn.iter().any(|line| line.origin.machines > 1)
+        self.drawn.iter().any(|line| line.origin.sampled > 1)
     }
 
-    /// Such as "Medians of 3 machines on 3 networks: Vermeer B0, bare metal."
+    /// A sentence for each line, and one on those that were left out.
     pub(super) fn samples(&self) -> Vec<String> {
-        let each = self.drawn.iter().map(|line| format!("{}: {}.", line.sample(), line.label));
-        each.chain(self.left_out()).collect()
+        let sample = |Labelled { label, origin, .. }: &Labelled<'_, T>| match origin.sampled {
+            1 => format!("{label}: drawn from one machine."),
+            many => format!("{label}: the median of a sample of {many}, one from each network."),
+        };
+        self.drawn.iter().map(sample).chain(self.left_out()).collect()
     }
 
-    /// A chart stands alone: it says who is behind each line, and what their cohorts claim.
+    /// A chart stands alone: it says what the cohorts that it draws claim, and who is in each line.
     pub(super) fn annotate(&self, mut chart: Chart, topic: Topic) -> Chart {
-        chart.notes.extend(self.samples());
-        let of_one_cohort = |one: &Labelled<'_, T>, next: &Labelled<'_, T>| {
-            (&one.origin.cohort, one.origin.platform) == (&next.origin.cohort, next.origin.platform)
-        };
-        for origin in self.drawn.chunk_by(of_one_cohort).map(|lines| lines[0].origin) {
-            let cohort = self.survey.parts.iter().find(|part| part.identity == origin.cohort);
-            let Some(counts) = cohort.and_then(|cohort| cohort.on(origin.platform)) else {
-                continue;
-            };
-            let whole = Origin { side: None, microcode: None, ..origin.clone() };
-            let name = label(&whole, &[], &self.survey.subject, false);
-            let statement = Statement::of_count(counts.count(topic), topic, &origin.cohort);
-            chart.notes.push(format!("{} on {name}: {}", topic.subject(), statement.in_full()));
+        for cohort in &self.survey.parts {
+            for counts in &cohort.platforms {
+                let is_own = |line: &Labelled<'_, T>| {
+                    line.origin.cohort == cohort.identity && line.origin.platform == counts.platform
+                };
+                if self.drawn.iter().any(is_own) {
+                    let statement =
+                        Statement::of_count(counts.count(topic), topic, &cohort.identity);
+                    let name = cohort_name(&cohort.identity, self.survey);
+                    let place = format!("{} on {name}, {}", topic.subject(), counts.platform);
+                    chart.notes.push(format!("{place}: {}", statement.in_full()));
+                }
+            }
         }
+        chart.notes.extend(self.samples());
         chart
     }
 
     pub(super) fn left_out(&self) -> Option<String> {
-        let mut names: Vec<_> = self.left_out.iter().take(MOST_LEFT_OUT).cloned().collect();
+        let named = self.left_out.iter().take(MOST_LEFT_OUT);
+        let mut names: Vec<_> = named.map(|origin| label(origin, self.survey)).collect();
         if self.left_out.len() > MOST_LEFT_OUT {
             names.push(format!("and {} more", self.left_out.len() - MOST_LEFT_OUT));
         }
@@ -80,63 +76,53 @@ impl<'a, T> Lines<'a, T> {
     }
 }
 
-impl<T> Labelled<'_, T> {
-    /// A lone machine is never called a median.
-    fn sample(&self) -> String {
-        match self.origin.machines {
-            1 => "One machine".into(),
-            many => format!("Medians of {}", Support { machines: many, networks: many }),
-        }
-    }
-}
-
-fn distinct_labels(origins: &[&Origin], page: &Subject) -> Vec<String> {
-    let labels: Vec<_> = origins.iter().map(|origin| label(origin, origins, page, false)).collect();
-    let label_of = |(origin, plain): (&&Origin, &String)| {
-        // Steppings of unnamed models can share a title.
-        let is_shared = labels.iter().filter(|other| *other == plain).count() > 1;
-        if is_shared { label(origin, origins, page, true) } else { plain.clone() }
-    };
-    origins.iter().zip(&labels).map(label_of).collect()
-}
-
-fn label(origin: &Origin, all: &[&Origin], page: &Subject, by_slug: bool) -> String {
-    let stepping = |signature: &Signature| {
-        if by_slug { signature.to_string() } else { signature.title() }
-    };
-    let name = match &origin.cohort {
-        Identity::Stepping(signature) => stepping(signature),
-        Identity::Value { value, within: Some(signature), .. } => {
-            format!("{}, {value}", stepping(signature))
-        }
-        Identity::Run { id, .. } if by_slug => format!("Run {id}"),
-        other => Name::of(other, page).name.text().to_owned(),
-    };
-    let mut parts = vec![name, origin.platform.to_string()];
-    parts.extend(origin.microcode.clone());
-    parts.extend(origin.side.map(|side| side_words(side, origin, all)));
+/// Such as "Vermeer B0, bare metal, 0x0a201009".
+fn label(origin: &Origin, survey: &Survey) -> String {
+    let mut parts = vec![cohort_name(&origin.cohort, survey), origin.platform.to_string()];
+    parts.extend(distinctions(origin));
     parts.join(", ")
 }
 
-fn side_words(side: Side, origin: &Origin, all: &[&Origin]) -> String {
-    let outcome = match side {
-        Side::Machines(RunOutcome::Affected) => return "affected".into(),
-        Side::Machines(RunOutcome::Mild) => return "mild".into(),
-        Side::Machines(RunOutcome::Clean) => return "clean".into(),
-        Side::Machines(RunOutcome::Inconclusive | RunOutcome::NotMeasured) => {
-            return "no verdict".into();
+/// What sets a line apart from the others of its cohort.
+pub(super) fn distinctions(origin: &Origin) -> Vec<String> {
+    let has_steppings = matches!(origin.cohort, Identity::Family(_) | Identity::Intel);
+    let subset = origin.subset.as_ref().map(|subset| match subset {
+        Subset::Microcode(stepping, level) if has_steppings => {
+            format!("{} with microcode {level}", stepping.title())
         }
-        Side::Builds(outcome) => outcome,
-    };
-    let rivals = all.iter().filter(|other| {
-        (&other.cohort, other.platform) == (&origin.cohort, origin.platform)
-            && matches!(other.side, Some(Side::Builds(theirs)) if theirs != outcome)
+        Subset::Microcode(_, level) => format!("microcode {level}"),
+        Subset::OtherThan(_) => "other steppings".into(),
     });
-    let theirs: Vec<_> = rivals.flat_map(|other| other.builds.clone()).collect();
-    let builds = listed_up_to(&releases(&origin.builds, &theirs), MOST_RELEASES);
-    match outcome {
-        RunOutcome::Affected => format!("exposed: {builds}"),
-        RunOutcome::Mild => format!("mild: {builds}"),
-        _ => format!("not exposed: {builds}"),
+    let side = match origin.side {
+        Side::Machines(RunOutcome::Affected) => "affected",
+        Side::Machines(RunOutcome::Mild) => "mild",
+        Side::Machines(RunOutcome::Clean) => "not affected",
+        Side::Machines(RunOutcome::Inconclusive | RunOutcome::NotMeasured) => "no verdict",
+        Side::Builds(RunOutcome::Affected) => "libc exposed",
+        Side::Builds(RunOutcome::Mild) => "libc mildly exposed",
+        Side::Builds(_) => "libc not exposed",
+    };
+    subset.into_iter().chain(origin.is_divided.then(|| side.to_owned())).collect()
+}
+
+fn cohort_name(cohort: &Identity, survey: &Survey) -> String {
+    let short = |cohort: &Identity| match cohort {
+        Identity::Value { value, within: Some(stepping), .. } => {
+            format!("{}, {value}", stepping.title())
+        }
+        _ => Name::of(cohort, &survey.subject).name.text().to_owned(),
+    };
+    // Steppings of different models can share a title.
+    let name = short(cohort);
+    let is_shared =
+        survey.parts.iter().any(|part| part.identity != *cohort && short(&part.identity) == name);
+    match cohort {
+        Identity::Stepping(stepping) | Identity::Value { within: Some(stepping), .. }
+            if is_shared =>
+        {
+            format!("{name} ({stepping})")
+        }
+        Identity::Run { id, .. } if is_shared => format!("Run {id}"),
+        _ => name,
     }
 }

@@ -5,13 +5,16 @@ use std::collections::BTreeMap;
 use offsetbench_report::Topic;
 use serde::{Deserialize, Serialize};
 
-use crate::cohort::{Confidence, Identity, Index, PlatformCounts, Prominence, Subject};
+use crate::cohort::{
+    CohortCounts, Confidence, Identity, Index, PlatformCounts, Prominence, Subject,
+};
 use crate::document::words::{Statement, family_title};
 use crate::products::known_as;
 
 /// A stepping or a build, on one platform.
 pub(crate) struct Position {
-    /// Never shown, and never the same for two.
+    /// The stepping's slug, or the distribution and the build, and then the platform, one a line.
+    /// The feed stores it.
     pub(crate) key: String,
     pub(crate) path: String,
     /// For a stepping, the slug of its family.
@@ -19,6 +22,8 @@ pub(crate) struct Position {
     pub(crate) standings: Standings,
     /// Every verdict with its evidence.
     pub(crate) summary: String,
+    /// Whether the shared lists leave it out or fold it away.
+    pub(crate) is_folded: bool,
     name: String,
 }
 
@@ -33,22 +38,24 @@ struct Standing {
 }
 
 impl Position {
-    /// Of the cohorts that the shared lists show.
     pub(crate) fn all(index: &Index) -> Vec<Self> {
         let mut positions = Vec::new();
         for page in [Subject::Libc, Subject::Matrix] {
-            let cohorts = page.plan(index).survey.parts;
-            for cohort in cohorts.iter().filter(|cohort| cohort.prominence == Prominence::Shown) {
+            for cohort in &page.plan(index).survey.parts {
                 let platforms = cohort.platforms.iter();
-                positions.extend(
-                    platforms.filter_map(|counts| Self::of(&page, &cohort.identity, counts)),
-                );
+                positions.extend(platforms.filter_map(|counts| Self::of(&page, cohort, counts)));
             }
         }
         positions
     }
 
-    fn of(page: &Subject, cohort: &Identity, counts: &PlatformCounts) -> Option<Self> {
+    /// The part of a key that the platforms of one cohort share.
+    pub(crate) fn cohort_in(key: &str) -> &str {
+        key.rsplit_once('\n').map_or(key, |(cohort, _platform)| cohort)
+    }
+
+    fn of(page: &Subject, cohort: &CohortCounts, counts: &PlatformCounts) -> Option<Self> {
+        let (is_folded, cohort) = (cohort.prominence != Prominence::Shown, &cohort.identity);
         let (mut standings, mut sentences) = (BTreeMap::new(), Vec::new());
         let (key, name, path, family) = match cohort {
             Identity::Stepping(signature) => {
@@ -58,7 +65,8 @@ impl Position {
                 let name = format!("{} {}", family_title(&slug), signature.title());
                 (signature.to_string(), name, format!("/cpus/{signature}"), Some(slug))
             }
-            Identity::Build { distro, name } => {
+            // A build is announced once it has its name, and not also as "other" before.
+            Identity::Build { distro, name, is_named: true } => {
                 (format!("{distro}\n{name}"), format!("{distro}, {name}"), "/libc".into(), None)
             }
             _ => return None,
@@ -76,6 +84,7 @@ impl Position {
             name: format!("{name}, {}", counts.platform),
             path,
             family,
+            is_folded,
             standings: Standings(standings),
             summary: sentences.join(" "),
         })
@@ -83,7 +92,7 @@ impl Position {
 
     /// Such as "Zen 3 Vermeer B0, bare metal: rep movsb mixed, provisional (was affected)". Of
     /// several changes it has the first, and a new word comes before a new confidence.
-    pub(crate) fn title(&self, Standings(before): &Standings) -> String {
+    pub(crate) fn title(&self, Standings(before): &Standings, is_first: bool) -> String {
         let Standings(after) = &self.standings;
         let pairs = || {
             Topic::ALL.iter().map(|topic| (topic, before.get(topic.key()), after.get(topic.key())))
@@ -93,7 +102,8 @@ impl Position {
         let changed = reworded.or_else(|| pairs().find(|(_, before, after)| before != after));
         let Some((topic, before, after)) = changed else { return self.name.clone() };
         let change = match (before, after) {
-            (None, Some(after)) => format!("{after} (first result)"),
+            (None, Some(after)) if is_first => format!("{after} (first result)"),
+            (None, Some(after)) => format!("{after} (newly measured)"),
             (Some(before), Some(after)) if before.word != after.word => {
                 format!("{after} (was {})", before.word)
             }
@@ -109,8 +119,6 @@ impl Position {
 
 impl std::fmt::Display for Standing {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let confidence =
-            if self.is_confirmed { Confidence::Confirmed } else { Confidence::Provisional };
-        write!(f, "{}, {}", self.word, confidence.key())
+        write!(f, "{}, {}", self.word, if self.is_confirmed { "confirmed" } else { "unconfirmed" })
     }
 }

@@ -65,14 +65,14 @@ fn find<'a>(line: &Labelled<'a, Vec<SuiteFigure>>, label: &str) -> Option<&'a Su
 /// A figure that rests on fewer than all of its line's machines says on how many.
 fn cell(line: &Labelled<'_, Vec<SuiteFigure>>, label: &str) -> Cell {
     Cell::number(find(line, label).map(|extra| {
-        if extra.machines == line.origin.machines {
+        if extra.machines == line.origin.sampled {
             figure(extra.value)
         } else {
             format!(
                 "{} ({} of {} machines)",
                 figure(extra.value),
                 extra.machines,
-                line.origin.machines
+                line.origin.sampled
             )
         }
     }))

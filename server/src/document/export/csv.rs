@@ -81,8 +81,7 @@ fn verdict_row(
     let remarks: Vec<_> =
         statement.dissent.iter().chain(&of_row).map(|spans| plain(spans)).collect();
     // Such as "2113..524287 (3); 8193..524287 (1)", with the machines in brackets.
-    let extents =
-        record.extents.iter().map(|one| format!("{} ({})", one.ranges, one.support.machines));
+    let extents = record.extents.iter().map(|one| format!("{one} ({})", one.support.machines));
     let shoulders =
         count.shoulders.iter().map(|one| format!("{} ({})", one.value, one.support.machines));
     vec![
@@ -100,7 +99,7 @@ fn verdict_row(
         Cell::number(record.slowdown.map(|slowdown| slowdown.median)),
         Cell::number(record.slowdown.map(|slowdown| slowdown.low)),
         Cell::number(record.slowdown.map(|slowdown| slowdown.high)),
-        Cell::text(record.extent.unwrap_or_default()),
+        Cell::text(record.extent.as_deref().unwrap_or_default()),
         Cell::number(Some(count.inconclusive)),
         Cell::text(record.cause.unwrap_or_default()),
         Cell::number(Some(record.mild)),

@@ -6,7 +6,7 @@ use offsetbench_report::analysis::{Analysis, CPU_SWEEP_SIZE, Finding, Ladder, Pl
 use offsetbench_report::{Distance, Rate, Routine, Size, Suite, Sweep, Variant, Window};
 
 use crate::chart::{Chart, Curve, Line, SweepChart, profile_chart, size_chart};
-use crate::cohort::LadderLine;
+use crate::derive::LadderLine;
 use crate::document::words::allocator_marks;
 
 /// A ladder has three distances for each size; a profile has many more.

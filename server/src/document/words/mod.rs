@@ -1,6 +1,5 @@
 //! What every page says alike: each phrase is built here, once.
 
-mod builds;
 mod contribution;
 mod dependence;
 pub(super) mod naming;
@@ -8,11 +7,8 @@ mod phrases;
 mod statement;
 mod verdict;
 
-pub(super) use self::builds::releases;
 pub(crate) use self::contribution::what_it_added;
 pub(crate) use self::naming::family_title;
-pub(crate) use self::phrases::{
-    allocator_marks, capitalised, counted, listed, listed_up_to, paragraph, times,
-};
+pub(crate) use self::phrases::{allocator_marks, capitalised, counted, listed, paragraph, times};
 pub(super) use self::statement::without_link;
 pub(crate) use self::statement::{Statement, Tone, Wording};

@@ -34,7 +34,7 @@ impl Name {
                 },
                 detail: Some(signature.to_string()),
             },
-            Identity::Build { distro, name } => {
+            Identity::Build { distro, name, .. } => {
                 Self { group: Some(Span::Text(distro.clone())), ..plain(Span::Text(name.clone())) }
             }
             Identity::Value { split, value, within } => Self {

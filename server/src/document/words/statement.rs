@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::dependence;
 use super::phrases::{counted, times};
 use crate::cohort::{
-    CONFIRMING_NETWORKS, Claim, Confidence, Figure, Identity, Share, Support, Vote,
+    CONFIRMING_NETWORKS, Claim, Confidence, Count, Figure, Identity, Share, Support, Vote,
 };
 use crate::document::model::{Span, plain};
 
@@ -54,21 +54,25 @@ pub(crate) struct Statement {
 
 impl Statement {
     pub(crate) fn of<V: Wording>(claim: &Claim<V>) -> Self {
-        Self::of_cohort(claim, None)
+        Self::of_cohort(claim, &Count::default(), None)
     }
 
     /// With its `cohort`, each dependence links to the page that shows it.
-    pub(super) fn of_cohort<V: Wording>(claim: &Claim<V>, cohort: Option<&Identity>) -> Self {
+    pub(super) fn of_cohort<V: Wording>(
+        claim: &Claim<V>,
+        count: &Count,
+        cohort: Option<&Identity>,
+    ) -> Self {
         let (leader, caveats) = claim.parts();
         let all = caveats.counted;
-        let explained = caveats.dependences.iter().take(dependence::MOST_TOLD);
+        let explained = count.dependences.iter().take(dependence::MOST_TOLD);
         let mut dissent: Vec<_> = explained.map(|one| dependence::sentence(one, cohort)).collect();
         let mut tell = |lead: &str, shares: Vec<&Share<V>>| {
             let each: Vec<_> = shares.into_iter().map(|share| supported(share, "")).collect();
             let sentence = format!("{lead}: {}.", each.join("; "));
             dissent.extend((!each.is_empty()).then(|| vec![Span::Text(sentence)]));
         };
-        let mut statement = match (caveats.decisive(), leader) {
+        let mut statement = match (count.decisive(), leader) {
             (Some(decisive), _) => {
                 tell(
                     "By each machine's last run",

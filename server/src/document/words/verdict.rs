@@ -5,7 +5,7 @@ use offsetbench_report::Topic;
 use super::naming::stepping_links;
 use super::phrases::{counted, times};
 use super::statement::{Statement, Tone, Wording, figure_words};
-use crate::cohort::{Count, Identity, RunOutcome, SharedExtent, Support, rules};
+use crate::cohort::{Count, Identity, RunOutcome, SharedExtent, Support};
 use crate::document::model::Span;
 
 /// A table lists this many differing windows, sizes or shoulders for one verdict.
@@ -37,7 +37,7 @@ impl Statement {
     pub(crate) fn of_count(count: &Count, topic: Topic, cohort: &Identity) -> Self {
         let machines = |count| counted(count, "machine");
         let mut statement = match &count.claim {
-            Some(claim) => Self::of_cohort(claim, Some(cohort)),
+            Some(claim) => Self::of_cohort(claim, count, Some(cohort)),
             None if count.inconclusive > 0 => {
                 Self { count: machines(count.inconclusive), ..Self::absent("inconclusive") }
             }
@@ -80,10 +80,10 @@ fn extents(count: &Count, topic: Topic, cohort: &Identity) -> Vec<Vec<Span>> {
         || (count.extents.len() > 1 && count.steppings.len() > 1);
     let has_affected = count.extents.iter().any(|extent| extent.outcome == RunOutcome::Affected);
     let line = |extent: &SharedExtent| {
-        let is_of_sizes = rules(topic).chart.is_none() || extent.ranges.starts_with("from");
+        let is_of_sizes = topic == Topic::Libc || extent.ranges.is_empty();
         let mildly = if extent.outcome == RunOutcome::Mild && has_affected { "mild " } else { "" };
         let kind = if is_of_sizes { "sizes" } else { "window" };
-        let text = format!("{mildly}{kind} {}{}", extent.ranges, unless_all(extent.support));
+        let text = format!("{mildly}{kind} {extent}{}", unless_all(extent.support));
         let mut spans = vec![Span::Text(text)];
         if names_cpus {
             spans.push(Span::Text(" on ".into()));

@@ -9,8 +9,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::cohort::{
-    Case, CohortCounts, Count, Dependence, Fact, Identity, Record, RunOutcome, Share, SharedExtent,
-    Subject,
+    Case, CohortCounts, Count, Dependence, Fact, Identity, Record, Share, SharedExtent, Subject,
 };
 use crate::document::Statement;
 
@@ -144,7 +143,7 @@ impl From<&CohortCounts> for Platforms {
         let mut depends_on = Vec::new();
         for counts in &cohort.platforms {
             for &topic in Topic::ALL {
-                let dependences = Record::from(counts.count(topic)).dependences.iter();
+                let dependences = counts.count(topic).dependences.iter();
                 depends_on.extend(dependences.map(|one| Contrast::of(one, counts.platform, topic)));
             }
         }
@@ -193,7 +192,7 @@ impl VerdictCount {
             inconclusive: count.inconclusive,
             slowdown: record.slowdown.map(|slowdown| slowdown.median),
             spread: record.slowdown.map(|slowdown| [slowdown.low, slowdown.high]),
-            extent: record.extent.map(str::to_owned),
+            extent: record.extent,
             extents: record.extents.into_iter().take(MOST_LISTED).map(ExtentCount::from).collect(),
             shoulders: count.shoulders.iter().take(MOST_LISTED).map(ShoulderCount::from).collect(),
             steppings: steppings.collect(),
@@ -218,7 +217,7 @@ impl From<Record<'_>> for PartCount {
 impl From<&SharedExtent> for ExtentCount {
     fn from(extent: &SharedExtent) -> Self {
         Self {
-            extent: extent.ranges.clone(),
+            extent: extent.to_string(),
             machines: extent.support.machines,
             networks: extent.support.networks,
             cpus: extent.steppings.iter().take(MOST_LISTED).map(ToString::to_string).collect(),
@@ -238,8 +237,8 @@ impl From<&Share<String>> for ShoulderCount {
 }
 
 impl Contrast {
-    fn of(dependence: &Dependence<RunOutcome>, platform: Platform, topic: Topic) -> Self {
-        let under = |case: &Case<RunOutcome>| UnderValue {
+    fn of(dependence: &Dependence, platform: Platform, topic: Topic) -> Self {
+        let under = |case: &Case| UnderValue {
             value: case.value.clone(),
             count: Record::from(&case.claim).into(),
         };

@@ -55,7 +55,7 @@ pub(super) async fn list(
 
 impl LibcBuild {
     fn of(cohort: &CohortCounts) -> Option<Self> {
-        let Identity::Build { distro, name } = &cohort.identity else { return None };
+        let Identity::Build { distro, name, .. } = &cohort.identity else { return None };
         Some(Self {
             distro: distro.clone(),
             libc: name.clone(),

@@ -1,14 +1,15 @@
 //! `/feed.atom`: first results and changes of standing, of all families or of `?family=`.
 
+use std::collections::HashSet;
+
 use askama::Template;
 use axum::extract::State;
 use axum::http::HeaderMap;
 use axum::response::Response;
-use tracing::warn;
 
-use crate::catalog::news::announce;
 use crate::config::PublicUrl;
 use crate::db::FeedEntry;
+use crate::document::Position;
 use crate::web::address::parse_family;
 use crate::web::app::Shared;
 use crate::web::error::Problem;
@@ -38,13 +39,14 @@ pub(in crate::web) async fn feed(
     let family = parameters.values("family").last().map(parse_family).transpose()?;
     let query = family.as_ref().map(|slug| format!("?family={slug}")).unwrap_or_default();
     let path = format!("/feed.atom{query}");
-    let page = app.cached(path.clone(), |app| async move {
-        // A database that takes no writes still has the entries so far.
-        if let Err(error) = announce(&app.db, &app.catalog).await {
-            warn!(%error, "cannot bring the feed up to date");
-        }
-        let mut entries = app.db.feed_entries().await?;
-        entries.retain(|entry| family.is_none() || entry.family == family);
+    let mut entries = app.db.feed_entries().await?;
+    entries.retain(|entry| family.is_none() || entry.family == family);
+    // An entry is added a moment after the change that it tells of, so the key names the newest.
+    let key = format!("{path} {:?}", entries.first().map(|entry| entry.id));
+    let page = app.cached(key, |app| async move {
+        let positions = app.catalog.read(Position::all).await;
+        let listed: HashSet<_> = positions.into_iter().map(|position| position.key).collect();
+        entries.retain(|entry| listed.contains(&entry.subject));
         entries.truncate(MOST_ENTRIES);
         let site = app.public_url.clone();
         let render = move || {

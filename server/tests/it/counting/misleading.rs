@@ -65,7 +65,7 @@ fn a_microcode_that_only_shrinks_the_slowdown_is_told_with_both_figures() {
             json!([after, before, 25.0])
         );
         let chart = site.get(&format!("{path}/sweep.svg"));
-        assert_eq!(chart.select("desc")[0].matches("Medians of").count(), 2);
+        assert_eq!(chart.select("desc")[0].matches("the median of").count(), 2);
         // Nor does a row that has both microcodes hide one behind a median.
         assert!(site.get(&format!("{path}?by=kernel")).select(".row")[1].contains(figures));
     }
@@ -193,7 +193,7 @@ fn a_comparisons_charts_stand_alone_and_its_csv_has_every_table() {
             "{name}: {notes}"
         );
         assert_eq!(notes.contains("Rome"), lines == 6, "{name}");
-        assert!(notes.contains("Medians of 2 machines on 2 networks: Vermeer B0, bare metal."));
+        assert!(notes.contains("Vermeer B0, bare metal: the median of a sample of 2"));
     }
 
     let rows = csv_rows(&site.get(&format!("/compare.csv?{query}")));

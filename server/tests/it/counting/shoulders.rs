@@ -45,7 +45,10 @@ fn what_is_said_of_an_allocators_offset_was_measured_at_that_distance() {
     site.send(zen_3, 1, 1).is(201);
     site.send(include_bytes!("../../../../report/tests/fixtures/zen4.json"), 2, 2).is(201);
     let fix = site.get("/fix");
-    assert_eq!(fix.select("#offsets th"), ["cohort", "malloc, 16", "CPython, 48", "machines"]);
+    assert_eq!(
+        fix.select("#offsets th"),
+        ["cohort", "malloc, 16", "CPython, 48", "machines sampled"]
+    );
     let slowdowns = |family| -> Vec<f64> {
         let row = only(&fix, "#offsets tr", family);
         row.split(' ').filter_map(|word| word.strip_suffix('x')?.parse().ok()).collect()

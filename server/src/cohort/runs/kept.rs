@@ -3,29 +3,30 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use super::key::Cohort;
+use super::run::{Run, machines};
 use super::sums::Sums;
-use crate::cohort::runs::{Cohort, Run, machines};
 use crate::cohort::votes::Change;
 
 /// From this many runs on, sums are kept. Fewer are counted when they are asked for, so that
 /// invented steppings and builds take little memory.
-pub(in crate::cohort) const KEPT_FROM: usize = 16;
+pub(super) const KEPT_FROM: usize = 16;
 
 #[derive(Clone)]
-pub(in crate::cohort) struct KeptSums {
-    pub(in crate::cohort) sums: Sums,
+pub(super) struct KeptSums {
+    pub(super) sums: Sums,
     /// For each large network, the sums of its machines. A fleet is one network, and one more run
     /// of it must not have all of its machines counted again.
     large_networks: BTreeMap<i64, Sums>,
 }
 
 impl KeptSums {
-    pub(in crate::cohort) fn of(cohort: Cohort, runs: &[Arc<Run>]) -> Self {
+    pub(super) fn of(cohort: Cohort, runs: &[Arc<Run>]) -> Self {
         Self { sums: Sums::of(cohort, runs), large_networks: BTreeMap::new() }
     }
 
     /// `before` and `after` are the runs of one network, and differ in the `changed` ones.
-    pub(in crate::cohort) fn exchange(
+    pub(super) fn exchange(
         &mut self,
         cohort: Cohort,
         changed: &[Arc<Run>],

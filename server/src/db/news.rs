@@ -63,4 +63,18 @@ impl Db {
             .await?;
         Ok(())
     }
+
+    /// Deletes the entries of those `subjects` for which not even a hidden run is left. A subject's
+    /// first line may be the slug of a stepping, and its second the name of a libc build.
+    pub(crate) async fn forget_subjects_without_runs(&self, subjects: &[String]) -> Result<()> {
+        let delete = sqlx::query!(
+            r"DELETE FROM news WHERE subject = ANY($1)
+                AND split_part(subject, E'\n', 1) NOT IN (
+                    SELECT slug FROM machines m WHERE EXISTS (SELECT FROM runs WHERE machine_id = m.id))
+                AND NOT EXISTS (SELECT FROM runs WHERE facets->>'libc' = split_part(subject, E'\n', 2))",
+            subjects
+        );
+        delete.execute(&self.pool).await?;
+        Ok(())
+    }
 }

@@ -6,48 +6,50 @@ use std::sync::Arc;
 use offsetbench_report::Topic;
 use offsetbench_report::cpu::Signature;
 
-use crate::cohort::runs::{
-    Cohort, ExtentText, Label, Run, RunOutcome, Split, deciding_run, machines, networks,
-};
-use crate::cohort::topics::{PerTopic, rules};
-use crate::cohort::votes::{Change, Fact, Support, Tally, Vote};
+use super::extent::ExtentText;
+use super::key::Cohort;
+use super::labels::Label;
+use super::run::{Run, RunOutcome, deciding_run, machines, networks};
+use super::split::{Fact, Split};
+use crate::cohort::topics::{PerTopic, is_about_libc};
+use crate::cohort::votes::{Change, Support, Tally, Vote};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(in crate::cohort) struct Sums {
-    pub(super) support: Support,
-    pub(super) topics: PerTopic<TopicSums>,
+    pub(in crate::cohort) support: Support,
+    pub(in crate::cohort) topics: PerTopic<TopicSums>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct TopicSums {
-    pub(super) outcomes: Tally<RunOutcome>,
+pub(in crate::cohort) struct TopicSums {
+    pub(in crate::cohort) outcomes: Tally<RunOutcome>,
     /// Machines whose latest answer was inconclusive.
-    pub(super) inconclusive: usize,
+    pub(in crate::cohort) inconclusive: usize,
     /// For a libc build, the machines that could not have found it wanting.
-    pub(super) unable: usize,
-    pub(super) extents: Tally<(RunOutcome, ExtentText)>,
+    pub(in crate::cohort) unable: usize,
+    pub(in crate::cohort) extents: Tally<(RunOutcome, ExtentText)>,
     /// The same on each stepping.
-    pub(super) places: Tally<((RunOutcome, ExtentText), Signature)>,
-    pub(super) shoulders: Tally<ExtentText>,
+    pub(in crate::cohort) places: Tally<((RunOutcome, ExtentText), Signature)>,
+    pub(in crate::cohort) shoulders: Tally<ExtentText>,
     /// The outcomes again, under each value of each fact that they may depend on.
-    pub(super) cases: BTreeMap<CaseKey, Tally<RunOutcome>>,
+    pub(in crate::cohort) cases: BTreeMap<CaseKey, Tally<RunOutcome>>,
 }
 
 impl<V: Vote, U: Clone + Ord> Vote for (V, U) {}
 
 /// Sorts the cases that are compared with each other together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum CaseKey {
+pub(in crate::cohort) enum CaseKey {
     Under { comparison: Comparison, value: Label },
     On(Signature),
 }
 
 /// A fact, and what is held the same while its values are compared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Comparison {
-    pub(super) fact: Fact,
-    pub(super) stepping: Option<Signature>,
-    pub(super) held: Option<Label>,
+pub(in crate::cohort) struct Comparison {
+    pub(in crate::cohort) fact: Fact,
+    pub(in crate::cohort) stepping: Option<Signature>,
+    pub(in crate::cohort) held: Option<Label>,
 }
 
 impl Sums {
@@ -137,7 +139,10 @@ impl TopicSums {
 }
 
 /// What each machine of a network says.
-pub(super) fn outcomes(network: &[&Run], topic: Topic) -> Vec<(RunOutcome, Option<f32>)> {
+pub(in crate::cohort) fn outcomes(
+    network: &[&Run],
+    topic: Topic,
+) -> Vec<(RunOutcome, Option<f32>)> {
     let deciding = machines(network).filter_map(|machine| deciding_run(machine, topic));
     deciding.map(|run| (run.outcome(topic), run.verdict(topic).slowdown)).collect()
 }
@@ -150,7 +155,7 @@ fn fullest<'a>(deciding: &'a Run, machine: &[&'a Run], topic: Topic) -> &'a Run 
             && run.outcome(topic) == deciding.outcome(topic)
             && run.facet(Split::Libc) == deciding.facet(Split::Libc)
     };
-    let is_rough = rules(topic).is_about_libc() && !deciding.has_sizes;
+    let is_rough = is_about_libc(topic) && !deciding.has_sizes;
     let fuller = if is_rough { machine.iter().copied().rfind(is_fuller) } else { None };
     fuller.unwrap_or(deciding)
 }
@@ -158,7 +163,7 @@ fn fullest<'a>(deciding: &'a Run, machine: &[&'a Run], topic: Topic) -> &'a Run 
 /// A newer libc often comes with newer firmware. So where either could make the difference, each is
 /// compared only under one value of the other.
 fn cases_of(run: &Run, topic: Topic, cohort: Cohort) -> impl Iterator<Item = CaseKey> {
-    let (rules, stepping) = (rules(topic), Some(run.signature));
+    let stepping = Some(run.signature);
     // There are too many pairs of build and microcode to keep them for each part of a cohort too.
     let keeps_pairs = cohort.split.is_none() && !cohort.is_build();
     let under = |fact, split, stepping, held: Option<Split>| {
@@ -168,11 +173,11 @@ fn cases_of(run: &Run, topic: Topic, cohort: Cohort) -> impl Iterator<Item = Cas
         let is_kept = can_differ && (keeps_pairs || held.is_none());
         is_kept.then_some(CaseKey::Under { comparison, value })
     };
-    let build = rules.is_about_libc().then_some(Split::Libc);
-    let by_build = match rules.holds_microcode {
+    let build = is_about_libc(topic).then_some(Split::Libc);
+    let by_build = match topic {
         _ if !run.tests_its_build(topic) => None,
-        true => under(Fact::Libc, Split::Libc, stepping, Some(Split::Microcode)),
-        false => under(Fact::Libc, Split::Libc, None, None),
+        Topic::LargeCopy => under(Fact::Libc, Split::Libc, stepping, Some(Split::Microcode)),
+        _ => under(Fact::Libc, Split::Libc, None, None),
     };
     let cases = [
         under(Fact::Microcode, Split::Microcode, stepping, build),

@@ -55,7 +55,7 @@ impl Index {
     }
 
     /// The positions of the cohorts, the best supported first, each with its place on a page.
-    pub(super) fn prominences(&self, cohorts: &[Cohort]) -> Vec<(usize, Prominence)> {
+    pub(in crate::cohort) fn prominences(&self, cohorts: &[Cohort]) -> Vec<(usize, Prominence)> {
         let mut ranked: Vec<_> = cohorts.iter().map(|&cohort| self.rank(cohort)).zip(0..).collect();
         ranked.sort_unstable();
         let (mut in_all, mut by_network) = (Taken::default(), HashMap::<i64, Taken>::new());
