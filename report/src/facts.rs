@@ -17,6 +17,9 @@ pub struct CpuFacts {
     /// Whether the kernel lists the flag; it can differ from CPUID.
     pub kernel_erms: Option<bool>,
     pub kernel_fsrm: Option<bool>,
+    /// Whether the kernel lists the `hypervisor` flag. Under Xen PV it does, and CPUID may not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kernel_hypervisor: Option<bool>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

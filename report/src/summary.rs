@@ -114,11 +114,15 @@ pub struct CpuSummary {
     /// Null unless the chip has unlike cores.
     pub core_kind: Option<CoreKind>,
     pub platform: Platform,
+    /// Whether a hypervisor invented this model. The numbers and the brand are then what the guest
+    /// was shown, and the names are null.
+    #[serde(default)]
+    pub masked: bool,
 }
 
 impl CpuSummary {
     fn of(cpu: &Cpu) -> Self {
-        let names = cpu.signature.names();
+        let names = cpu.names();
         Self {
             vendor: cpu.vendor_id.clone(),
             family: cpu.signature.family,
@@ -134,6 +138,7 @@ impl CpuSummary {
             microcode: cpu.microcode,
             core_kind: cpu.core_kind,
             platform: cpu.platform,
+            masked: cpu.masked,
         }
     }
 }

@@ -7,13 +7,14 @@ use offsetbench_report::render::{Cell, Table};
 use serde::Serialize;
 
 use super::host::{Host, HostCure, HostVerdict};
-use super::text::{Footnotes, columns, libc_label};
+use super::text::{Footnotes, columns, libc_label, stepping_label};
 
 /// What the hosts of a group share. As on the site, guests are not pooled with bare metal.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 struct HostKind<'a> {
     slug: &'a str,
     microarchitecture: Option<&'a str>,
+    masked: bool,
     platform: &'a str,
     libc: Option<&'a str>,
     libc_altered: bool,
@@ -40,6 +41,7 @@ impl<'a> HostKind<'a> {
         Self {
             slug: &cpu.slug,
             microarchitecture: cpu.microarchitecture.as_deref(),
+            masked: cpu.masked,
             platform: cpu.platform.key(),
             libc: system.libc.as_deref(),
             libc_altered: system.libc_altered,
@@ -100,10 +102,10 @@ pub(crate) fn groups_text(hosts: &[Host]) -> String {
     let mut footnotes = Footnotes::default();
     let mut rows = vec![header.into_iter().map(String::from).collect()];
     for group in groups(hosts) {
-        let HostKind { slug, microarchitecture, platform, libc, libc_altered } = group.kind;
+        let HostKind { slug, microarchitecture, masked, platform, libc, libc_altered } = group.kind;
         let stepping = match microarchitecture {
             Some(name) => format!("{slug} ({name})"),
-            None => slug.to_owned(),
+            None => stepping_label(slug, masked).to_owned(),
         };
         let mut row = vec![
             group.count.to_string(),
@@ -125,12 +127,12 @@ pub(crate) fn groups_csv(hosts: &[Host]) -> String {
     for topic in Topic::ALL {
         header.extend(HostVerdict::ALL.map(|outcome| format!("{}_{}", topic.key(), outcome.key())));
     }
-    header.extend(["glibc_tunables", "cure_cost"].map(String::from));
+    header.extend(["glibc_tunables", "cure_cost", "masked"].map(String::from));
     Table::new(&header, groups(hosts).iter().map(csv_row)).to_csv()
 }
 
 fn csv_row(group: &HostGroup) -> Vec<Cell> {
-    let HostKind { slug, microarchitecture, platform, libc, libc_altered } = group.kind;
+    let HostKind { slug, microarchitecture, masked, platform, libc, libc_altered } = group.kind;
     let mut row = vec![
         Cell::text(slug),
         Cell::text(microarchitecture.unwrap_or_default()),
@@ -145,6 +147,7 @@ fn csv_row(group: &HostGroup) -> Vec<Cell> {
     }
     row.push(Cell::text(Vec::from_iter(group.glibc_tunables.iter().copied()).join(" ")));
     row.push(Cell::number(group.cure_cost));
+    row.push(Cell::text(masked));
     row
 }
 

@@ -4,7 +4,7 @@ use offsetbench_report::render::{Cell, Table};
 use offsetbench_report::{Topic, printable};
 
 use super::host::Host;
-use super::text::{Footnotes, columns, libc_label};
+use super::text::{Footnotes, columns, libc_label, stepping_label};
 
 pub(crate) fn hosts_text(hosts: &[Host]) -> String {
     let mut header = vec!["file", "stepping", "libc build"];
@@ -14,9 +14,10 @@ pub(crate) fn hosts_text(hosts: &[Host]) -> String {
     let mut footnotes = Footnotes::default();
     let mut rows = vec![header.into_iter().map(String::from).collect()];
     for host in hosts {
-        let system = &host.summary.system;
+        let (cpu, system) = (&host.summary.cpu, &host.summary.system);
         let libc = libc_label(system.libc.as_deref(), system.libc_altered);
-        let mut row = vec![host.file.clone(), host.summary.cpu.slug.clone(), libc];
+        let mut row =
+            vec![host.file.clone(), stepping_label(&cpu.slug, cpu.masked).to_owned(), libc];
         row.extend(Topic::ALL.iter().map(|&topic| host.outcome(topic).key().to_owned()));
         row.push(footnotes.marks(host.cure()));
         rows.push(row);
@@ -41,7 +42,8 @@ pub(crate) fn hosts_csv(hosts: &[Host]) -> String {
     for topic in Topic::ALL {
         header.extend([topic.key().to_owned(), format!("{}_slowdown", topic.key())]);
     }
-    header.extend(["glibc_tunables", "unreliable_because", "cure_cost"].map(String::from));
+    header
+        .extend(["glibc_tunables", "unreliable_because", "cure_cost", "masked"].map(String::from));
     Table::new(&header, hosts.iter().map(csv_row)).to_csv()
 }
 
@@ -68,6 +70,7 @@ fn csv_row(host: &Host) -> Vec<Cell> {
         optional(host.cure().map(|cure| cure.setting)),
         optional(host.unreliable_because.as_deref()),
         Cell::number(host.cure().and_then(|cure| cure.factor())),
+        Cell::text(cpu.masked),
     ]);
     row
 }

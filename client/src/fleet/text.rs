@@ -28,6 +28,11 @@ pub(super) fn columns(rows: &[Vec<String>]) -> String {
     text
 }
 
+/// The slug of a masked CPU names some other CPU.
+pub(super) fn stepping_label(slug: &str, is_masked: bool) -> &str {
+    if is_masked { "masked" } else { slug }
+}
+
 pub(super) fn libc_label(build: Option<&str>, is_altered: bool) -> String {
     let build = build.unwrap_or("unknown");
     if is_altered { format!("{build}, altered") } else { build.to_owned() }

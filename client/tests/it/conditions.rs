@@ -41,6 +41,14 @@ fn one_allowed_cpu_is_the_one_measured_and_skips_the_pipes() {
 }
 
 #[test]
+fn a_kernel_with_more_than_1024_possible_cpus_is_measured() {
+    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/programs/many_cpus.c");
+    let line = format!("cc -o many_cpus '{source}' && ./many_cpus $CLIENT --suite small-copy");
+    let (report, _) = Home::new().measure(&line);
+    assert!(!points(&report, "small-copy", "inlined").is_empty());
+}
+
+#[test]
 fn a_forbidden_call_skips_only_the_pipe_steps_that_need_it() {
     for (call, reason) in [("vmsplice", "vmsplice failed"), ("fcntl", "pipe-max-size")] {
         let strace = format!(

@@ -5,8 +5,9 @@ use std::{fmt, io};
 use anyhow::{Context, Result, bail};
 use offsetbench_report::cpu::{CoreKind, Cpu};
 use offsetbench_report::{CpuFacts, Size};
-use rustix::thread::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity};
+use rustix::thread::sched_getcpu;
 
+use super::affinity::{allowed_cpus, pin_thread};
 use super::cpu;
 use super::text_file::read;
 use crate::interface::BadOption;
@@ -48,20 +49,13 @@ impl fmt::Display for CoreClass {
     }
 }
 
-pub(crate) fn pin_thread(cpu: usize) -> io::Result<()> {
-    let mut only = CpuSet::new();
-    only.set(cpu);
-    Ok(sched_setaffinity(None, &only)?)
-}
-
 impl ChosenCores {
     pub(crate) fn pin_here() -> io::Result<()> {
         pin_thread(sched_getcpu())
     }
 
     pub(crate) fn pin(wanted: Option<usize>) -> Result<Self> {
-        let mask = sched_getaffinity(None).context("cannot read the CPU affinity mask")?;
-        let allowed: Vec<_> = (0..CpuSet::MAX_CPU).filter(|&cpu| mask.is_set(cpu)).collect();
+        let allowed = allowed_cpus().context("cannot read the CPU affinity mask")?;
         if let Some(cpu) = wanted.filter(|cpu| !allowed.contains(cpu)) {
             bail!(BadOption(format!(
                 "--cpu {cpu}: this process may use only CPUs {}",

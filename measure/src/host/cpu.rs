@@ -27,6 +27,7 @@ fn from_cpuinfo(cpuinfo: &str, cpu: usize, kernel: &str) -> CpuFacts {
     let mut facts = CpuFacts::default();
     facts.microcode =
         field(block, "microcode", ':').and_then(|level| Microcode::try_from(level.to_owned()).ok());
+    facts.kernel_hypervisor = flag("hypervisor");
     facts.kernel_erms = flag("erms");
     // Older kernels do not know the flag, so its absence says nothing.
     facts.kernel_fsrm = flag("fsrm").filter(|&listed| listed || version >= vec![5, 6]);
@@ -62,13 +63,14 @@ mod tests {
     use super::*;
 
     const CPUINFO: &str = "processor\t: 1\nmicrocode\t: 0x1\nflags\t\t: fsrm\n\n\
-                           processor\t: 12\nmicrocode\t: 0xa201009\nflags\t\t: sse erms\n";
+                           processor\t: 12\nmicrocode\t: 0xa201009\nflags\t\t: sse hypervisor erms\n";
 
     #[test]
     fn the_facts_are_the_pinned_cpus_own() {
         let facts = from_cpuinfo(CPUINFO, 12, "5.10.0-8");
         assert_eq!(facts.microcode, Some(Microcode(0x0a20_1009)));
         assert_eq!((facts.kernel_erms, facts.kernel_fsrm), (Some(true), Some(false)));
+        assert_eq!(facts.kernel_hypervisor, Some(true));
     }
 
     #[test]

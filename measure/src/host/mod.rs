@@ -1,5 +1,6 @@
 //! Facts about this machine. Whatever cannot be read is `None`, never an error.
 
+mod affinity;
 mod c_library;
 mod cores;
 mod cpu;
@@ -11,7 +12,8 @@ mod system;
 mod text_file;
 mod tunables_conf;
 
-pub(super) use self::cores::{ChosenCores, pin_thread};
+pub(super) use self::affinity::pin_thread;
+pub(super) use self::cores::ChosenCores;
 pub(super) use self::cpu::cpu_facts;
 pub(super) use self::limits::largest_pair_of_buffers;
 pub(super) use self::loader::{

@@ -61,6 +61,8 @@ fn impossible_rate(report: &Report) -> Option<Exclusion> {
 fn contradiction(report: &Report, cpu: &Cpu) -> Option<Contradiction> {
     let brand = cpu.brand.as_deref().unwrap_or_default();
     let has_foreign_brand = match cpu.signature.vendor {
+        // KVM shows the host's vendor beside the brand of whichever model was chosen.
+        _ if cpu.masked => false,
         Vendor::Amd => brand.contains("Intel"),
         Vendor::Intel => brand.contains("AMD"),
         _ => false,

@@ -5,6 +5,8 @@ use std::fmt;
 use raw_cpuid::{CacheType, CpuId, CpuIdResult};
 use serde::{Deserialize, Serialize};
 
+use super::masking;
+use super::models::Names;
 use super::signature::{Signature, Vendor};
 use crate::facts::{CpuFacts, CpuidLeaf, Microcode};
 use crate::text::printable;
@@ -25,6 +27,8 @@ pub struct Cpu {
     /// The hypervisor's or emulator's signature, such as `KVMKVMKVM`.
     pub hypervisor: Option<String>,
     pub platform: Platform,
+    /// Whether a hypervisor invented the signature and the brand, so that the real CPU is unknown.
+    pub masked: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -100,7 +104,10 @@ impl Cpu {
         let signature = Signature::from_eax(vendor, features.eax);
         let brand = brand(facts);
 
-        let virtualised = bit(features.ecx, 31);
+        // Xen PV on AMD leaves CPUID's bit clear, and QEMU can be told to.
+        let virtualised = bit(features.ecx, 31)
+            || facts.kernel_hypervisor == Some(true)
+            || brand.as_deref().is_some_and(masking::is_invented);
         let host = facts.leaf(0x4000_0000, 0);
         let hypervisor = text(&[host.ebx, host.ecx, host.edx]);
         let is_emulated_brand =
@@ -112,6 +119,8 @@ impl Cpu {
             (false, true) => Platform::Virtual,
             (false, false) => Platform::BareMetal,
         };
+        let masked = platform == Platform::Virtual
+            && masking::is_masked(facts, signature, brand.as_deref().unwrap_or_default());
         let microcode = facts.microcode.filter(|&level| {
             !PLACEHOLDERS.contains(&level.0) && (!virtualised || signature.could_run(level))
         });
@@ -122,11 +131,26 @@ impl Cpu {
             erms: bit(extended.ebx, 9),
             fsrm: bit(extended.edx, 4),
             microcode,
-            core_kind: core_kind(facts, vendor),
+            core_kind: core_kind(facts, signature),
             caches: caches(facts),
             // Without a hypervisor, Intel answers this leaf with another leaf's data.
             hypervisor: hypervisor.filter(|_| platform != Platform::BareMetal),
             platform,
+            masked,
+        }
+    }
+
+    /// The names of the stepping. A masked CPU has none, because they would be another CPU's.
+    pub fn names(&self) -> Names {
+        if self.masked { Names::default() } else { self.signature.names() }
+    }
+
+    /// Such as "Vermeer B0 (amd-19-21-0)".
+    pub fn title(&self) -> String {
+        if self.masked {
+            format!("a masked CPU (shown as {})", self.signature)
+        } else {
+            format!("{} ({})", self.signature.title(), self.signature)
         }
     }
 }
@@ -165,9 +189,11 @@ fn brand(facts: &CpuFacts) -> Option<String> {
 }
 
 /// `None` on a chip whose cores are all alike.
-fn core_kind(facts: &CpuFacts, vendor: Vendor) -> Option<CoreKind> {
-    match vendor {
+fn core_kind(facts: &CpuFacts, signature: Signature) -> Option<CoreKind> {
+    match signature.vendor {
         Vendor::Intel => intel_core_kind(facts),
+        // Phoenix has eight like cores, though a Ryzen 9 7940H claims to have unlike ones.
+        Vendor::Amd if signature.family == 0x19 && matches!(signature.model, 0x74 | 0x75) => None,
         Vendor::Amd => amd_core_kind(facts),
         Vendor::Hygon | Vendor::Other => None,
     }

@@ -31,21 +31,28 @@ fn yes_no(value: Option<bool>) -> String {
 // The patterns below name every field, so that a new fact cannot be left out of the prompt.
 
 fn cpu_facts(facts: &CpuFacts) -> Vec<LabelledFact> {
-    let CpuFacts { cpuid, microcode, kernel_erms, kernel_fsrm } = facts;
+    let CpuFacts { cpuid, microcode, kernel_erms, kernel_fsrm, kernel_hypervisor } = facts;
     let cpu = Cpu::decode(facts);
-    let signature = cpu.signature;
-    let family = signature.names().microarchitecture.map(Into::into);
-    let family = known(&family.or_else(|| family_name(&signature.family_slug())));
+    let family = cpu.names().microarchitecture.map(Into::into);
+    let family = family.or_else(|| family_name(&cpu.signature.family_slug()));
+    let stepping = match family {
+        Some(family) if !cpu.masked => format!("{family}, {}", cpu.title()),
+        _ => cpu.title(),
+    };
     let flag = |cpuid, kernel| format!("CPUID {}, kernel {}", yes_no(Some(cpuid)), yes_no(kernel));
     let microcode = match (cpu.microcode, microcode) {
         (None, Some(placeholder)) => format!("unknown ({placeholder} is a placeholder)"),
         _ => known(&cpu.microcode),
     };
-    let hypervisor = cpu.hypervisor.map(|name| format!(" ({name})")).unwrap_or_default();
+    let hypervisor = match (&cpu.hypervisor, kernel_hypervisor) {
+        (Some(name), _) => format!(" ({name})"),
+        (None, Some(true)) => " (as the kernel says)".to_owned(),
+        (None, _) => String::new(),
+    };
     let (l1d, l2, l3) = (known(&cpu.caches.l1d), known(&cpu.caches.l2), known(&cpu.caches.l3));
     vec![
         ("CPU", known(&cpu.brand.as_deref().map(visible))),
-        ("Stepping", format!("{family}, {} ({signature})", signature.title())),
+        ("Stepping", stepping),
         ("Microcode", microcode),
         ("ERMS", flag(cpu.erms, *kernel_erms)),
         ("FSRM", flag(cpu.fsrm, *kernel_fsrm)),

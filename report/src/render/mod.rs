@@ -25,6 +25,7 @@ pub use form::{Form, fix_path};
 pub use large_copy::{confirmation_sentence, large_trial_table, loop_table};
 pub use meaning::{Meaning, Outlook, meaning};
 pub use measurements::write_measurements_csv;
+pub use reasons::MASKED;
 pub(crate) use reasons::rounded_slowdown;
 pub use repeat::memcpy_loop_command;
 pub use run_csv::write_run_csv;

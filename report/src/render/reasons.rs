@@ -7,6 +7,10 @@ use crate::format::METHOD;
 
 const TRY_AGAIN: &str = "close other programs, plug in the power, and run again";
 
+/// Why a run on a masked CPU is in no count, and what its owner can do.
+pub const MASKED: &str = "the hypervisor hides the real CPU, so the result holds for this guest \
+    but counts for no stepping or family. To show the real CPU, set the guest's CPU type to \"host\"";
+
 /// A slowdown between the two thresholds is never rounded onto one of them.
 pub(crate) fn rounded_slowdown(slowdown: f64, decimals: u32) -> f64 {
     let scale = f64::from(10u32.pow(decimals));

@@ -152,6 +152,20 @@ fn amd_has_three_kinds_of_core() {
     );
 }
 
+#[test]
+fn a_7940h_has_no_unlike_cores_whatever_it_claims() {
+    let topology = leaf(0x8000_0026, [1 << 30, 0, 0x100, 0]);
+    let run = Run::clean(0x00a7_0f41).with("/cpu/cpuid/-", topology);
+    assert_eq!(Cpu::decode(&run.report().cpu).core_kind, None);
+}
+
+#[test]
+fn xen_pv_is_virtual_though_cpuid_does_not_say_so() {
+    let cpu =
+        Cpu::decode(&Run::clean(VERMEER_B0).with("/cpu/kernel_hypervisor", true).report().cpu);
+    assert_eq!((cpu.platform, cpu.masked), (Platform::Virtual, false));
+}
+
 /// It sets no hypervisor bit, and pads its brand on the left.
 #[test]
 fn box64_is_an_emulator() {

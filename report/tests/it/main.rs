@@ -5,6 +5,7 @@ mod cures;
 mod glibc_builds;
 mod glibc_defaults;
 mod large_copies;
+mod masking;
 mod odd_reports;
 mod pastes;
 mod reading;

@@ -15,7 +15,7 @@ fn an_affected_zen_3_has_the_summary_of_the_contract() {
             "vendor": "AuthenticAMD", "family": 25, "model": 33, "stepping": 0, "slug": "amd-19-21-0",
             "brand": "AMD Ryzen 9 5900X 12-Core Processor", "microarchitecture": "Zen 3", "codename": "Vermeer",
             "stepping_name": "B0", "erms": true, "fsrm": true, "microcode": "0x0a201009", "core_kind": null,
-            "platform": "bare_metal",
+            "platform": "bare_metal", "masked": false,
         },
         "system": {"distro": "Debian 12", "kernel": "6.8.0-53", "libc": "glibc 2.36", "libc_altered": false},
         "advice": {"glibc_tunables": null, "tuning": null},

@@ -5,6 +5,7 @@ mod facets;
 mod ladder;
 
 use offsetbench_report::analysis::Analysis;
+use offsetbench_report::render::MASKED;
 use offsetbench_report::{CpuSummary, Rate, Report, Summary};
 use serde::Serialize;
 use sha2::{Digest as _, Sha256};
@@ -16,7 +17,7 @@ use crate::cohort::RunTimings;
 
 /// The version of everything that goes into [`Derived`]: verdicts, CPU names, facets and the
 /// digest's layout. A server derives again whatever a lower version made.
-pub(crate) const RULES: i32 = 3;
+pub(crate) const RULES: i32 = 4;
 
 /// In the form in which it is stored.
 pub(crate) struct Derived {
@@ -43,11 +44,13 @@ impl From<&Report> for Derived {
         let summary = Summary::from(&analysis);
         let digest = Digest::of(&analysis, &summary.verdicts);
         let timed_suites = digest.timings.as_ref().map(RunTimings::suites).unwrap_or_default();
+        let exclusion = analysis.exclusion.as_ref().map(ToString::to_string);
         Self {
             machine: MachineFacts::from(&summary.cpu),
             facets: json(&Facets::of(&analysis, &summary.cpu, timed_suites)),
             digest: digest.encode(),
-            exclusion: analysis.exclusion.as_ref().map(ToString::to_string),
+            // Every count is kept by stepping, a libc build's too.
+            exclusion: exclusion.or_else(|| analysis.cpu.masked.then(|| MASKED.to_owned())),
             summary: json(&summary),
         }
     }

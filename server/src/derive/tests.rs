@@ -7,8 +7,12 @@ use crate::packing::unpack;
 
 /// For each version of the rules, a hash of what they make of [`samples`]. Add a line for a new
 /// version, and never change one that has been released.
-const FINGERPRINTS: &[(i32, &str)] =
-    &[(1, "432fea8a2f0455c4"), (2, "88d11bb51cae162e"), (3, "8898dd3bb7710fa0")];
+const FINGERPRINTS: &[(i32, &str)] = &[
+    (1, "432fea8a2f0455c4"),
+    (2, "88d11bb51cae162e"),
+    (3, "8898dd3bb7710fa0"),
+    (4, "955669b4ca9955cd"),
+];
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../report/tests/fixtures");
 const ZEN_3: &str = "reports/zen3-glibc2.36-both-windows.json";
@@ -82,6 +86,7 @@ fn cpus() -> Vec<Value> {
     let hosts = [
         ("", ""),
         ("KVMKVMKVM", ""),
+        ("KVMKVMKVM", "AMD EPYC-Milan"),
         ("Microsoft Hv", ""),
         ("TCGTCGTCGTCG", ""),
         ("FEXIFEXIEMU", ""),

@@ -33,7 +33,7 @@ pub(crate) fn is_known_brand(brand: &str, signature: Signature) -> bool {
         return true;
     }
     let product = Product::new(brand, signature);
-    let Some(part_index) = product.part_index() else { return is_virtual_model(brand, signature) };
+    let Some(part_index) = product.part_index() else { return is_nameless_server(brand) };
     let part_fits = |part: &String| {
         let mut rules =
             rules().iter().filter(|rule| rule.signatures.iter().copied().any(same_model));
@@ -44,15 +44,10 @@ pub(crate) fn is_known_brand(brand: &str, signature: Signature) -> bool {
     product.part_numbers().iter().any(part_fits) && words(brand).iter().all(is_harmless)
 }
 
-/// QEMU names its models after the code name, as in "AMD EPYC-Milan Processor".
-fn is_virtual_model(brand: &str, signature: Signature) -> bool {
-    let Some(codename) = signature.names().codename else { return false };
-    let codename = words(codename);
+/// Firecracker and some clouds leave only the series, as in "AMD EPYC".
+fn is_nameless_server(brand: &str) -> bool {
     let words = words(brand);
-    words.iter().any(|word| matches!(word.as_str(), "epyc" | "xeon"))
-        && words.iter().all(|word| {
-            codename.contains(word) || ["amd", "intel", "epyc", "xeon"].contains(&word.as_str())
-        })
+    words == ["amd", "epyc"] || words == ["intel", "xeon"]
 }
 
 /// A word of real brands, or a number as small as a count of cores.
@@ -73,7 +68,7 @@ mod tests {
             ("AMD Ryzen 9 5950X 16-Core Processor", "amd-19-21-2", true),
             ("AMD Ryzen 5 PRO 5650GE with Radeon Graphics", "amd-19-50-0", true),
             ("AMD EPYC 7R13 48-Core Processor", "amd-19-01-1", true),
-            ("AMD EPYC-Milan Processor", "amd-19-01-1", true),
+            ("AMD EPYC", "amd-19-01-1", true),
             ("Intel(R) Xeon(R) Platinum 8375C CPU @ 2.90GHz", "intel-06-6a-6", true),
             ("AMD Ryzen 9 5950X 16-Core Processor", "amd-1a-44-0", false),
             ("AMD Ryzen 9 5950X @ cheap-pills.example", "amd-19-21-2", false),

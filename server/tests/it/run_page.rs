@@ -21,6 +21,27 @@ fn path(run: &Run) -> String {
 }
 
 #[test]
+fn a_masked_run_keeps_its_page_and_is_credited_to_no_cpu() {
+    let site = Site::start();
+    let naples = Run::both_windows(0x0080_0f12, "2.36").under(b"KVMKVMKVM\0\0\0");
+    let guest = naples.branded("AMD EPYC Processor (with IBPB)");
+    for sender in 1..=3 {
+        site.upload(&guest.again(), sender, sender);
+    }
+    let page = publish(&site, &guest, 4).has("This machine is affected").has("GLIBC_TUNABLES=");
+    assert!(page.select(".warning")[0].contains("set the guest's CPU type to \"host\""));
+    assert!(!page.text().contains("Naples") && !page.text().contains("/cpus/amd-17"));
+
+    let summary = site.get(&format!("/api/v1{}", path(&guest))).json();
+    assert_eq!((&summary["cpu"]["masked"], &summary["counted"]), (&json!(true), &json!(false)));
+    for page in ["/cpus/amd-17-01-2", "/families/zen", "/libc"] {
+        let text = site.get(page).text().to_owned();
+        assert!(!text.contains(guest.id()) && !text.contains("confirmed"), "{page}");
+    }
+    assert_eq!(site.get("/api/v1/cpus/amd-17-01-2").json()["virtual"]["machines"], 0);
+}
+
+#[test]
 fn a_page_opens_with_plain_words_and_only_an_affected_one_leads_to_the_fix() {
     let site = Site::start();
     let run = real_run("reports/zen3-glibc2.36-all-suites");

@@ -5,7 +5,7 @@ use offsetbench_report::render::{self, Meaning, Outlook};
 use offsetbench_report::{Cause, Status, Topic, Verdict, Verdicts};
 
 use super::evidence::{brand, machine};
-use super::opening::{ALTERED, NextSteps, command};
+use super::opening::{ALTERED, NextSteps, command, masking_note};
 use super::parts::{TOPIC_WIDTH, headline, status_word, titled};
 use crate::terminal::layout::hanging_within;
 use crate::terminal::plot::plot;
@@ -39,6 +39,7 @@ fn paragraph(text: &str) -> String {
 fn opening(analysis: &Analysis<'_>, meaning: &Meaning, style: Style) -> String {
     let mut text = headline(meaning, style);
     text += &paragraph(&format!("{}: {}", brand(analysis), machine(analysis)));
+    text.extend(masking_note(analysis).as_deref().map(paragraph));
     let is_altered = analysis.report.system.libc.as_ref().is_some_and(|libc| libc.altered());
     if analysis.exclusion.is_some() {
         text += &paragraph(&meaning.text);

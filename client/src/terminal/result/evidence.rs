@@ -54,8 +54,8 @@ pub(super) fn brand(analysis: &Analysis<'_>) -> String {
 pub(super) fn machine(analysis: &Analysis<'_>) -> String {
     let (cpu, system) = (&analysis.cpu, &analysis.report.system);
     let details = [
-        cpu.signature.names().microarchitecture.map(Into::into),
-        Some(format!("{} ({})", cpu.signature.title(), cpu.signature)),
+        cpu.names().microarchitecture.map(Into::into),
+        Some(cpu.title()),
         cpu.core_kind.map(|kind| format!("{kind} core")),
         cpu.microcode.map(|level| format!("microcode {level}")),
         Some(cpu.platform.to_string()),

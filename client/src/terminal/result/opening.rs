@@ -21,10 +21,15 @@ pub(super) struct NextSteps<'a> {
 
 pub(super) fn what_it_means(analysis: &Analysis<'_>, meaning: &Meaning, style: Style) -> String {
     let mut text = headline(meaning, style) + &paragraph(&meaning.text);
+    text.extend(masking_note(analysis).as_deref().map(paragraph));
     if analysis.report.system.libc.as_ref().is_some_and(|libc| libc.altered()) {
         text += &paragraph(ALTERED);
     }
     text
+}
+
+pub(super) fn masking_note(analysis: &Analysis<'_>) -> Option<String> {
+    analysis.cpu.masked.then(|| format!("This CPU is masked: {}.", render::MASKED))
 }
 
 /// `None` when there is nothing to do.

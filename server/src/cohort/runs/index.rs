@@ -112,6 +112,7 @@ impl Index {
             signature,
             platform: summary.cpu.platform,
             counts: listing.counts,
+            masked: summary.cpu.masked,
             libc_altered: facets.libc_altered,
             invites_movsb: summary.cpu.erms || facets.libc_ignores_erms,
             has_large_window: facets.has_large_window,
@@ -176,7 +177,7 @@ impl Index {
     ) -> (Vec<&Run>, usize) {
         let wanted = || {
             let all = self.by_upload.iter().rev();
-            all.filter(|(_, own, _)| stepping.is_none_or(|signature| *own == signature))
+            all.filter(|(_, own, run)| stepping.is_none_or(|wanted| *own == wanted && !run.masked))
         };
         (wanted().skip(skip).take(take).map(|(.., run)| run.as_ref()).collect(), wanted().count())
     }

@@ -26,6 +26,8 @@ pub(crate) struct Run {
     pub(crate) signature: Signature,
     pub(crate) platform: Platform,
     pub(crate) counts: bool,
+    /// Whether a hypervisor invented its signature.
+    pub(super) masked: bool,
     pub(crate) libc_altered: bool,
     /// Whether its libc would use `rep movsb` on this CPU, if it does anywhere.
     pub(in crate::cohort) invites_movsb: bool,

@@ -19,9 +19,8 @@ impl Document {
         let meaning = render::meaning(verdicts, analysis.exclusion.as_ref());
         let title = summary.cpu.brand.as_ref().unwrap_or(&summary.cpu.slug);
         let subtitle = format!(
-            "One run on {} ({}), {}, measured on {}.",
-            cpu.signature.title(),
-            cpu.signature,
+            "One run on {}, {}, measured on {}.",
+            cpu.title(),
             cpu.platform,
             report.measured_on
         );
@@ -48,6 +47,9 @@ impl Document {
 
 fn cohort(analysis: &Analysis<'_>, verdicts: &Verdicts, context: &RunContext<'_>) -> Vec<Block> {
     let (cpu, stepping) = (&analysis.cpu, context.stepping);
+    if cpu.masked {
+        return Vec::new();
+    }
     let standing = standing(&verdicts.cpu, cpu.platform, stepping);
     let mut blocks = Vec::from_iter(standing.map(Block::Paragraph));
     if !stepping.platforms.is_empty() {

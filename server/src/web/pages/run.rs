@@ -4,7 +4,7 @@ use std::io::Cursor;
 
 use axum::http::StatusCode;
 use offsetbench_report::analysis::Analysis;
-use offsetbench_report::cpu::Signature;
+use offsetbench_report::cpu::{Cpu, Signature};
 use offsetbench_report::{Report, Summary, render};
 use uuid::Uuid;
 
@@ -33,7 +33,7 @@ pub(super) async fn render(app: &App, id: Uuid, format: Format) -> Result<Render
         let json = unpack_report(&run.report).map_err(Problem::internal)?;
         let report = Report::from_json(&json).map_err(Problem::internal)?;
         let analysis = Analysis::of(&report);
-        let mut controls = controls(id, signature);
+        let mut controls = controls(id, &analysis.cpu);
         // Nobody was given a token for an imported run.
         controls.deletes = run.source.is_none().then_some(id);
         if let Some(benchtest) = render::benchtest_json(&analysis) {
@@ -92,9 +92,12 @@ fn run_csv(
     Ok(String::from_utf8_lossy(written).into_owned())
 }
 
-fn controls(id: Uuid, signature: Signature) -> Controls {
-    let mut trail = trail_to_family(signature);
-    trail.push(Link::new(signature.title(), format!("/cpus/{signature}")));
+fn controls(id: Uuid, cpu: &Cpu) -> Controls {
+    let mut trail = Vec::new();
+    if !cpu.masked {
+        trail = trail_to_family(cpu.signature);
+        trail.push(Link::new(cpu.signature.title(), format!("/cpus/{}", cpu.signature)));
+    }
     let report = Link::new("Report", format!("/api/v1/runs/{id}/report"));
     let actions = vec![compare_link(Member::Run(id)), report];
     Controls { trail, actions, ..Controls::default() }
