@@ -37,7 +37,7 @@ pub(crate) struct Remote {
     on_retry: OnRetry,
 }
 
-/// The answer to an upload. An older server gives only the first three fields.
+/// The answer to an upload.
 #[derive(Deserialize)]
 pub(crate) struct UploadAnswer {
     id: Uuid,
@@ -116,19 +116,15 @@ impl Remote {
         })
     }
 
-    /// Deletes every run that `key` owns, and gives their ids. An older server cannot: `None`.
-    pub(crate) fn delete_all(&self, key: &str) -> Result<Option<BTreeSet<Uuid>>, Failure> {
+    /// Deletes every run that `key` owns, and gives their ids.
+    pub(crate) fn delete_all(&self, key: &str) -> Result<BTreeSet<Uuid>, Failure> {
         #[derive(Deserialize)]
         struct DeletedRuns {
             deleted: BTreeSet<Uuid>,
         }
         let send = |url: &str| self.send_delete(url, key);
-        self.with_retries("/api/v1/my/runs", send, |answer| match answer.status {
-            StatusCode::NOT_FOUND | StatusCode::METHOD_NOT_ALLOWED => {
-                answer.problem().map(|_| None)
-            }
-            _ => answer.document::<DeletedRuns>().map(|document| Some(document.deleted)),
-        })
+        let deleted = |answer: &Answer| Some(answer.document::<DeletedRuns>()?.deleted);
+        self.with_retries("/api/v1/my/runs", send, deleted)
     }
 
     /// Whether the site shows this run. It asks once, briefly, and sends no key.

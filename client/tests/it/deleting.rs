@@ -35,12 +35,12 @@ fn runs_without_a_record_go_too() {
 }
 
 #[test]
-fn an_unreadable_record_is_deleted_even_from_an_older_server() {
-    let (home, mock) = published(&[problem("404 Not Found"), no_content()]);
+fn a_run_whose_record_is_unreadable_is_deleted_with_the_key() {
+    let (home, mock) = published(&[no_content()]);
     home.run(&format!("truncate -s 20 {STATE}/published/*"));
     home.run("$CLIENT list --offline").ends(0, "the record of that cannot be read");
-    home.run("$CLIENT delete --all").ends(0, &format!("Run {ID} is deleted"));
-    let [upload, _, deletion] = &mock.requests()[..] else { panic!("not three requests") };
+    home.run(&format!("$CLIENT delete {ID}")).ends(0, &format!("Run {ID} is deleted"));
+    let [upload, deletion] = &mock.requests()[..] else { panic!("not two requests") };
     assert_eq!(deletion.line(), format!("DELETE /api/v1/runs/{ID}"));
     assert_eq!(deletion.bearer(), upload.bearer());
 }

@@ -1,7 +1,7 @@
 //! Deletes all that this machine's keys own, or names what remains.
 //!
 //! The site is asked to delete by key, so that a run goes even if its record is lost. The records
-//! then catch what that cannot: an older server's runs, and those of a key that is lost.
+//! then catch the runs of a key that is lost.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -142,16 +142,8 @@ impl<'a> SiteDeletion<'a> {
                 file.path.display()
             )
         })?;
-        match self.site.call(|remote| remote.delete_all(&key.secret))? {
-            Some(ids) => {
-                self.deleted.extend(ids);
-                self.emptied.insert(key.made_for);
-            }
-            None => tell(&format!(
-                "{} cannot delete by key, so only the runs on record here are deleted.",
-                self.site.address()
-            )),
-        }
+        self.deleted.extend(self.site.call(|remote| remote.delete_all(&key.secret))?);
+        self.emptied.insert(key.made_for);
         Ok(())
     }
 
