@@ -47,6 +47,11 @@ check() {
     has curl || has wget || fail 'curl or wget is needed.'
     sha256 </dev/null >/dev/null 2>&1 ||
         fail 'sha256sum, shasum or openssl is needed to check the download.'
+    # sudo may keep a user's HOME, and folders of root's in it would lock that user out.
+    if [ "$(id -u)" = 0 ] && [ -n "$(find "${HOME:-/}/" -prune ! -user 0 2>/dev/null)" ]; then
+        say "$HOME is another user's, so this goes into root's home. You need no sudo to install it."
+        unset HOME XDG_STATE_HOME
+    fi
     if [ -z "${HOME:-}" ]; then
         HOME=$(grep "^[^:]*:[^:]*:$(id -u):" /etc/passwd | head -n 1 | cut -d: -f6)
         [ -d "$HOME" ] || fail 'HOME is not set; set it to a folder that you can write to.'
@@ -56,14 +61,14 @@ check() {
 
 install_client() {
     bin=$HOME/.local/bin
-    mkdir -p "$bin" || fail "cannot create $bin."
     # Beside its destination: /tmp may be noexec, and this rename is atomic.
     staged=$bin/.offsetbench.$$
     trap 'rm -f "$staged"' EXIT
     trap 'exit 130' HUP INT TERM
+    { mkdir -p "$bin" && touch "$staged"; } || fail "cannot write to $bin; nothing was installed."
     for build in $builds; do
         url=$server/download/${build%:*}
-        fetch "$url" >"$staged" || fail "cannot download $url; nothing was installed."
+        fetch "$url" >"$staged" || fail "$(why_no_download); nothing was installed."
         case $(sha256 <"$staged") in
             "${build#*:}"*) ;;
             *) fail "$url has the wrong checksum; nothing was installed." ;;
@@ -75,6 +80,15 @@ install_client() {
         fi
     done
     fail "$(why_nothing_runs); nothing was installed."
+}
+
+why_no_download() {
+    # A full disk, a quota or a limit on a file's size also keeps this from being added.
+    if (printf '%8192s' '' >>"$staged") 2>/dev/null; then
+        echo "cannot download $url"
+    else
+        echo "cannot write to $bin"
+    fi
 }
 
 why_nothing_runs() {

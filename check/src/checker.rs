@@ -1,159 +1,131 @@
-//! Samples a command, running processes or the host with either sampler, and gives the findings.
+//! The user's side of `check`: runs the command, and asks the sampler for the findings.
 
 #![allow(unsafe_code)]
 
 use std::io;
+use std::os::unix::net::UnixStream;
 use std::process::{Command, ExitStatus};
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use libc::pid_t;
-use serde::{Deserialize, Serialize};
 
-use super::cure::Surroundings;
-use super::findings::CheckFindings;
-use super::gauge::Gauge;
-use super::job::{Relay, ShellJob};
-use super::profile::Profile;
-use super::program::Program;
-use super::refusal::Refusal;
-use super::stack::Unwinder;
-use super::subject::{CheckSubject, Checked};
-use super::{perf, procfs, trace};
+use crate::cure::Surroundings;
+use crate::findings::CheckFindings;
+use crate::job::{Relay, ShellJob};
+use crate::line::Line;
+use crate::perf::Target;
+use crate::program::Program;
+use crate::refusal::Refusal;
+use crate::sample::Sampler;
+use crate::service::{Order, Request, serve};
+use crate::subject::CheckSubject;
+use crate::zones::Zones;
 
-/// The bytes of tables that may be held at once for a whole host.
-const HOSTS_TABLES: u64 = 20 << 20;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Sampler {
-    Perf,
-    /// The default is for files from when it was the only one.
-    #[default]
-    Ptrace,
+pub struct Checker<'a> {
+    job: &'a ShellJob,
+    line: Line,
+    zones: Zones,
+    /// `None` asks for as much as Linux allows.
+    sampler: Option<Sampler>,
 }
 
-impl Sampler {
-    /// Perf, which stops nothing, wherever it is allowed.
-    pub fn choose(wanted: Option<Self>) -> Result<Self, Refusal> {
-        match wanted {
-            Some(Self::Ptrace) => Ok(Self::Ptrace),
-            Some(Self::Perf) => perf::ensure_allowed().map(|()| Self::Perf),
-            None => Ok(perf::ensure_allowed().map_or(Self::Ptrace, |()| Self::Perf)),
-        }
-    }
-}
-
-/// What a sampler fills.
-#[derive(Default)]
-pub(super) struct Recording {
-    pub(super) profile: Profile,
-    pub(super) unwinder: Unwinder,
-}
-
-pub struct Checker {
-    pub job: Arc<ShellJob>,
-    pub gauge: Gauge,
-    pub sampler: Sampler,
-}
-
-impl Checker {
-    /// Runs the command with this process's own input and output.
-    pub fn command(&self, program: &Program) -> Result<(CheckFindings, ExitStatus), Refusal> {
-        self.run_of(program, program.command())
+impl<'a> Checker<'a> {
+    /// Without a line to a sampler of root's, it starts one in a thread.
+    pub fn new(
+        job: &'a ShellJob,
+        line: Option<Line>,
+        zones: Zones,
+        sampler: Option<Sampler>,
+    ) -> io::Result<Self> {
+        let line = line.map_or_else(start_in_a_thread, Ok)?;
+        Ok(Self { job, line, zones, sampler })
     }
 
-    pub(super) fn run_of(
-        &self,
+    /// Runs the command with this process's own input and output. It is not started unless it can be
+    /// sampled.
+    pub fn command(
+        &mut self,
+        program: &Program,
+        on_start: impl FnOnce(),
+    ) -> Result<(CheckFindings, ExitStatus), Refusal> {
+        self.run_of(program, program.command(), on_start)
+    }
+
+    pub(crate) fn run_of(
+        &mut self,
         program: &Program,
         mut command: Command,
+        on_start: impl FnOnce(),
     ) -> Result<(CheckFindings, ExitStatus), Refusal> {
-        self.job.prepare(&mut command);
+        let parent = rustix::thread::gettid().as_raw_pid();
+        self.start(Target::NextCommand { parent }, None, Some(program.surroundings()))?;
+        on_start();
         let cpu_before = cpu_of_children();
-        let (mut recording, status) = match self.sampler {
-            Sampler::Perf => perf::launch(&self.job, command, self.recording())?,
-            Sampler::Ptrace => trace::launch(&self.job, command, self.recording())?,
-        };
-        let status = status.ok_or(Refusal::Abandoned)?;
-        // This also has the time of the children that no sampler may follow, such as setuid ones.
-        recording.profile.accounts.raise_cpu_to(cpu_of_children().saturating_sub(cpu_before));
-        let subject = CheckSubject::Command(program.words.clone());
-        Ok((self.findings(recording, subject, Some(&program.surroundings())), status))
+        let pid = self.job.spawn(&mut command).map_err(Refusal::of_starting)?;
+        let status =
+            Relay::new(self.job, Some(pid)).wait_for_command()?.ok_or(Refusal::Abandoned)?;
+        let mut findings = self.finish(cpu_of_children().saturating_sub(cpu_before))?;
+        if let Some(checked) = &mut findings.checked {
+            checked.subject = CheckSubject::Command(program.words.clone());
+        }
+        Ok((findings, status))
     }
 
     /// Runs a command unsampled, and gives how long it took. `None` if a signal came to end `check`.
-    pub(super) fn time(&self, mut command: Command) -> io::Result<Option<(Duration, ExitStatus)>> {
-        self.job.prepare(&mut command);
+    pub(crate) fn time(&self, mut command: Command) -> io::Result<Option<(Duration, ExitStatus)>> {
         let started = Instant::now();
-        let mut relay = Relay::to_command(&self.job, command.spawn()?.id() as pid_t);
+        let mut relay = Relay::new(self.job, Some(self.job.spawn(&mut command)?));
         let status = relay.wait_for_command()?;
         let time = started.elapsed();
         relay.pause(Duration::ZERO);
         Ok(status.filter(|_| !relay.was_told_to_end()).map(|status| (time, status)))
     }
 
-    /// Samples until the processes end, `limit` has passed, or a signal such as Ctrl-C's comes.
-    pub fn processes(
-        &self,
+    /// Samples these processes, or with none the whole host. That lasts until they end, `limit` has
+    /// passed, or a signal such as Ctrl-C's comes.
+    pub fn running(
+        &mut self,
         pids: &[pid_t],
         limit: Option<Duration>,
-        on_attached: impl FnOnce(),
+        on_start: impl FnOnce(),
     ) -> Result<CheckFindings, Refusal> {
-        let process = |&pid: &pid_t| process_of(pid).map_err(|refusal| refusal.of(pid));
-        let roots = pids.iter().map(process).collect::<Result<Vec<_>, _>>()?;
-        let first = *roots.first().ok_or(Refusal::NoSuchProcess)?;
-        let surroundings =
-            Surroundings::new(&procfs::path(first, "root"), |name| procfs::variable(first, name));
-        let (job, recording) = (&self.job, self.recording());
-        let recording = match self.sampler {
-            Sampler::Perf => perf::attach(job, &roots, limit, recording, on_attached)?,
-            Sampler::Ptrace => trace::attach(job, &roots, limit, recording, on_attached)?,
+        let target = match pids {
+            [] => Target::Host,
+            _ => Target::Processes { roots: pids.to_vec(), check: self.job.front },
         };
-        self.ensure_wanted()?;
-        Ok(self.findings(recording, CheckSubject::Pids(roots), Some(&surroundings)))
+        self.start(target, limit, None)?;
+        on_start();
+        let mut relay = Relay::new(self.job, None);
+        while !relay.was_told_to_end() {
+            if let Some(findings) = self.line.receive_within(Duration::ZERO)? {
+                return Ok(findings);
+            }
+            relay.pause(Duration::MAX);
+        }
+        if self.job.is_abandoned() { Err(Refusal::Abandoned) } else { self.finish(Duration::ZERO) }
     }
 
-    /// The same for every process, which only perf can do.
-    pub fn host(
-        &self,
+    fn start(
+        &mut self,
+        target: Target,
         limit: Option<Duration>,
-        on_attached: impl FnOnce(),
-    ) -> Result<CheckFindings, Refusal> {
-        let recording = Recording { unwinder: Unwinder::within(HOSTS_TABLES), ..self.recording() };
-        let (recording, subject) = perf::watch_host(&self.job, limit, recording, on_attached)?;
-        self.ensure_wanted()?;
-        Ok(self.findings(recording, subject, None))
+        surroundings: Option<Surroundings>,
+    ) -> Result<(), Refusal> {
+        let (sampler, zones) = (self.sampler, self.zones.clone());
+        self.line.send(&Order::Start(Request { target, sampler, zones, limit, surroundings }))?;
+        self.line.receive()?
     }
 
-    fn ensure_wanted(&self) -> Result<(), Refusal> {
-        if self.job.is_abandoned() { Err(Refusal::Abandoned) } else { Ok(()) }
-    }
-
-    fn recording(&self) -> Recording {
-        Recording { profile: Profile::new(self.gauge.zones.clone()), unwinder: Unwinder::default() }
-    }
-
-    fn findings(
-        &self,
-        Recording { profile, unwinder }: Recording,
-        subject: CheckSubject,
-        surroundings: Option<&Surroundings>,
-    ) -> CheckFindings {
-        let checked = Checked::just_now(subject);
-        let mut findings =
-            CheckFindings::of(profile, surroundings, &mut self.gauge.stopwatch(), |places| {
-                unwinder.into_names(places.iter().map(|slow| &slow.place.caller))
-            });
-        (findings.sampler, findings.checked) = (self.sampler, Some(checked));
-        findings
+    fn finish(&mut self, cpu: Duration) -> Result<CheckFindings, Refusal> {
+        self.line.send(&Order::Finish { cpu })?;
+        Ok(self.line.receive()?)
     }
 }
 
-/// Tools such as top also show the ids of threads.
-fn process_of(tid: pid_t) -> Result<pid_t, Refusal> {
-    let pid = procfs::status(tid).map_err(|_| Refusal::NoSuchProcess)?.tgid;
-    let has_memory = |tid| procfs::status(tid).is_ok_and(|status| status.vmsize.is_some());
-    if procfs::threads(pid).into_iter().any(has_memory) { Ok(pid) } else { Err(Refusal::NoProgram) }
+fn start_in_a_thread() -> io::Result<Line> {
+    let (ours, theirs) = UnixStream::pair()?;
+    std::thread::Builder::new().spawn(|| serve(Line::new(theirs)))?;
+    Ok(Line::new(ours))
 }
 
 /// Of those that have been waited for, and of theirs in turn.

@@ -1,15 +1,15 @@
 //! Environments that make a program's slow copies fast.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use offsetbench_report::analysis::Remedy;
 use serde::{Deserialize, Serialize};
 
-use super::pricing::Spread;
 use super::site::{NamedPlace, Path};
 use super::stack::{CLibrary, GlibcBuild};
 
+/// No cure is offered that could not make the program this many times faster.
+pub(super) const WORTH_HAVING: f64 = 1.05;
 const LIBRARY_FOLDERS: [&str; 4] =
     ["usr/lib/x86_64-linux-gnu", "usr/lib64", "usr/lib", "usr/local/lib"];
 
@@ -42,16 +42,28 @@ impl Variable {
 
 /// A cure to try.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct OfferedCure {
+pub struct Cure {
     pub environment: Environment,
-    /// Of the whole run, under this very cure.
-    pub speedup: Spread,
+    /// What ending the slowdown of the copies that it reaches could gain.
+    pub speedup: SpeedupRange,
     /// What each of its settings does and costs.
     pub costs: Vec<String>,
     pub changes_allocator: bool,
 }
 
-impl OfferedCure {
+/// It runs from 1 to the ceiling, which `likely` repeats.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct SpeedupRange {
+    pub low: f64,
+    pub likely: f64,
+    pub high: f64,
+}
+
+impl Cure {
+    fn gaining_at_most(self, ceiling: f64) -> Self {
+        Self { speedup: SpeedupRange { low: 1.0, likely: ceiling, high: ceiling }, ..self }
+    }
+
     fn with(mut self, remedy: Remedy, now: &Surroundings) -> Self {
         // Both variables are lists. Of two values for one tunable, glibc takes the later.
         let variable = Variable::of(remedy);
@@ -78,22 +90,26 @@ pub enum NoCure {
     /// No allocator can move a buffer that is copied at many distances.
     Unsteady,
     AlreadySet,
+    /// No one setting reaches enough of the slow copies.
+    TooLittleGain,
 }
 
 impl NoCure {
-    pub(super) fn of(place: &NamedPlace) -> Self {
+    /// `is_worth_curing` says whether curing this place alone would gain enough.
+    pub(super) fn of(place: &NamedPlace, is_worth_curing: bool) -> Self {
         match place.library {
             Some(CLibrary::Musl) => Self::Musl,
             _ if glibc(place).is_none_or(|build| build.tunable.is_none()) => Self::NoTunables,
             _ if is_kernels(place) && place.move_by.is_none() => Self::Unsteady,
-            _ if is_kernels(place) || place.is_memcpy => Self::AlreadySet,
-            _ => Self::NotMemcpy,
+            _ if !is_kernels(place) && !place.is_memcpy => Self::NotMemcpy,
+            _ if is_worth_curing => Self::AlreadySet,
+            _ => Self::TooLittleGain,
         }
     }
 }
 
 /// What the program runs under now, and what is at hand.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Surroundings {
     pub(super) environment: Environment,
     pub(super) has_jemalloc: bool,
@@ -114,23 +130,21 @@ impl Surroundings {
     }
 }
 
-/// The cures that fit these places, the most promising first. One for less time than `least` is not
-/// worth what it costs elsewhere. `speedup` turns seconds saved into a gain of the whole run.
+/// The cures that fit these places, the most promising first. `ceiling` gives the most that curing
+/// some of them could gain, if that is worth having.
 pub(super) fn proposals(
     places: &[NamedPlace],
     now: &Surroundings,
-    least: Duration,
-    speedup: impl Fn(Spread) -> Spread,
-) -> Vec<OfferedCure> {
+    ceiling: impl Fn(&[&NamedPlace]) -> Option<f64>,
+) -> Vec<Cure> {
+    // The places of one kind, with the glibc of the heaviest, if curing them is worth it.
     let helped = |belongs: &dyn Fn(&NamedPlace) -> bool| {
         let members: Vec<_> =
             places.iter().filter(|it| glibc(it).is_some() && belongs(it)).collect();
-        let build = glibc(members.iter().max_by_key(|place| place.slow.cpu())?)?;
-        (members.iter().map(|place| place.slow.cpu()).sum::<Duration>() >= least)
-            .then_some((build, members))
+        let build = glibc(members.iter().max_by_key(|place| place.slow.samples())?)?;
+        ceiling(&members).map(|_| (build, members))
     };
-    let (mut base, mut saved, mut proposals) =
-        (OfferedCure::default(), Spread::default(), Vec::new());
+    let (mut base, mut cured, mut proposals) = (Cure::default(), Vec::new(), Vec::new());
 
     let is_large = |place: &NamedPlace| place.is_memcpy && place.path == Path::NonTemporal;
     let large_too = helped(&is_large).is_some();
@@ -139,16 +153,18 @@ pub(super) fn proposals(
         && let Some(tunable) = if large_too { build.tunable_for_large_too } else { build.tunable }
         && !tunable.is_in(now.value(Variable::Tunables))
     {
-        saved = members.iter().map(|it| it.slow.savings.by_vector_loop).fold(saved, Spread::plus);
-        base = OfferedCure { speedup: speedup(saved), ..base.with(Remedy::Tunable(tunable), now) };
+        cured.extend(members);
+        base = base
+            .with(Remedy::Tunable(tunable), now)
+            .gaining_at_most(ceiling(&cured).unwrap_or(1.0));
         proposals.push(base.clone());
     }
 
     if let Some((build, members)) = helped(&|place| is_kernels(place) && place.move_by.is_some())
         && !now.value(Variable::Preload).contains("jemalloc")
     {
-        saved = members.iter().map(|it| it.slow.savings.by_moving).fold(saved, Spread::plus);
-        base.speedup = speedup(saved);
+        cured.extend(members);
+        base = base.gaining_at_most(ceiling(&cured).unwrap_or(1.0));
         if build.tunable.is_some()
             && !now.value(Variable::Tunables).contains(Remedy::NoMmap.value())
         {

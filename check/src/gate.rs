@@ -1,7 +1,7 @@
 //! `--fail-above`: whether the share is past a limit, or cannot be told from one that is.
 
 use super::findings::CheckFindings;
-use super::gauge::Basis;
+use super::zones::Basis;
 
 /// A share under the limit passes if chance could lift it no further past the limit than this.
 const LEEWAY: f64 = 0.05;

@@ -9,18 +9,21 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use super::cure::{Environment, Surroundings, Variable};
+use super::sudo::SudoUser;
 
 pub struct Program {
     /// Its name, then its arguments.
     pub(super) words: Vec<OsString>,
     /// Standard input and where it started, if it is a file and so can be read again.
     input: Option<(File, u64)>,
+    /// Who is to run it, if not this process's own user.
+    user: Option<SudoUser>,
 }
 
 impl Program {
     /// `words` holds the name at least.
-    pub fn new(words: Vec<OsString>) -> Self {
-        Self { words, input: input_file() }
+    pub fn new(words: Vec<OsString>, user: Option<SudoUser>) -> Self {
+        Self { words, input: input_file(), user }
     }
 
     pub fn can_repeat_input(&self) -> bool {
@@ -29,13 +32,22 @@ impl Program {
 
     /// With this process's own input and output.
     pub(super) fn command(&self) -> Command {
-        command(&self.words)
+        self.command_of(&self.words)
+    }
+
+    fn command_of(&self, words: &[OsString]) -> Command {
+        let mut command = Command::new(&words[0]);
+        command.args(&words[1..]);
+        if let Some(user) = &self.user {
+            user.runs(&mut command);
+        }
+        command
     }
 
     /// The command for one more run, whose output nobody wants to see again.
     pub(super) fn again(&self, cure: &Environment) -> io::Result<Command> {
         let (before, words) = line_under(&self.words, cure);
-        let mut command = command(&words);
+        let mut command = self.command_of(&words);
         if let Some((file, start)) = &self.input {
             (&*file).seek(SeekFrom::Start(*start))?;
         } else {
@@ -87,12 +99,6 @@ fn env_arguments(words: &[OsString]) -> Option<std::ops::Range<usize>> {
 
 fn value_in(assignment: &OsString, name: &str) -> Option<String> {
     Some(assignment.to_str()?.strip_prefix(name)?.strip_prefix('=')?.to_owned())
-}
-
-fn command(words: &[OsString]) -> Command {
-    let mut command = Command::new(&words[0]);
-    command.args(&words[1..]);
-    command
 }
 
 fn input_file() -> Option<(File, u64)> {

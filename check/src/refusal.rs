@@ -1,103 +1,87 @@
 //! Why a program cannot be sampled.
 
-use std::{fs, io};
+use std::io;
 
 use libc::pid_t;
-use rustix::process::{getegid, geteuid};
+use serde::{Deserialize, Serialize};
 
-use super::procfs::{self, Status};
-
-const CAP_SYS_PTRACE: u32 = 19;
-
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub enum Refusal {
-    /// The command could not be started.
-    NotStarted(io::Error),
-    NoSuchProcess,
+    CommandNotFound,
+    /// The command could not be started, for this reason.
+    NotStarted(String),
+    NoSuchProcess(pid_t),
     /// A kernel thread, or a process that has ended and awaits its parent.
-    NoProgram,
-    ThirtyTwoBit,
-    /// Setuid, setgid, or with file capabilities.
-    Privileged,
-    /// Its file or its memory may not be read.
-    Unreadable,
-    AlreadyTraced {
-        tracer: pid_t,
-        name: String,
-    },
-    AnotherUser,
-    /// The value of `kernel.yama.ptrace_scope`.
-    Yama(u8),
-    /// By seccomp or a security module.
-    Forbidden,
-    /// The kernel keeps no CPU time for each thread.
-    NoThreadClock,
-    /// The value of `kernel.perf_event_paranoid`, if the kernel has that setting.
-    NoKernelSamples(Option<i8>),
-    /// Without SMAP, a sample does not show whether the kernel is copying for a program.
-    NoSmap,
+    NoProgram(pid_t),
+    /// It is another user's, or setuid, or has made itself undumpable.
+    Unreadable(pid_t),
+    Perf(Obstacle),
     /// `check` itself was killed, so nobody waits for the findings.
     Abandoned,
-    Failed(io::Error),
-    /// The refusal concerns this one of the processes that were asked for.
-    Of(pid_t, Box<Self>),
+    Failed(String),
+}
+
+/// What keeps perf from sampling, or from seeing the kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Obstacle {
+    /// The value of `kernel.perf_event_paranoid`.
+    Paranoid(i8),
+    /// A seccomp filter, or a root that lacks the host's capabilities.
+    Container,
+    Lockdown,
+    /// Such as SELinux or AppArmor.
+    SecurityModule,
+    /// The limit and the least that would do, in bytes.
+    LockedMemory {
+        limit: u64,
+        needed: u64,
+    },
+    /// The limit is high enough, but other rings hold the memory.
+    LockedMemoryInUse,
+    Descriptors {
+        limit: u64,
+        needed: u64,
+    },
+    /// Without SMAP, a sample does not show whether the kernel is copying for a program.
+    NoSmap,
+    NoPerf,
+}
+
+impl Obstacle {
+    /// Whether a sampler that runs as root gets past it.
+    pub fn yields_to_root(self) -> bool {
+        match self {
+            Self::Paranoid(_)
+            | Self::LockedMemory { .. }
+            | Self::LockedMemoryInUse
+            | Self::Descriptors { .. } => true,
+            Self::Container
+            | Self::Lockdown
+            | Self::SecurityModule
+            | Self::NoSmap
+            | Self::NoPerf => false,
+        }
+    }
 }
 
 impl Refusal {
-    /// Linux answers EPERM whichever rule forbids tracing, so this goes through the rules again.
-    pub(super) fn explain(pid: pid_t, error: io::Error, is_child: bool) -> Self {
-        let Ok(status) = procfs::status(pid) else { return Self::NoSuchProcess };
-        if status.tracerpid != 0 {
-            let tracer = procfs::status(status.tracerpid).map_or(status.tracerpid, |it| it.tgid);
-            return Self::AlreadyTraced { tracer, name: procfs::name(tracer) };
+    pub(crate) fn of_starting(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::NotFound => Self::CommandNotFound,
+            _ => Self::NotStarted(error.to_string()),
         }
-        if error.kind() != io::ErrorKind::PermissionDenied {
-            return Self::Failed(error);
-        }
-        let own = procfs::status(std::process::id() as pid_t);
-        let capable = own.is_ok_and(|own| own.capeff & (1 << CAP_SYS_PTRACE) != 0);
-        // Reading this link takes the same rights as tracing, but Yama does not guard it.
-        let readable = fs::read_link(procfs::path(pid, "exe")).is_ok();
-        match kernel_setting("yama/ptrace_scope") {
-            Some(3) => Self::Yama(3),
-            _ if capable => Self::Forbidden,
-            _ if !is_same_user(&status) => Self::AnotherUser,
-            _ if !readable => Self::Unreadable,
-            Some(2) => Self::Yama(2),
-            Some(1) if !is_child => Self::Yama(1),
-            _ => Self::Forbidden,
-        }
-    }
-
-    /// Why a user who may take kernel samples may not take them of this process.
-    pub(super) fn of_looking_into(pid: pid_t) -> Self {
-        match procfs::status(pid) {
-            Ok(status) if is_same_user(&status) => Self::Unreadable,
-            Ok(_) => Self::AnotherUser,
-            Err(_) => Self::NoSuchProcess,
-        }
-    }
-
-    pub(super) fn no_kernel_samples() -> Self {
-        Self::NoKernelSamples(kernel_setting("perf_event_paranoid"))
-    }
-
-    pub(super) fn of(self, pid: pid_t) -> Self {
-        Self::Of(pid, Box::new(self))
     }
 }
 
 impl From<io::Error> for Refusal {
     fn from(error: io::Error) -> Self {
-        Self::Failed(error)
+        Self::Failed(error.to_string())
     }
 }
 
-fn is_same_user(status: &Status) -> bool {
-    [status.ruid, status.euid, status.suid] == [geteuid().as_raw(); 3]
-        && [status.rgid, status.egid, status.sgid] == [getegid().as_raw(); 3]
-}
-
-fn kernel_setting(name: &str) -> Option<i8> {
-    fs::read_to_string(format!("/proc/sys/kernel/{name}")).ok()?.trim().parse().ok()
+impl From<Obstacle> for Refusal {
+    fn from(obstacle: Obstacle) -> Self {
+        Self::Perf(obstacle)
+    }
 }

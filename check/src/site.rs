@@ -2,22 +2,21 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::hash::Hash;
-use std::time::Duration;
 
 use offsetbench_report::analysis::next_clear;
-use offsetbench_report::{Distance, Window};
+use offsetbench_report::{Distance, SizeRange, Window};
 use serde::{Deserialize, Serialize};
 
-use super::gauge::Zones;
-use super::pricing::SlowPlace;
 use super::profile::Copies;
+use super::slowness::SlowPlace;
 use super::stack::{CLibrary, Frame, Symbolized};
+use super::zones::Zones;
 use crate::ranking::{groups, heaviest_first};
 use offsetbench_measure::calibration::CopyMethod;
 
-/// A distance is steady if it has this part of a call site's time, over this many ticks at least.
+/// A distance is steady if it has this part of a call site's time, over this many samples at least.
 const STEADY: f64 = 0.8;
-const TICKS_TO_BE_STEADY: f64 = 10.0;
+const SAMPLES_TO_BE_STEADY: u64 = 10;
 /// The non-temporal loop's window has faded out well before this distance.
 const CLEAR_OF_NON_TEMPORAL: Distance = Distance::wrapping(2048);
 /// Where none of the frames is the user's own, this many tell call sites apart.
@@ -37,8 +36,8 @@ impl From<CopyMethod> for Path {
         match method {
             CopyMethod::RepMovsb | CopyMethod::RepMovsq => Self::RepMovs,
             CopyMethod::NonTemporal2Pages | CopyMethod::NonTemporal4Pages => Self::NonTemporal,
-            CopyMethod::FileRead | CopyMethod::PipeRead | CopyMethod::KernelRead => Self::Read,
-            CopyMethod::FileWrite | CopyMethod::PipeWrite | CopyMethod::KernelWrite => Self::Write,
+            CopyMethod::KernelRead => Self::Read,
+            CopyMethod::KernelWrite => Self::Write,
         }
     }
 }
@@ -52,6 +51,8 @@ pub struct SlowSite {
     /// All the slow distances that were seen.
     #[serde(default)]
     pub distances: Vec<Window>,
+    /// The smallest and the largest copy, where the samples showed their sizes.
+    pub sizes: Option<SizeRange>,
     /// How many bytes up to move the program's buffer, or down if negative. Absent unless the
     /// distance is steady.
     pub move_by: Option<i32>,
@@ -108,19 +109,19 @@ fn moves(places: &[NamedPlace], zones: &Zones) -> Vec<Option<i32>> {
 
 impl NamedPlace {
     fn of(slow: SlowPlace, names: &Symbolized) -> Self {
-        let caller = &slow.place.caller;
+        let (method, caller) = (slow.place.method, &slow.place.caller);
         let frames = caller.stack.iter().filter_map(|location| names.frames.get(location));
         let mut stack: Vec<Frame> = frames.flatten().cloned().collect();
         stack.dedup_by(|outer, inner| outer == inner && *outer == Frame::default());
         let library = caller.linkage.and_then(|linkage| names.libraries.get(&linkage)).copied();
         // glibc's other uses of `rep movs` are the compiler's, and move wider elements.
-        let is_memcpy = slow.place.method.has_vector_loop()
+        let is_memcpy = (method == CopyMethod::RepMovsb || method.is_non_temporal())
             && stack.first().is_some_and(|innermost| is_in_glibcs_memcpy(innermost, library));
         if is_memcpy {
             // The variant that glibc chose for this CPU has a name only in its debug symbols.
             stack[0].function = Some("memmove".into());
         }
-        Self { path: slow.place.method.into(), slow, library, is_memcpy, move_by: None, stack }
+        Self { path: method.into(), slow, library, is_memcpy, move_by: None, stack }
     }
 
     fn call_site(&self) -> impl Hash + Eq + use<'_> {
@@ -142,14 +143,18 @@ fn is_in_glibcs_memcpy(frame: &Frame, library: Option<CLibrary>) -> bool {
     }
 }
 
-fn commonest(times: &BTreeMap<Distance, Duration>) -> Option<(Distance, Duration)> {
-    times.iter().map(|(&distance, &time)| (distance, time)).max_by_key(|&(_, time)| time)
+fn commonest(counts: &BTreeMap<Distance, u64>) -> Option<(Distance, u64)> {
+    counts
+        .iter()
+        .map(|(&distance, &samples)| (distance, samples))
+        .max_by_key(|&(_, samples)| samples)
 }
 
 /// To move a buffer that is copied at many distances would only make others of them slow.
 fn steady_distance(copies: &Copies) -> Option<Distance> {
-    let (distance, time) = commonest(&copies.by_distance)?;
-    (copies.ticks >= TICKS_TO_BE_STEADY && time >= copies.cpu.mul_f64(STEADY)).then_some(distance)
+    let (distance, samples) = commonest(&copies.by_distance)?;
+    (copies.samples >= SAMPLES_TO_BE_STEADY && samples as f64 >= copies.samples as f64 * STEADY)
+        .then_some(distance)
 }
 
 fn move_from(distance: Distance, path: Path, zones: &Zones) -> i32 {
@@ -164,20 +169,23 @@ fn move_from(distance: Distance, path: Path, zones: &Zones) -> i32 {
 /// Places that differ only in their addresses are one site. The heaviest comes first.
 pub(super) fn sites<'a>(
     places: impl Iterator<Item = &'a NamedPlace>,
-    share_of: impl Fn(Duration) -> f64,
+    share_of: impl Fn(u64) -> f64,
 ) -> Vec<SlowSite> {
     let site = |places: Vec<&NamedPlace>| {
-        let mut times: BTreeMap<Distance, Duration> = BTreeMap::new();
-        for (&distance, &time) in places.iter().flat_map(|place| &place.slow.slow) {
-            *times.entry(distance).or_default() += time;
+        let mut counts: BTreeMap<Distance, u64> = BTreeMap::new();
+        for (&distance, &samples) in places.iter().flat_map(|place| &place.slow.slow) {
+            *counts.entry(distance).or_default() += samples;
         }
-        let heaviest = places.iter().max_by_key(|place| place.slow.cpu())?;
+        let mut all = Copies::default();
+        places.iter().for_each(|place| all.merge(&place.slow.copies));
+        let heaviest = places.iter().max_by_key(|place| place.slow.samples())?;
         Some(SlowSite {
             path: heaviest.path,
-            share: share_of(times.values().sum()),
-            distance: commonest(&times)?.0,
+            share: share_of(counts.values().sum()),
+            distance: commonest(&counts)?.0,
+            sizes: all.sizes(),
             move_by: heaviest.move_by,
-            distances: runs(times.into_keys()),
+            distances: runs(counts.into_keys()),
             stack: heaviest.stack.clone(),
         })
     };

@@ -1,5 +1,6 @@
 //! Times the command with and without each cure, unsampled.
 
+use std::ops::RangeInclusive;
 use std::process::ExitStatus;
 use std::time::Duration;
 
@@ -7,14 +8,16 @@ use offsetbench_report::statistics::median_of;
 
 use super::accounts::Estimate;
 use super::checker::Checker;
-use super::cure::{Environment, OfferedCure};
+use super::cure::{Cure, Environment};
 use super::findings::CheckFindings;
 use super::program::Program;
 use super::refusal::Refusal;
-use super::trial::{Gain, Trial};
+use super::timed_cure::{Gain, TimedCure};
 
 /// Each round runs the command once as it is, and once under each cure.
 pub const ROUNDS: usize = 5;
+/// The fewest and the most runs that verifying takes: for a tunable, and for two allocators beside it.
+pub const EXTRA_RUNS: RangeInclusive<usize> = ROUNDS * 2..=ROUNDS * 4 + 2;
 
 pub enum Unverified {
     /// The command ended in another way than before in the same environment.
@@ -26,18 +29,18 @@ pub enum Unverified {
 
 impl From<std::io::Error> for Unverified {
     fn from(error: std::io::Error) -> Self {
-        Self::Refused(Refusal::NotStarted(error))
+        Self::Refused(Refusal::of_starting(error))
     }
 }
 
 /// How many more times `verify` will run the command.
-pub fn runs_to_verify(cures: &[OfferedCure]) -> usize {
+pub fn runs_to_verify(cures: &[Cure]) -> usize {
     ROUNDS * (cures.len() + 1) + cures.iter().filter(|cure| cure.changes_allocator).count()
 }
 
 /// Tries each cure of `findings`, and adds what came of it to them.
 pub fn verify(
-    checker: &Checker,
+    checker: &mut Checker,
     program: &Program,
     expected: ExitStatus,
     findings: &mut CheckFindings,
@@ -67,7 +70,7 @@ pub fn verify(
     let mut trials = Vec::new();
     for (cure, RunTimes { environment, times, odd_end }) in findings.cures.iter().zip(cured) {
         let odd_end = odd_end.map(|status| status.to_string());
-        let mut trial = Trial { environment, gain: None, in_window: None, odd_end };
+        let mut trial = TimedCure { environment, gain: None, in_window: None, odd_end };
         if trial.odd_end.is_none() {
             trial.gain = Some(gain(&plain.times, &times));
             trial.in_window = share_under(cure, checker, program, expected)?;
@@ -78,7 +81,7 @@ pub fn verify(
     Ok(())
 }
 
-pub(super) fn conclude(findings: &mut CheckFindings, trials: Vec<Trial>) {
+pub(super) fn conclude(findings: &mut CheckFindings, trials: Vec<TimedCure>) {
     let timed = || trials.iter().filter_map(|trial| Some((trial, trial.gain?)));
     let by_median = |(_, a): &(_, Gain), (_, b): &(_, Gain)| a.median.total_cmp(&b.median);
     let proven = timed().filter(|(_, gain)| gain.is_proven()).max_by(by_median);
@@ -90,8 +93,8 @@ pub(super) fn conclude(findings: &mut CheckFindings, trials: Vec<Trial>) {
 
 /// An allocator changes more than the distance, so a gain alone does not show that it cured this.
 fn share_under(
-    cure: &OfferedCure,
-    checker: &Checker,
+    cure: &Cure,
+    checker: &mut Checker,
     program: &Program,
     expected: ExitStatus,
 ) -> Result<Option<Estimate>, Unverified> {
@@ -99,7 +102,8 @@ fn share_under(
         return Ok(None);
     }
     let command = program.again(&cure.environment)?;
-    let (findings, status) = checker.run_of(program, command).map_err(Unverified::Refused)?;
+    let (findings, status) =
+        checker.run_of(program, command, || ()).map_err(Unverified::Refused)?;
     if status != expected {
         return Err(Unverified::Unrepeatable(status));
     }

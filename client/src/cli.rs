@@ -18,7 +18,7 @@ Examples:
   offsetbench                              measure, then ask whether to publish
   offsetbench --no-upload --output r.json  measure, and keep the report here
   offsetbench --suite all --counters       also pipes, large copies and counters
-  offsetbench check -- python3 job.py      is this program hit, and where?
+  offsetbench check --sudo -- ./job        is this program hit, and where?
   offsetbench show                         the last run, with all its evidence
   offsetbench show r.json --format csv     every figure, for a spreadsheet
   offsetbench show hosts/*.json --group    a fleet, by CPU and libc build
@@ -47,7 +47,7 @@ struct Cli {
 enum Command {
     /// Measure this machine (the default)
     Run(run::RunOptions),
-    /// Find out whether a program pays for the window, where, and what it would gain
+    /// Find out whether a program pays for the window, where, and at what cost
     Check(check::CheckOptions),
     /// Print a saved report, or a table of many
     Show(show::ShowOptions),

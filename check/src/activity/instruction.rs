@@ -1,10 +1,10 @@
 //! The program's own copies, recognised by the machine code around the instruction pointer.
 
 use super::registers::SampledRegisters;
-use crate::procfs::PAGE;
-use crate::sample::Copying;
+use crate::sample::{Copying, Length};
 use offsetbench_measure::calibration::CopyMethod;
 
+const PAGE: u64 = 4096;
 /// More than the longest of glibc's non-temporal loops, which takes about 400 bytes.
 const REACH: usize = 512;
 /// With this flag set, `rep movs` runs downwards, and is slow at every distance.
@@ -20,8 +20,6 @@ pub(crate) struct CopyInCode {
     pub(crate) copying: Copying,
     /// The instruction that stands for this copy.
     pub(crate) address: u64,
-    /// A part of the destination that the copy has yet to reach.
-    pub(super) unwritten: u64,
 }
 
 impl CodeAround {
@@ -54,11 +52,14 @@ impl CodeAround {
         let left = registers.rcx.saturating_mul(instruction.width);
         let method =
             if instruction.width == 1 { CopyMethod::RepMovsb } else { CopyMethod::RepMovsq };
+        // A `memcpy` keeps the destination in RAX, to return it, and leaves the size in RDX. musl's
+        // copies the last few bytes apart.
+        let end = registers.rdi.wrapping_add(left);
+        let is_memcpy = end.wrapping_sub(registers.rax).abs_diff(registers.rdx) < 8;
+        let length = if is_memcpy { Length::Whole(registers.rdx) } else { Length::Left(left) };
         Some(CopyInCode {
-            // On average, a sample finds a copy half done.
-            copying: Copying::new(method, registers.rdi, registers.rsi, left.saturating_mul(2)),
+            copying: Copying::new(method, registers.rdi, registers.rsi, length),
             address: registers.rip - behind as u64,
-            unwritten: registers.rdi.wrapping_add(left.saturating_sub(1).min(PAGE)),
         })
     }
 
@@ -81,11 +82,15 @@ impl CodeAround {
         let at = self.at - body.start;
         let source_is_ahead = source_step_at < at && at <= destination_step_at;
         let source = registers.rsi.wrapping_sub(if source_is_ahead { step } else { 0 });
-        let left = registers.r10.saturating_mul(pages * PAGE);
+        // RAX holds the start of the destination, and RDX the bytes that follow the last group.
+        let group = pages * PAGE;
+        let groups =
+            (registers.rdi.wrapping_sub(registers.rax) / group).saturating_add(registers.r10);
+        let length =
+            Length::Whole(groups.saturating_mul(group).saturating_add(registers.rdx % group));
         Some(CopyInCode {
-            copying: Copying::new(method, registers.rdi, source, left.saturating_mul(2)),
+            copying: Copying::new(method, registers.rdi, source, length),
             address: registers.rip - at as u64,
-            unwritten: registers.rdi.wrapping_add((pages + 1) * PAGE),
         })
     }
 

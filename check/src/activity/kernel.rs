@@ -1,7 +1,7 @@
 //! The kernel's copies to and from a program, seen from inside, whatever call they belong to.
 
 use super::registers::SampledRegisters;
-use crate::sample::Copying;
+use crate::sample::{Copying, Length};
 use offsetbench_measure::calibration::CopyMethod;
 
 /// Under SMAP, the kernel sets this flag for just as long as it touches a program's memory.
@@ -31,8 +31,8 @@ pub(crate) fn kernel_copy(
     }
     // Most calls take the buffer second and its length third.
     let is_in_buffer = programs.wrapping_sub(program.rsi) <= program.rdx;
-    let bytes = if is_in_buffer { program.rdx } else { kernel.rcx.saturating_mul(2) };
-    Some(Copying::new(method, kernel.rdi, kernel.rsi, bytes))
+    let length = if is_in_buffer { Length::Whole(program.rdx) } else { Length::Left(kernel.rcx) };
+    Some(Copying::new(method, kernel.rdi, kernel.rsi, length))
 }
 
 #[cfg(test)]
@@ -43,7 +43,7 @@ mod tests {
     const STACK: u64 = 0xffff_c900_0001_3d00;
     const BUFFER: u64 = 0x7f00_0000_0010;
 
-    fn seen(rdi: u64, rsi: u64, eflags: u64) -> Option<(CopyMethod, usize, u64)> {
+    fn seen(rdi: u64, rsi: u64, eflags: u64) -> Option<(CopyMethod, usize, Length)> {
         let kernel = SampledRegisters {
             rdi,
             rsi,
@@ -53,15 +53,21 @@ mod tests {
             ..SampledRegisters::default()
         };
         let program = SampledRegisters { rsi: BUFFER, rdx: 65536, ..SampledRegisters::default() };
-        kernel_copy(&kernel, &program).map(|copy| (copy.method, copy.distance.index(), copy.bytes))
+        kernel_copy(&kernel, &program).map(|copy| (copy.method, copy.distance.index(), copy.length))
     }
 
     #[test]
     fn the_distance_and_the_direction_are_read_from_the_registers() {
         let (inside, elsewhere) = (BUFFER + 0x800, BUFFER + 0x10_0800);
         let (read, write) = (CopyMethod::KernelRead, CopyMethod::KernelWrite);
-        assert_eq!(seen(inside, PAGE_CACHE, ALIGNMENT_CHECK), Some((read, 16, 65536)));
-        assert_eq!(seen(PAGE_CACHE, elsewhere, ALIGNMENT_CHECK), Some((write, 4080, 4096)));
+        assert_eq!(
+            seen(inside, PAGE_CACHE, ALIGNMENT_CHECK),
+            Some((read, 16, Length::Whole(65536)))
+        );
+        assert_eq!(
+            seen(PAGE_CACHE, elsewhere, ALIGNMENT_CHECK),
+            Some((write, 4080, Length::Left(2048)))
+        );
     }
 
     #[test]

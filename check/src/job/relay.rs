@@ -5,10 +5,9 @@ use std::ffi::c_int;
 use std::io;
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use libc::{SIGCHLD, SIGCONT, SIGHUP, SIGSTOP, SIGURG, SIGWINCH, pid_t};
+use libc::{SIGCHLD, SIGCONT, SIGHUP, SIGSTOP, SIGURG, SIGWINCH};
 use rustix::process::{Pid, WaitOptions, getpgid, getpgrp, waitpid};
 
 use super::signals;
@@ -19,10 +18,10 @@ const SETTLING: Duration = Duration::from_millis(50);
 /// How far the front may lag behind the worker with the same signal, on a busy machine.
 const FRONTS_LAG: Duration = Duration::from_millis(500);
 
-pub(crate) struct Relay {
-    job: Arc<ShellJob>,
+pub(crate) struct Relay<'a> {
+    job: &'a ShellJob,
     /// Absent when what is sampled was already running.
-    command: Option<pid_t>,
+    command: Option<Pid>,
     /// Signals sent to the front, which the command may or may not have been sent too.
     undecided: Vec<(c_int, Instant)>,
     /// When the worker last got each signal. Only one for the whole job reaches it.
@@ -31,21 +30,10 @@ pub(crate) struct Relay {
     was_told_to_end: bool,
 }
 
-impl Relay {
-    pub(crate) fn to_command(job: &Arc<ShellJob>, command: pid_t) -> Self {
-        Self::new(job, Some(command))
-    }
-
-    /// A signal such as Ctrl-C's then ends the sampling.
-    pub(crate) fn without_command(job: &Arc<ShellJob>) -> Self {
-        // Whatever stops or kills the job must not do that to a tracer.
-        rustix::process::setsid().ok();
-        Self::new(job, None)
-    }
-
-    fn new(job: &Arc<ShellJob>, command: Option<pid_t>) -> Self {
+impl<'a> Relay<'a> {
+    pub(crate) fn new(job: &'a ShellJob, command: Option<Pid>) -> Self {
         Self {
-            job: Arc::clone(job),
+            job,
             command,
             undecided: Vec::new(),
             sent_to_the_job: HashMap::new(),
@@ -54,7 +42,7 @@ impl Relay {
         }
     }
 
-    /// Sleeps until `patience` is over or a signal comes, such as a child's, and does what is due.
+    /// Sleeps briefly, at most for `patience` or until a signal comes, and does what is due.
     pub(crate) fn pause(&mut self, patience: Duration) {
         let received = self.job.signals.receive(patience.min(SETTLING));
         let now = Instant::now();
@@ -72,38 +60,28 @@ impl Relay {
         }
     }
 
-    pub(crate) fn should_end_sampling(&self) -> bool {
-        self.job.is_abandoned() || self.was_told_to_end && self.command.is_none()
-    }
-
     /// Whether any signal came that would have ended or stopped `check` itself.
     pub(crate) fn was_told_to_end(&self) -> bool {
         self.job.is_abandoned() || self.was_told_to_end
     }
 
-    /// For a command that is not traced. Gives its status once it has ended.
-    pub(crate) fn look_at_command(&mut self) -> io::Result<Option<ExitStatus>> {
-        let Some(command) = self.command.and_then(Pid::from_raw) else { return Ok(None) };
-        let changes = WaitOptions::NOHANG | WaitOptions::UNTRACED | WaitOptions::CONTINUED;
-        let Some((_, status)) = waitpid(Some(command), changes)? else { return Ok(None) };
-        self.mirror(status.stopped());
-        let has_ended = status.exited() || status.signaled();
-        Ok(has_ended.then(|| ExitStatus::from_raw(status.as_raw())))
-    }
-
-    /// For a command that is not traced. Gives `None` if `check` itself was killed first.
+    /// Gives `None` if `check` itself was killed first.
     pub(crate) fn wait_for_command(&mut self) -> io::Result<Option<ExitStatus>> {
+        let changes = WaitOptions::NOHANG | WaitOptions::UNTRACED | WaitOptions::CONTINUED;
         while !self.job.is_abandoned() {
-            if let Some(status) = self.look_at_command()? {
-                return Ok(Some(status));
+            match waitpid(self.command, changes)? {
+                Some((_, status)) if status.exited() || status.signaled() => {
+                    return Ok(Some(ExitStatus::from_raw(status.as_raw())));
+                }
+                Some((_, status)) => self.mirror(status.stopped()),
+                None => self.pause(SETTLING),
             }
-            self.pause(SETTLING);
         }
         Ok(None)
     }
 
     /// Stops the front for as long as the command is stopped, which is what a shell looks for.
-    pub(crate) fn mirror(&mut self, command_is_stopped: bool) {
+    fn mirror(&mut self, command_is_stopped: bool) {
         if self.has_stopped_front != command_is_stopped {
             self.has_stopped_front = command_is_stopped;
             self.job.signal_front(if command_is_stopped { SIGSTOP } else { SIGCONT });
@@ -114,14 +92,14 @@ impl Relay {
         let Some(command) = self.command else { return };
         let to_the_job =
             self.sent_to_the_job.get(&signal).is_some_and(|&at| at + FRONTS_LAG >= when);
-        let is_in_the_job = getpgid(Pid::from_raw(command)) == Ok(getpgrp());
+        let is_in_the_job = getpgid(Some(command)) == Ok(getpgrp());
         if !(to_the_job && is_in_the_job) {
-            signals::send(command, signal);
+            signals::send(command.as_raw_pid(), signal);
         }
     }
 }
 
-impl Drop for Relay {
+impl Drop for Relay<'_> {
     fn drop(&mut self) {
         self.mirror(false);
     }

@@ -79,7 +79,7 @@ impl HeldSignals {
     }
 }
 
-pub(crate) fn send(pid: pid_t, signal: c_int) {
+pub(super) fn send(pid: pid_t, signal: c_int) {
     // SAFETY: `kill` touches no memory. It fails only if the process has gone.
     unsafe { libc::kill(pid, signal) };
 }

@@ -1,10 +1,14 @@
-//! The perf sampler: Linux notes a running thread's registers and stack at each tick of its CPU
-//! time, in the kernel too, and stops nothing. It takes privilege.
+//! Sampling with perf. At each tick of a thread's CPU time, Linux notes its registers and the top of
+//! its stack. It stops nothing and interrupts no system call.
 
 mod events;
+mod privilege;
 mod processes;
 mod record;
+#[cfg(test)]
+pub(crate) mod recordings;
+mod sizing;
 mod watch;
 
-pub(super) use self::events::ensure_allowed;
-pub(super) use self::watch::{attach, launch, watch_host};
+pub(crate) use self::events::Target;
+pub(crate) use self::watch::Watch;

@@ -1,29 +1,42 @@
 //! Follows the processes that the records tell of, and turns each tick into a sample.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::time::{Duration, Instant};
 
 use libc::pid_t;
 
 use super::record::{PerfRecord, Tick};
 use crate::activity::{CodeAround, in_kernel, kernel_copy};
-use crate::checker::Recording;
-use crate::procfs::{self, Memory};
-use crate::profile::ProcessLabel;
-use crate::sample::{Activity, ProcessKey, Sample, Unjudged, Weight};
+use crate::procfs;
+use crate::profile::{ProcessLabel, Profile};
+use crate::sample::{Activity, ProcessKey, Sample, Unjudged};
 use crate::stack::{Caller, CodeMap, StackTop, Unwinder};
 
+/// The bytes of unwind tables that may be held at once for a whole host.
+const HOSTS_TABLES: u64 = 20 << 20;
 /// How often to look for processes that have ended. Their last records come long before.
 const TIDY_EVERY: Duration = Duration::from_secs(2);
 
+/// Which of the processes in the records count.
+pub(super) enum Wanted {
+    /// All, as one program.
+    Program,
+    /// These and their new children, as one program.
+    Family(BTreeSet<pid_t>),
+    /// All, each on its own.
+    Host,
+}
+
 pub(super) struct Processes {
-    by_pid: HashMap<pid_t, Followed>,
-    keys_used: u64,
-    /// Whether each process is counted apart.
-    is_host: bool,
-    tidied: Instant,
+    pub(super) profile: Profile,
+    pub(super) unwinder: Unwinder,
     /// Of the latest sample.
     pub(super) latest_thread: Option<pid_t>,
+    pub(super) threads_started: u64,
+    wanted: Wanted,
+    by_pid: HashMap<pid_t, Followed>,
+    keys_used: u64,
+    tidied: Instant,
 }
 
 struct Followed {
@@ -35,29 +48,68 @@ struct Followed {
 }
 
 impl Processes {
-    pub(super) fn new(is_host: bool) -> Self {
-        let tidied = Instant::now();
-        Self { by_pid: HashMap::new(), keys_used: 0, is_host, tidied, latest_thread: None }
+    pub(super) fn new(wanted: Wanted, profile: Profile) -> Self {
+        let is_host = matches!(wanted, Wanted::Host);
+        Self {
+            profile,
+            unwinder: if is_host { Unwinder::within(HOSTS_TABLES) } else { Unwinder::default() },
+            latest_thread: None,
+            threads_started: 0,
+            wanted,
+            by_pid: HashMap::new(),
+            keys_used: 0,
+            tidied: Instant::now(),
+        }
     }
 
-    pub(super) fn take(&mut self, record: PerfRecord, period: Duration, recording: &mut Recording) {
+    pub(super) fn take(&mut self, record: PerfRecord) {
+        if !self.is_wanted(&record) {
+            return;
+        }
         match record {
-            PerfRecord::Tick(tick) => self.sample(*tick, period, recording),
+            PerfRecord::Tick(tick) => self.sample(*tick),
             PerfRecord::Mapped { pid, mapping } => self.get(pid).code.add(mapping),
             PerfRecord::Executed { pid, name } => {
-                self.replace(pid, Some(name), CodeMap::told(pid, true), recording);
+                self.replace(pid, Some(name), CodeMap::new(pid, true))
             }
             PerfRecord::Forked { pid, parent } => {
-                let parent = self.get(parent);
-                let (name, code) = (parent.name.clone(), parent.code.inherited_by(pid));
-                self.replace(pid, name, code, recording);
+                self.threads_started += 1;
+                if pid != parent {
+                    let parent = self.get(parent);
+                    let (name, code) = (parent.name.clone(), parent.code.inherited_by(pid));
+                    self.replace(pid, name, code);
+                }
             }
-            PerfRecord::Lost => self.by_pid.values_mut().for_each(|process| process.code.doubt()),
+            PerfRecord::Lost { records } => {
+                // Any of them may have been a sample of ours, or news of a mapping.
+                self.profile.accounts.add_unjudged(Unjudged::LostSamples, records);
+                self.by_pid.values_mut().for_each(|process| process.code.doubt());
+            }
+        }
+    }
+
+    fn is_wanted(&mut self, record: &PerfRecord) -> bool {
+        let Wanted::Family(members) = &mut self.wanted else { return true };
+        match *record {
+            PerfRecord::Tick(ref tick) => members.contains(&tick.pid),
+            PerfRecord::Mapped { pid, .. } | PerfRecord::Executed { pid, .. } => {
+                members.contains(&pid)
+            }
+            PerfRecord::Forked { pid, parent } if members.contains(&parent) => {
+                members.insert(pid);
+                true
+            }
+            PerfRecord::Forked { pid, .. } => {
+                // The id of a member that has ended is now a stranger's.
+                members.remove(&pid);
+                false
+            }
+            PerfRecord::Lost { .. } => true,
         }
     }
 
     /// Keeps memory bounded on a host that starts processes without end.
-    pub(super) fn forget_the_ended(&mut self, recording: &mut Recording) {
+    pub(super) fn forget_the_ended(&mut self) {
         if self.tidied.elapsed() < TIDY_EVERY {
             return;
         }
@@ -66,7 +118,7 @@ impl Processes {
             !std::mem::take(&mut process.was_heard_of) && !procfs::path(pid, "").exists()
         };
         for (_, process) in self.by_pid.extract_if(has_ended) {
-            recording.profile.note_end_of(process.key);
+            self.profile.note_end_of(process.key);
         }
     }
 
@@ -74,30 +126,25 @@ impl Processes {
         let process = self
             .by_pid
             .entry(pid)
-            .or_insert_with(|| Followed::new(&mut self.keys_used, None, CodeMap::told(pid, false)));
+            .or_insert_with(|| Followed::new(&mut self.keys_used, None, CodeMap::new(pid, false)));
         process.was_heard_of = true;
         process
     }
 
-    fn replace(
-        &mut self,
-        pid: pid_t,
-        name: Option<String>,
-        code: CodeMap,
-        recording: &mut Recording,
-    ) {
+    fn replace(&mut self, pid: pid_t, name: Option<String>, code: CodeMap) {
         if let Some(former) =
             self.by_pid.insert(pid, Followed::new(&mut self.keys_used, name, code))
         {
-            recording.profile.note_end_of(former.key);
+            self.profile.note_end_of(former.key);
         }
     }
 
-    fn sample(&mut self, tick: Tick, period: Duration, recording: &mut Recording) {
-        let Recording { profile, unwinder } = recording;
+    fn sample(&mut self, tick: Tick) {
         self.latest_thread = Some(tick.tid);
-        let is_host = self.is_host;
-        let process = self.get(tick.pid);
+        let is_host = matches!(self.wanted, Wanted::Host);
+        self.get(tick.pid);
+        let Self { profile, unwinder, by_pid, .. } = self;
+        let process = by_pid.get_mut(&tick.pid).expect("it was just added");
         let (mut activity, address) = activity(&tick, &mut process.code, unwinder);
         // A host's other copies are too many to walk a stack for each.
         if is_host && matches!(&activity, Activity::Copying(copy) if !profile.is_suspect(copy)) {
@@ -115,8 +162,7 @@ impl Processes {
             }
         }
         let process = is_host.then_some(process.key);
-        let weight = Weight::of_one_tick(period);
-        profile.add(Sample { process, thread: tick.tid, weight, activity, caller });
+        profile.add(Sample { process, activity, caller });
     }
 }
 
@@ -133,7 +179,11 @@ impl Followed {
 }
 
 /// What the thread was doing, and the address in the program that stands for that.
-fn activity(tick: &Tick, code: &mut CodeMap, unwinder: &mut Unwinder) -> (Activity, u64) {
+pub(super) fn activity(
+    tick: &Tick,
+    code: &mut CodeMap,
+    unwinder: &mut Unwinder,
+) -> (Activity, u64) {
     let (interrupted, program) = (&tick.interrupted, tick.program.unwrap_or_default());
     if tick.is_32_bit {
         return (Activity::Unjudged(Unjudged::ThirtyTwoBit), program.rip);
@@ -142,9 +192,8 @@ fn activity(tick: &Tick, code: &mut CodeMap, unwinder: &mut Unwinder) -> (Activi
         let copy = kernel_copy(interrupted, &program);
         return (copy.map_or(Activity::Other, Activity::Copying), program.rip);
     }
-    let memory = Memory::open(tick.tid).ok();
     let around = CodeAround::read(interrupted.rip, |address, bytes| {
-        match memory.as_ref().map_or(0, |memory| memory.read(address, bytes).len()) {
+        match procfs::read_memory(tick.tid, address, bytes).unwrap_or(0) {
             0 => unwinder.read_code(tick.tid, code, address, bytes).unwrap_or(0),
             len => len,
         }

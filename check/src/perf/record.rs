@@ -8,8 +8,8 @@ use perf_event::data::{self, SampleRegsAbi};
 use crate::activity::SampledRegisters;
 use crate::stack::Mapping;
 
-/// RCX, RDX, RSI, RDI, RBP, RSP, RIP and the flags, by perf's numbers, and then R10.
-pub(super) const REGISTERS: u64 = 0b11_1111_1100 | 1 << 18;
+/// RAX, RCX, RDX, RSI, RDI, RBP, RSP, RIP and the flags, by perf's numbers, and then R10.
+pub(super) const REGISTERS: u64 = 0b11_1111_1101 | 1 << 18;
 /// The types of records.
 const LOST: u32 = 2;
 const COMM: u32 = 3;
@@ -29,12 +29,15 @@ pub(super) enum PerfRecord {
         pid: pid_t,
         name: String,
     },
+    /// For a new thread, both ids are the same.
     Forked {
         pid: pid_t,
         parent: pid_t,
     },
-    /// A ring was full.
-    Lost,
+    /// A ring was full, and at least this many records were dropped.
+    Lost {
+        records: u64,
+    },
 }
 
 pub(super) struct Tick {
@@ -82,10 +85,10 @@ impl PerfRecord {
                 Self::Executed { pid: new.pid as pid_t, name }
             }
             FORK => {
-                let new = parser.parse::<data::Fork>().ok().filter(|new| new.pid != new.ppid)?;
+                let new = parser.parse::<data::Fork>().ok()?;
                 Self::Forked { pid: new.pid as pid_t, parent: new.ppid as pid_t }
             }
-            LOST => Self::Lost,
+            LOST => Self::Lost { records: parser.parse::<data::Lost>().ok()?.lost },
             _ => return None,
         };
         Some((u64::from_ne_bytes(*time), record))
@@ -98,7 +101,7 @@ impl Tick {
         Some(Self {
             pid: sample.pid()? as pid_t,
             tid: sample.tid()? as pid_t,
-            interrupted: registers(sample.regs_intr()?)?,
+            interrupted: registers(sample.regs_intr().or(program)?)?,
             program: program.and_then(registers),
             is_32_bit: program.is_some_and(|all| all.abi == SampleRegsAbi::ABI_32),
             stack: sample.stack_user().unwrap_or_default().to_vec(),
@@ -107,6 +110,6 @@ impl Tick {
 }
 
 fn registers(all: &data::Registers<'_>) -> Option<SampledRegisters> {
-    let &[rcx, rdx, rsi, rdi, rbp, rsp, rip, eflags, r10] = &*all.regs else { return None };
-    Some(SampledRegisters { rip, rsp, rbp, rsi, rdi, rcx, rdx, r10, eflags })
+    let &[rax, rcx, rdx, rsi, rdi, rbp, rsp, rip, eflags, r10] = &*all.regs else { return None };
+    Some(SampledRegisters { rip, rsp, rbp, rsi, rdi, rax, rcx, rdx, r10, eflags })
 }

@@ -1,7 +1,6 @@
 //! Where a process has its code.
 
 use std::ops::Range;
-use std::time::{Duration, Instant};
 
 use libc::pid_t;
 
@@ -9,25 +8,13 @@ use super::c_library::is_loader;
 use super::frame::Runtime;
 use crate::procfs;
 
-/// A library may have been unloaded, and another put in its place.
-const STALE_AFTER: Duration = Duration::from_secs(1);
-/// A broken stack leads to unknown addresses at every sample.
-const RETRY_AFTER: Duration = Duration::from_millis(20);
-
 #[derive(Clone)]
 pub(crate) struct CodeMap {
     pub(super) pid: pid_t,
     /// In order of address.
     mappings: Vec<Mapping>,
-    upkeep: Upkeep,
-}
-
-#[derive(Clone, Copy)]
-enum Upkeep {
-    /// By reading `/proc` again and again.
-    Polled { read_at: Option<Instant> },
-    /// By being told of each new mapping. Only those from before are read, once.
-    Told { is_complete: bool },
+    /// perf tells of each new mapping. Those from before the sampling are read from `/proc`, once.
+    is_complete: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -42,13 +29,9 @@ pub(crate) struct Mapping {
 }
 
 impl CodeMap {
-    pub(crate) fn polled(pid: pid_t) -> Self {
-        Self { pid, mappings: Vec::new(), upkeep: Upkeep::Polled { read_at: None } }
-    }
-
     /// One that is complete from the start belongs to a program that has just been loaded.
-    pub(crate) fn told(pid: pid_t, is_complete: bool) -> Self {
-        Self { pid, mappings: Vec::new(), upkeep: Upkeep::Told { is_complete } }
+    pub(crate) fn new(pid: pid_t, is_complete: bool) -> Self {
+        Self { pid, mappings: Vec::new(), is_complete }
     }
 
     pub(crate) fn inherited_by(&self, pid: pid_t) -> Self {
@@ -57,7 +40,7 @@ impl CodeMap {
 
     /// For when some news of mappings was lost.
     pub(crate) fn doubt(&mut self) {
-        self.upkeep = Upkeep::Told { is_complete: false };
+        self.is_complete = false;
     }
 
     /// Replaces whatever it overlaps.
@@ -72,14 +55,7 @@ impl CodeMap {
     }
 
     pub(super) fn find(&mut self, tid: pid_t, address: u64) -> Option<&Mapping> {
-        let is_due = match self.upkeep {
-            Upkeep::Told { is_complete } => !is_complete,
-            Upkeep::Polled { read_at } => {
-                let lifetime = self.position(address).map_or(RETRY_AFTER, |_| STALE_AFTER);
-                read_at.is_none_or(|read_at| read_at.elapsed() > lifetime)
-            }
-        };
-        if is_due {
+        if !self.is_complete {
             self.read(tid);
         }
         self.position(address).map(|index| &self.mappings[index])
@@ -103,10 +79,7 @@ impl CodeMap {
         if !maps.is_empty() {
             self.mappings = maps.lines().filter_map(Mapping::of_code).collect();
         }
-        self.upkeep = match self.upkeep {
-            Upkeep::Polled { .. } => Upkeep::Polled { read_at: Some(Instant::now()) },
-            Upkeep::Told { .. } => Upkeep::Told { is_complete: true },
-        };
+        self.is_complete = true;
     }
 
     fn position(&self, address: u64) -> Option<usize> {
@@ -172,7 +145,7 @@ mod tests {
     #[test]
     fn a_new_mapping_replaces_just_what_it_overlaps() {
         let old = Mapping::of_code(LINE).unwrap();
-        let mut code = CodeMap::told(0, true);
+        let mut code = CodeMap::new(0, true);
         code.add(old.clone());
         code.add(Mapping { addresses: 0x8000..0x8100, file_offset: 0, inode: 7, ..old });
         let mut found = |at| code.find(0, at).map(|mapping| (mapping.inode, mapping.offset_of(at)));

@@ -1,5 +1,7 @@
 //! Go's own table of functions, which `-s -w` leaves in place. This is its form from Go 1.18 on.
 
+use object::Object;
+
 use super::frame::Frame;
 use super::object_file::{Elf, section_addresses, section_bytes};
 
@@ -11,6 +13,8 @@ const FRAME_SIZES: usize = 16;
 const FILES: usize = 20;
 const LINES: usize = 24;
 const UNIT: usize = 32;
+/// Which word of the runtime's `moduledata` holds the start of the Go code.
+const TEXT_IN_MODULE: usize = 22;
 
 pub(super) struct GoTable {
     bytes: Vec<u8>,
@@ -33,8 +37,7 @@ struct InFunction {
 
 impl GoTable {
     pub(super) fn of(elf: &Elf<'_>) -> Option<Self> {
-        let bytes = [".gopclntab", ".data.rel.ro.gopclntab"].into_iter();
-        let bytes = bytes.filter_map(|name| section_bytes(elf, name)).next()?;
+        let (address, bytes) = section(elf, &[".gopclntab", ".data.rel.ro.gopclntab"])?;
         let (words, _) = bytes.as_chunks();
         let header = words.first_chunk::<9>()?.map(u64::from_le_bytes);
         let [magic, functions, _, text, names, units, file_names, values, index] =
@@ -42,8 +45,8 @@ impl GoTable {
         if !MAGIC_NUMBERS.contains(&(magic as u32)) || functions > bytes.len() {
             return None;
         }
-        // The field is left for the loader to fill in where the program is position-independent.
-        let text = if text == 0 { section_addresses(elf, ".text")?.start } else { text as u64 };
+        // The field is 0 from Go 1.26, and in some position-independent programs before that.
+        let text = if text == 0 { text_of_module(elf, address)? } else { text as u64 };
         let is_whole =
             [names, units, file_names, values, index].iter().all(|&at| at <= bytes.len());
         is_whole.then_some(Self { bytes, functions, text, names, units, file_names, values, index })
@@ -102,6 +105,28 @@ impl GoTable {
         let text = std::ffi::CStr::from_bytes_until_nul(self.bytes.get(at..)?).ok()?;
         Some(text.to_string_lossy().into_owned())
     }
+}
+
+/// The address and the bytes of the first of these sections that the file has.
+fn section(elf: &Elf<'_>, names: &[&str]) -> Option<(u64, Vec<u8>)> {
+    names
+        .iter()
+        .find_map(|name| Some((section_addresses(elf, name)?.start, section_bytes(elf, name)?)))
+}
+
+/// Where the Go code starts. A C linker puts other code before it, so `.text` does not tell. The
+/// runtime's `moduledata` does, and is known by its first word, which points to the table.
+fn text_of_module(elf: &Elf<'_>, table: u64) -> Option<u64> {
+    let (start, bytes) = section(elf, &[".go.module", ".noptrdata"])?;
+    let mut words: Vec<_> = bytes.as_chunks().0.iter().copied().map(u64::from_le_bytes).collect();
+    // In a position-independent program, the loader fills in the addresses.
+    for (address, relocation) in elf.dynamic_relocations().into_iter().flatten() {
+        if let Some(word) = words.get_mut(address.wrapping_sub(start) as usize / 8) {
+            *word = relocation.addend() as u64;
+        }
+    }
+    let module = words.iter().position(|&word| word == table)?;
+    words.get(module + TEXT_IN_MODULE).copied()
 }
 
 fn varint(bytes: &mut impl Iterator<Item = u8>) -> Option<u32> {

@@ -89,7 +89,7 @@ fn python(name: &str) -> Option<FunctionAndPlace<'_>> {
 fn node(name: &str) -> Option<FunctionAndPlace<'_>> {
     let kinds = ["JS:", "LazyCompile:", "Function:", "InterpretedFunction:", "Script:", "Eval:"];
     let name = kinds.iter().find_map(|kind| name.strip_prefix(kind))?;
-    let (function, place) = name.trim_start_matches(['*', '~', '^', '+']).split_once(' ')?;
+    let (function, place) = name.trim_start_matches(['*', '~', '^', '+', '\'']).split_once(' ')?;
     let (file, line) = place.rsplit_once(':')?.0.rsplit_once(':')?;
     Some((
         if function.is_empty() { "(anonymous)" } else { function },
@@ -105,7 +105,7 @@ mod tests {
     #[test]
     fn each_runtimes_lines_give_a_function_and_its_source() {
         let map = "10 8 JS:~stale /a.js:1:1\n\
-                   10 8 JS:*load /my src/job.js:12:5\n\
+                   10 8 JS:*'load /my src/job.js:12:5\n\
                    no such line\n\
                    20 b py::Job.load:/src/job.py\n\
                    0x0000000000000030 0x0000000000000010 int Read.load(byte[], int)\n\

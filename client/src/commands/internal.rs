@@ -10,6 +10,8 @@ use offsetbench_report::{Distance, Size};
 
 use crate::terminal;
 
+pub(super) const SAMPLER: &str = "internal-sampler";
+
 #[derive(Subcommand)]
 pub(crate) enum Internal {
     /// Times libc's memcpy on request, under the tunables that the parent chose
@@ -18,6 +20,9 @@ pub(crate) enum Internal {
     /// Measures under the loader that `--libc` chose, and reports to the parent
     #[command(hide = true, name = "internal-measure")]
     Measure { request: String },
+    /// Samples for `check --sudo`, which listens on this socket
+    #[command(hide = true, name = SAMPLER)]
+    Sampler { socket: String },
     /// Prints a line for each distance, with the rate of each routine
     #[command(hide = true, name = "internal-sweep")]
     Sweep { size: std::num::NonZeroU32, routines: Vec<String> },
@@ -29,6 +34,10 @@ pub(crate) fn execute(command: Internal) -> Result<()> {
             measure::serve_parent(arena_fd, Size(largest), io::stdin().lock(), io::stdout().lock())
         }
         Internal::Measure { request } => measure::measure_for_parent(&request, io::stdout().lock()),
+        Internal::Sampler { socket } => {
+            offsetbench_check::serve(offsetbench_check::connect_and_detach(&socket)?);
+            Ok(())
+        }
         Internal::Sweep { size, routines } => print_sweeps(Size(size.get().into()), &routines),
     }
 }

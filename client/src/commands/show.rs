@@ -4,13 +4,14 @@ use std::num::NonZero;
 use std::path::PathBuf;
 use std::thread;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, ValueEnum};
 use offsetbench_report::analysis::Analysis;
 use offsetbench_report::{Report, Summary, printable, render};
 
+use super::check::{self, CheckFindings};
 use super::last_run::last_saved;
-use super::report_file;
+use super::report_file::{self, Saved};
 use super::site::known_server;
 use super::usage::Usage;
 use crate::fleet::{self, Host};
@@ -23,7 +24,7 @@ const MOST_READERS: usize = 4;
 
 #[derive(Args)]
 pub(crate) struct ShowOptions {
-    /// Reports, or a site's dump. Several give one row each [default: the last run]
+    /// Reports, a site's dump, or findings of `check`. Several give one row each [default: the last run]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     #[arg(long, value_enum, default_value_t)]
@@ -34,7 +35,7 @@ pub(crate) struct ShowOptions {
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
-pub(super) enum OutputFormat {
+pub(crate) enum OutputFormat {
     /// The verdicts in words
     #[default]
     Text,
@@ -51,22 +52,28 @@ pub(crate) fn execute(options: &ShowOptions, state: &State) -> Result<()> {
         [] => &[last_saved(state)?],
         named => named,
     };
-    if let Some(shown) = super::check::show(files, options.format) {
-        return shown;
+    if matches!(options.format, OutputFormat::Benchtest) && options.group {
+        bail!(Usage("--format benchtest takes no --group".into()));
     }
-    if let [file] = files
-        && !options.group
-    {
-        // A dump of a single line is one report too.
-        match report_file::read(file) {
-            Ok(report) => return print(&report, options.format, known_server(state).as_ref()),
-            Err(_) if report_file::is_dump(file) => {}
-            Err(error) => return Err(error),
-        }
+    if matches!(options.format, OutputFormat::Benchtest) {
+        return print_benchtest(files);
     }
-    match (options.format, options.group) {
-        (OutputFormat::Benchtest, false) => print_benchtest_of_runs(files),
-        _ => show_fleet(files, options),
+    let ([file], false) = (files, options.group) else {
+        return show_rows(read_in_parallel(files), options);
+    };
+    // A file may hold one thing, which is shown in full, or many, which are each cut down to a row.
+    let (mut latest, mut rows) = (None, Vec::new());
+    report_file::read_each(file, |name, saved| {
+        rows.extend(latest.replace((name, saved)).map(|(name, saved)| Row::of(name, saved)));
+    });
+    let (name, saved) = latest.context("the file is empty")?;
+    if !rows.is_empty() {
+        rows.push(Row::of(name, saved));
+        return show_rows(rows, options);
+    }
+    match saved? {
+        Saved::Report(report) => print(&report, options.format, known_server(state).as_ref()),
+        Saved::Findings(findings) => check::show_one((name, *findings), options.format),
     }
 }
 
@@ -91,8 +98,11 @@ pub(super) fn print(report: &Report, format: OutputFormat, site: Option<&ServerU
     }
 }
 
-fn print_benchtest_of_runs(files: &[PathBuf]) -> Result<()> {
+fn print_benchtest(files: &[PathBuf]) -> Result<()> {
     let reports = report_file::read_all(files)?;
+    if let [(_, report)] = reports.as_slice() {
+        return print(report, OutputFormat::Benchtest, None);
+    }
     let runs: Vec<_> =
         reports.iter().map(|(name, report)| (printable(name), Analysis::of(report))).collect();
     let json = render::benchtest_json_of_runs(&runs)
@@ -100,52 +110,71 @@ fn print_benchtest_of_runs(files: &[PathBuf]) -> Result<()> {
     terminal::print(&json)
 }
 
-fn show_fleet(files: &[PathBuf], options: &ShowOptions) -> Result<()> {
-    let render: fn(&[Host]) -> String = match (options.format, options.group) {
-        (OutputFormat::Text, false) => fleet::hosts_text,
-        (OutputFormat::Csv, false) => fleet::hosts_csv,
-        (OutputFormat::Json, false) => fleet::hosts_json,
-        (OutputFormat::Text, true) => fleet::groups_text,
-        (OutputFormat::Csv, true) => fleet::groups_csv,
-        (OutputFormat::Json, true) => fleet::groups_json,
-        (OutputFormat::Benchtest, _) => {
-            bail!(Usage("--format benchtest takes no --group".into()))
-        }
-    };
-    let mut hosts = Vec::new();
-    let mut unreadable = 0;
-    for host in read_in_parallel(files) {
-        match host {
-            Ok(host) => hosts.push(host),
-            Err(error) => {
-                tell(&format!("offsetbench: {error:#}"));
-                unreadable += 1;
-            }
+enum Row {
+    Host(Box<Host>),
+    Findings(String, Box<CheckFindings>),
+    Unreadable(anyhow::Error),
+}
+
+impl Row {
+    fn of(name: String, saved: Result<Saved>) -> Self {
+        match saved {
+            Ok(Saved::Report(report)) => Self::Host(Box::new(Host::of(name, &report))),
+            Ok(Saved::Findings(findings)) => Self::Findings(name, findings),
+            Err(error) => Self::Unreadable(error),
         }
     }
-    terminal::print(&render(&hosts))?;
-    if unreadable > 0 {
-        bail!("{unreadable} of {} reports could not be read", unreadable + hosts.len());
+}
+
+/// Reports get one table, and findings of `check` another.
+fn show_rows(rows: Vec<Row>, options: &ShowOptions) -> Result<()> {
+    let (all, mut hosts, mut findings) = (rows.len(), Vec::new(), Vec::new());
+    for row in rows {
+        match row {
+            Row::Host(host) => hosts.push(*host),
+            Row::Findings(name, found) => findings.push((name, *found)),
+            Row::Unreadable(error) => tell(&format!("offsetbench: {error:#}")),
+        }
     }
+    if let (Some((name, _)), false) = (findings.first(), hosts.is_empty())
+        && !matches!(options.format, OutputFormat::Text)
+    {
+        bail!(Usage(format!(
+            "{name} holds findings of `check`, which this format cannot mix with reports"
+        )));
+    }
+    if !hosts.is_empty() || findings.is_empty() {
+        terminal::print(&match (options.format, options.group) {
+            (OutputFormat::Csv, false) => fleet::hosts_csv(&hosts),
+            (OutputFormat::Csv, true) => fleet::groups_csv(&hosts),
+            (OutputFormat::Json, false) => fleet::hosts_json(&hosts),
+            (OutputFormat::Json, true) => fleet::groups_json(&hosts),
+            (OutputFormat::Text | OutputFormat::Benchtest, false) => fleet::hosts_text(&hosts),
+            (OutputFormat::Text | OutputFormat::Benchtest, true) => fleet::groups_text(&hosts),
+        })?;
+    }
+    if !findings.is_empty() {
+        check::show_many(&findings, options.format)?;
+    }
+    let unreadable = all - hosts.len() - findings.len();
+    ensure!(unreadable == 0, "{unreadable} of {all} reports could not be read");
     Ok(())
 }
 
 /// In the order of `files`.
-fn read_in_parallel(files: &[PathBuf]) -> Vec<Result<Host>> {
+fn read_in_parallel(files: &[PathBuf]) -> Vec<Row> {
     let readers = thread::available_parallelism().map_or(1, NonZero::get).min(MOST_READERS);
     thread::scope(|scope| {
         let shares = files.chunks(files.len().div_ceil(readers));
-        let readers: Vec<_> = shares.map(|share| scope.spawn(|| read_hosts(share))).collect();
+        let readers: Vec<_> = shares.map(|share| scope.spawn(|| read_rows(share))).collect();
         readers.into_iter().flat_map(|reader| reader.join().expect("no reader panics")).collect()
     })
 }
 
-fn read_hosts(files: &[PathBuf]) -> Vec<Result<Host>> {
-    let mut hosts = Vec::new();
+fn read_rows(files: &[PathBuf]) -> Vec<Row> {
+    let mut rows = Vec::new();
     for file in files {
-        report_file::read_each(file, |name, report| {
-            hosts.push(report.map(|report| Host::of(name, &report)));
-        });
+        report_file::read_each(file, |name, saved| rows.push(Row::of(name, saved)));
     }
-    hosts
+    rows
 }

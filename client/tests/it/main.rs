@@ -5,6 +5,7 @@
 mod check;
 mod conditions;
 mod deleting;
+mod findings;
 mod fleet;
 mod harness;
 mod measuring;

@@ -62,9 +62,8 @@ static void copy_memory(const struct worker *worker) {
     size_t count = is("movsq") ? bytes / 8 : bytes;
     if (is("movsq")) {
         __asm__ volatile("rep movsq" : "+D"(to), "+S"(from), "+c"(count) : : "memory");
-    } else if (is("movsb") || is("movsb-and-call")) {
+    } else if (is("movsb")) {
         __asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(count) : : "memory");
-        if (is("movsb-and-call")) need(getppid() >= 0, "getppid");
     } else {
         memcpy(to, from, count);
         __asm__ volatile("" : : "r"(to) : "memory");
@@ -113,7 +112,7 @@ __attribute__((noinline)) void copy_a_batch(const struct worker *worker, size_t 
 __attribute__((noinline)) void *work(void *argument) {
     struct worker *worker = argument;
     unsigned seed = 1;
-    // Reading the clock is a system call, which draws samples to itself. A program that only
+    // Reading the clock is a system call, and takes time of its own. A program that only
     // copies has no parts to mix, so it can do that rarely.
     size_t batch_bytes = part < 1 ? 256 << 10 : 4 << 20;
     double start = seconds_on(CLOCK_THREAD_CPUTIME_ID), now = start;
@@ -154,14 +153,6 @@ static void prepare(struct worker *worker) {
     }
 }
 
-// The calls between the copies are no part of the copying.
-static double seconds_of_a_call(void) {
-    enum { CALLS = 20000 };
-    double start = seconds_on(CLOCK_THREAD_CPUTIME_ID);
-    for (int made = 0; made < CALLS; made++) need(getppid() >= 0, "getppid");
-    return (seconds_on(CLOCK_THREAD_CPUTIME_ID) - start) / CALLS;
-}
-
 int main(int argc, char **argv) {
     if (argc < 5) return 2;
     how = argv[1];
@@ -177,7 +168,6 @@ int main(int argc, char **argv) {
         pthread_t sleeper;
         need(pthread_create(&sleeper, NULL, sleep_for_ever, NULL) == 0, "pthread_create");
     }
-    double call = is("movsb-and-call") ? seconds_of_a_call() : 0;
     double start = seconds_on(CLOCK_MONOTONIC);
     for (int index = 0; index < threads; index++) {
         prepare(&workers[index]);
@@ -189,7 +179,6 @@ int main(int argc, char **argv) {
         copying += workers[index].copying;
         copied += workers[index].copied;
     }
-    copying -= call * copied / (double)bytes;
     double rate = copied / (seconds_on(CLOCK_MONOTONIC) - start);
     printf("%.4f %.0f\n", copying / seconds_on(CLOCK_PROCESS_CPUTIME_ID), rate);
     return 0;

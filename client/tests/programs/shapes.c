@@ -1,14 +1,12 @@
 // Programs of shapes that are easy to misjudge. Each copies for SECONDS of CPU time.
 //
 //   shapes varying|leaderless|forked SECONDS
-//   shapes one-read MEBIBYTES
 #define _GNU_SOURCE
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -41,22 +39,9 @@ static void *outlive_the_leader(void *unused) {
     exit(0);
 }
 
-// As a whole file is read into a buffer from `malloc`.
-__attribute__((noinline)) int read_whole(size_t bytes) {
-    int file = memfd_create("large", 0);
-    char *buffer = malloc(bytes);
-    for (size_t at = 0; at < bytes; at += BYTES) {
-        if (write(file, source, BYTES) != BYTES) return 1;
-    }
-    int failed = pread(file, buffer, bytes, 0) != (ssize_t)bytes;
-    free(buffer);
-    return failed;
-}
-
 int main(int argc, char **argv) {
     if (argc < 3) return 2;
     seconds = atof(argv[2]);
-    if (strcmp(argv[1], "one-read") == 0) return read_whole((size_t)atoi(argv[2]) << 20);
     if (strcmp(argv[1], "varying") == 0) copy_at(0, 63);
     if (strcmp(argv[1], "leaderless") == 0) {
         pthread_t thread;

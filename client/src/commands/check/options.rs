@@ -9,22 +9,25 @@ use offsetbench_report::{Distance, Window};
 
 const EXAMPLES: &str = "\
 Examples:
-  offsetbench check -- python3 job.py           is it hit, where, and what would it gain?
-  offsetbench check --verify -- ./server-test   also time it with and without each cure
-  offsetbench check --pid 4242 --seconds 10     look into a running server and its workers
-  sudo offsetbench check --all --seconds 10     which process on this host pays?
-  offsetbench check --window 1..31 --fail-above 5 -- make bench
-                                                in CI, on any CPU: would a Zen 3 be hit?
+  offsetbench check --sudo -- python3 job.py           is it hit, where, and what does that cost?
+  offsetbench check --sudo --verify -- ./server-test   also time it with and without each cure
+  offsetbench check --sudo --pid 4242 --seconds 10     look into a running server and its workers
+  offsetbench check --sudo --all --seconds 10          which process on this host pays?
+  offsetbench check --sudo --window 1..31 --fail-above 5 -- make bench
+                                                       in CI, on any CPU: would a Zen 3 be hit?
 
 The report goes to stderr. Input, output and the exit code are the command's own.";
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct CheckOptions {
+    /// Give root to the sampler alone, through sudo. The command still runs as you
+    #[arg(long)]
+    pub(super) sudo: bool,
     /// Count these distances as slow, in place of this CPU's window
     #[arg(long, value_name = "A..B", value_parser = window)]
     pub(super) window: Option<Window>,
-    /// Run the command several more times, with and without each cure
+    /// Run the command 10 to 22 more times, with and without each cure
     #[arg(long, conflicts_with_all = ["pid", "all"])]
     pub(super) verify: bool,
     /// Exit with code 3 if slow copies take more of the CPU time, and 4 if that cannot be told
@@ -39,7 +42,7 @@ pub(crate) struct CheckOptions {
     /// Print every site, with its whole stack
     #[arg(long)]
     pub(super) verbose: bool,
-    /// How to sample [default: perf where Linux allows it, else ptrace]
+    /// What to sample [default: as much as Linux allows]
     #[arg(long, value_enum)]
     pub(super) sampler: Option<SamplerName>,
     /// Sample this running process and its children, until it ends or Ctrl-C. May be repeated
@@ -58,10 +61,10 @@ pub(crate) struct CheckOptions {
 
 #[derive(Clone, Copy, ValueEnum)]
 pub(super) enum SamplerName {
-    /// Stops nothing and sees the kernel's copies; takes root or CAP_PERFMON
+    /// The program's code and the kernel's copies; takes --sudo, root or CAP_PERFMON
     Perf,
-    /// Needs no privilege
-    Ptrace,
+    /// The program's own code alone
+    User,
 }
 
 fn window(text: &str) -> Result<Window, String> {

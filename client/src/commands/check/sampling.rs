@@ -1,23 +1,24 @@
 //! Samples the command, the processes or the host, reports, and ends as the command did.
 
+use std::ffi::OsString;
 use std::fs;
-use std::io::ErrorKind;
+use std::os::unix::fs::lchown;
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{ExitCode, ExitStatus};
-use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
+use offsetbench_check::{
+    self as check, CheckFindings, CheckSubject, Checker, Gate, Program, Refusal, Sampler, ShellJob,
+    SudoUser, Zones,
+};
 use rustix::fs::{Access, access};
 
 use super::options::{CheckOptions, SamplerName};
 use crate::commands::Usage;
+use crate::commands::internal::SAMPLER;
 use crate::terminal::check::{self as words, Verbosity};
 use crate::terminal::tell;
-use offsetbench_check::{
-    self as check, CheckFindings, CheckSubject, Checker, Gate, Gauge, Program, Refusal, Sampler,
-    ShellJob,
-};
 
 const FAILED: u8 = 1;
 const PAST_THE_GATE: u8 = 3;
@@ -30,22 +31,29 @@ pub(crate) fn execute(options: &CheckOptions) -> Result<ExitCode> {
     for path in options.output.iter().chain(&options.folded) {
         ensure_writable(path).with_context(|| format!("cannot write {}", path.display()))?;
     }
-    let wanted = match options.sampler {
-        Some(SamplerName::Ptrace) if options.all => {
-            bail!(Usage("--all samples with perf: ptrace would have to stop every process".into()))
+    let sampler = match options.sampler {
+        Some(SamplerName::User) if options.all => {
+            bail!(Usage("--all needs the kernel's side too, and so takes no --sampler user".into()))
         }
-        Some(SamplerName::Ptrace) => Some(Sampler::Ptrace),
+        Some(SamplerName::User) => Some(Sampler::User),
         Some(SamplerName::Perf) => Some(Sampler::Perf),
         None => options.all.then_some(Sampler::Perf),
     };
-    let sampler = match Sampler::choose(wanted) {
-        Ok(sampler) => sampler,
-        Err(refusal) => return Ok(end_as(refuse(&refusal, options))),
+    let line = match options.sudo {
+        true => {
+            check::start_through_sudo(SAMPLER).context("cannot start the sampler through sudo")?
+        }
+        false => None,
     };
-    let gauge = Gauge::new(options.window).context("cannot measure this CPU's window")?;
+    let zones = match options.window {
+        Some(window) => Zones::given(window),
+        None => Zones::measure().context("cannot measure this CPU's window")?,
+    };
+    let check =
+        Check { options, sudo_user: SudoUser::of_this_process(), with_sudo: with_sudo(options) };
     let status = ShellJob::run(|job| {
-        let checker = Checker { job: Arc::clone(job), gauge, sampler };
-        check_and_report(&checker, options).unwrap_or_else(|error| {
+        let checker = Checker::new(job, line, zones, sampler).context("cannot start the sampler");
+        checker.and_then(|checker| check.sample(checker)).unwrap_or_else(|error| {
             tell(&format!("offsetbench: {error:#}"));
             exited(FAILED)
         })
@@ -53,95 +61,154 @@ pub(crate) fn execute(options: &CheckOptions) -> Result<ExitCode> {
     Ok(end_as(status.context("cannot start the sampler")?))
 }
 
-fn check_and_report(checker: &Checker, options: &CheckOptions) -> Result<ExitStatus> {
-    if checker.sampler == Sampler::Ptrace {
-        tell(words::PTRACE_CAN_BE_NOTICED);
-    }
-    if !options.command.is_empty() {
-        return check_command(checker, options);
-    }
-    let announce = || {
-        let name = words::name_of(&subject(options));
-        tell(&match options.seconds {
-            Some(limit) => format!("Sampling {name} for {} s.", limit.as_secs_f64()),
-            None if options.all => format!("Sampling {name} until Ctrl-C."),
-            None => format!("Sampling {name} to the end. Ctrl-C stops sooner."),
-        });
-    };
-    let sampled = match options.all {
-        true => checker.host(options.seconds, announce),
-        false => checker.processes(&options.pid, options.seconds, announce),
-    };
-    let findings = match sampled {
-        Ok(findings) => findings,
-        Err(refusal) => return Ok(refuse(&refusal, options)),
-    };
-    report(&findings, options)?;
-    Ok(gate(&findings, options).unwrap_or(exited(0)))
+struct Check<'a> {
+    options: &'a CheckOptions,
+    /// Whose the command and the files are, if all of `check` was started through sudo.
+    sudo_user: Option<SudoUser>,
+    /// The line that does the same with `--sudo`, unless the sampler is root's already.
+    with_sudo: Option<String>,
 }
 
-fn check_command(checker: &Checker, options: &CheckOptions) -> Result<ExitStatus> {
-    let program = Program::new(options.command.clone());
-    if options.verify {
-        tell(&words::announcement(program.can_repeat_input()));
+impl Check<'_> {
+    fn sample(&self, checker: Checker<'_>) -> Result<ExitStatus> {
+        if self.options.command.is_empty() { self.running(checker) } else { self.command(checker) }
     }
-    let (mut findings, status) = match checker.command(&program) {
-        Ok(sampled) => sampled,
-        Err(refusal) => return Ok(refuse(&refusal, options)),
-    };
-    report(&findings, options)?;
-    if status.signal().is_some() {
-        return Ok(status);
+
+    fn running(&self, mut checker: Checker<'_>) -> Result<ExitStatus> {
+        let CheckOptions { pid, all, seconds, .. } = self.options;
+        let announce = || {
+            let name = words::name_of(&self.subject());
+            tell(&match seconds {
+                Some(limit) => format!("Sampling {name} for {} s.", limit.as_secs_f64()),
+                None if *all => format!("Sampling {name} until Ctrl-C."),
+                None => format!("Sampling {name} to the end. Ctrl-C stops sooner."),
+            });
+        };
+        let findings = match checker.running(pid, *seconds, announce) {
+            Ok(findings) => findings,
+            Err(refusal) => return Ok(self.refuse(&refusal)),
+        };
+        self.report(&findings)?;
+        Ok(self.gate(&findings).unwrap_or(exited(0)))
     }
-    if options.verify && findings.cures.is_empty() {
-        tell("\nThere is no cure to verify, so the command ran only once.");
-    } else if options.verify {
-        tell(&format!("\nRunning it {} more times.\n", check::runs_to_verify(&findings.cures)));
-        let verified = check::verify(checker, &program, status, &mut findings);
-        save(&findings, options)?;
-        match verified {
-            Ok(()) => tell(&words::trials(&findings)),
-            Err(why) => {
-                tell(&words::unverified(&why, &subject(options)));
-                if matches!(why, check::Unverified::Interrupted) {
-                    return Ok(ExitStatus::from_raw(libc::SIGINT));
+
+    fn command(&self, mut checker: Checker<'_>) -> Result<ExitStatus> {
+        let program = Program::new(self.options.command.clone(), self.sudo_user.clone());
+        let announce = || {
+            if let Some(user) = &self.sudo_user {
+                tell(&words::runs_as(user));
+            }
+            if self.options.verify {
+                tell(&words::announcement(program.can_repeat_input()));
+            }
+        };
+        let (mut findings, status) = match checker.command(&program, announce) {
+            Ok(sampled) => sampled,
+            Err(refusal) => return Ok(self.refuse(&refusal)),
+        };
+        self.report(&findings)?;
+        if status.signal().is_some() {
+            return Ok(status);
+        }
+        if self.options.verify && findings.cures.is_empty() {
+            tell("\nThere is no cure to verify, so the command ran only once.");
+        } else if self.options.verify {
+            tell(&format!("\nRunning it {} more times.\n", check::runs_to_verify(&findings.cures)));
+            let verified = check::verify(&mut checker, &program, status, &mut findings);
+            self.save(&findings)?;
+            match verified {
+                Ok(()) => tell(&words::timed_cures(&findings)),
+                Err(why) => {
+                    tell(&words::unverified(&why, &self.subject()));
+                    if matches!(why, check::Unverified::Interrupted) {
+                        return Ok(ExitStatus::from_raw(libc::SIGINT));
+                    }
                 }
             }
         }
+        Ok(self.gate(&findings).unwrap_or(status))
     }
-    Ok(gate(&findings, options).unwrap_or(status))
+
+    /// For messages from before the sampling.
+    fn subject(&self) -> CheckSubject {
+        if self.options.all {
+            CheckSubject::Host { cpus: 0, seconds: 0.0 }
+        } else if self.options.command.is_empty() {
+            CheckSubject::Pids(self.options.pid.clone())
+        } else {
+            CheckSubject::Command(self.options.command.clone())
+        }
+    }
+
+    /// The files come first, since a terminal that has gone, or a full pipe, may hold up the words.
+    fn report(&self, findings: &CheckFindings) -> Result<()> {
+        let saved = self.save(findings);
+        let verbosity =
+            Verbosity { whole_stacks: self.options.verbose, verifies: self.options.verify };
+        tell(&words::findings(findings, verbosity, self.with_sudo.as_deref()));
+        saved
+    }
+
+    fn save(&self, findings: &CheckFindings) -> Result<()> {
+        if let Some(path) = &self.options.output {
+            self.write(path, serde_json::to_string(findings)? + "\n")?;
+        }
+        if let Some(path) = &self.options.folded {
+            self.write(path, words::folded(findings))?;
+        }
+        Ok(())
+    }
+
+    /// A file that was there before keeps its owner.
+    fn write(&self, path: &Path, text: String) -> Result<()> {
+        let owner = self.sudo_user.as_ref().filter(|_| !path.exists());
+        fs::write(path, text)
+            .and_then(|()| {
+                owner.map_or(Ok(()), |user| lchown(path, Some(user.uid), Some(user.gid)))
+            })
+            .with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    fn gate(&self, findings: &CheckFindings) -> Option<ExitStatus> {
+        let limit = self.options.fail_above?;
+        let gate = Gate::of(findings, limit / 100.0);
+        tell(&format!("\n{}", words::gate(gate, findings, limit)?));
+        Some(exited(if gate == Gate::Exceeded { PAST_THE_GATE } else { UNDECIDED }))
+    }
+
+    fn refuse(&self, refusal: &Refusal) -> ExitStatus {
+        if !matches!(refusal, Refusal::Abandoned) {
+            tell(&format!(
+                "offsetbench: {}",
+                words::refusal(refusal, &self.subject(), self.with_sudo.as_deref())
+            ));
+        }
+        exited(match refusal {
+            Refusal::CommandNotFound => NOT_FOUND,
+            Refusal::NotStarted(_) => CANNOT_RUN,
+            _ => FAILED,
+        })
+    }
 }
 
-/// For messages from before the sampling.
-fn subject(options: &CheckOptions) -> CheckSubject {
-    if options.all {
-        CheckSubject::Host { cpus: 0, seconds: 0.0 }
-    } else if options.command.is_empty() {
-        CheckSubject::Pids(options.pid.clone())
-    } else {
-        CheckSubject::Command(options.command.clone())
+/// This very command line, with `--sudo` in place of any choice of sampler.
+fn with_sudo(options: &CheckOptions) -> Option<String> {
+    let is_privileged = options.sudo || rustix::process::geteuid().is_root();
+    if is_privileged && !matches!(options.sampler, Some(SamplerName::User)) {
+        return None;
     }
-}
-
-/// The files come first, since a terminal that has gone, or a full pipe, may hold up the words.
-fn report(findings: &CheckFindings, options: &CheckOptions) -> Result<()> {
-    let saved = save(findings, options);
-    let verbosity = Verbosity { whole_stacks: options.verbose, verifies: options.verify };
-    tell(&words::findings(findings, verbosity));
-    saved
-}
-
-fn save(findings: &CheckFindings, options: &CheckOptions) -> Result<()> {
-    let write = |path: &Path, text: String| {
-        fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))
-    };
-    if let Some(path) = &options.output {
-        write(path, serde_json::to_string(findings)? + "\n")?;
+    let typed: Vec<OsString> = std::env::args_os().collect();
+    let mut flags = typed[2..typed.len() - options.command.len()].iter();
+    let mut line = vec![typed[0].clone(), "check".into(), "--sudo".into()];
+    while let Some(flag) = flags.next() {
+        if flag == "--sampler" {
+            flags.next();
+        } else if flag != "--sudo" && !flag.to_string_lossy().starts_with("--sampler=") {
+            line.push(flag.clone());
+        }
     }
-    if let Some(path) = &options.folded {
-        write(path, words::folded(findings))?;
-    }
-    Ok(())
+    line.extend_from_slice(&options.command);
+    Some(words::shell_line(&line))
 }
 
 /// Asked before the run, which may be long. Creating the file now would show it to the command.
@@ -150,24 +217,6 @@ fn ensure_writable(path: &Path) -> Result<()> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
     let existing = if path.exists() { path } else { folder.unwrap_or(Path::new(".")) };
     Ok(access(existing, Access::WRITE_OK)?)
-}
-
-fn gate(findings: &CheckFindings, options: &CheckOptions) -> Option<ExitStatus> {
-    let limit = options.fail_above?;
-    let gate = Gate::of(findings, limit / 100.0);
-    tell(&format!("\n{}", words::gate(gate, findings, limit)?));
-    Some(exited(if gate == Gate::Exceeded { PAST_THE_GATE } else { UNDECIDED }))
-}
-
-fn refuse(refusal: &Refusal, options: &CheckOptions) -> ExitStatus {
-    if !matches!(refusal, Refusal::Abandoned) {
-        tell(&format!("offsetbench: {}", words::refusal(refusal, &subject(options))));
-    }
-    exited(match refusal {
-        Refusal::NotStarted(error) if error.kind() == ErrorKind::NotFound => NOT_FOUND,
-        Refusal::NotStarted(_) => CANNOT_RUN,
-        _ => FAILED,
-    })
 }
 
 fn exited(code: u8) -> ExitStatus {

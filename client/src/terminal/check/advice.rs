@@ -1,9 +1,8 @@
 //! What to do about the sites: an environment to try, and where to move the buffer.
 
 use super::command_line::{assignments, under};
-use super::findings::Verbosity;
-use super::words::{about, paragraph};
-use offsetbench_check::{CheckFindings, CheckSubject, NoCure, OfferedCure, Path, SlowSite};
+use super::words::{Verbosity, paragraph};
+use offsetbench_check::{CheckFindings, CheckSubject, Cure, NoCure, Path, SlowSite};
 
 /// `first` is the heaviest site of the table's first row.
 pub(super) fn advice(
@@ -14,7 +13,7 @@ pub(super) fn advice(
     if !findings.is_worth_curing() {
         return Vec::new();
     }
-    let command = match findings.checked.as_ref().map(|checked| &checked.subject) {
+    let command = match findings.subject() {
         Some(CheckSubject::Command(words)) => Some(words),
         _ => None,
     };
@@ -27,7 +26,7 @@ pub(super) fn advice(
         };
         let environment = &cure.environment;
         let line = command.map_or_else(|| assignments(environment), |it| under(it, environment));
-        let explanation = explanation(cure, &findings.cures[..index], findings);
+        let explanation = explanation(cure, &findings.cures[..index]);
         parts.push(format!("{label} {line}\n{}", paragraph(&explanation)));
     }
 
@@ -45,17 +44,16 @@ pub(super) fn advice(
     }
     closing.extend(first.move_by.map(|bytes| moving(first.path, bytes)));
     if !findings.cures.is_empty() && !verbosity.verifies && command.is_some() {
-        closing.push("Add --verify to time the command with and without each cure.".into());
+        closing.push("To measure what a cure really gains, add --verify.".into());
     }
     parts.push(closing.iter().map(|sentence| paragraph(sentence)).collect());
     parts
 }
 
-/// What the cure gains and costs, leaving out what an earlier one has said.
-fn explanation(cure: &OfferedCure, earlier: &[OfferedCure], findings: &CheckFindings) -> String {
+/// What the cure does and costs, leaving out what an earlier one has said.
+fn explanation(cure: &Cure, earlier: &[Cure]) -> String {
     let is_new = |cost: &&String| !earlier.iter().any(|other| other.costs.contains(cost));
-    let gain = findings.has_gain().then(|| format!("Expect {}.", about(cure.speedup)));
-    gain.into_iter().chain(cure.costs.iter().filter(is_new).cloned()).collect::<Vec<_>>().join(" ")
+    cure.costs.iter().filter(is_new).cloned().collect::<Vec<_>>().join(" ")
 }
 
 fn no_cure(why: NoCure) -> &'static str {
@@ -64,6 +62,7 @@ fn no_cure(why: NoCure) -> &'static str {
         NoCure::NoTunables => "the settings are for glibc 2.26 or later, which this program lacks",
         NoCure::NotMemcpy => "the tunable is for glibc's memcpy, and this copy is elsewhere",
         NoCure::Unsteady => "the distance varies, so no allocator would keep it out of the window",
+        NoCure::TooLittleGain => "none reaches enough of these copies to be worth its cost",
         NoCure::AlreadySet => "the one that fits is set already",
     }
 }

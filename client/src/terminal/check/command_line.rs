@@ -10,10 +10,10 @@ use offsetbench_check::{Environment, Variable, line_under};
 
 pub(super) fn under(words: &[OsString], cure: &Environment) -> String {
     let (before, words) = line_under(words, cure);
-    format!("{} {}", assignments(&before), line(&words)).trim_start().to_owned()
+    format!("{} {}", assignments(&before), shell_line(&words)).trim_start().to_owned()
 }
 
-pub(super) fn line(words: &[OsString]) -> String {
+pub(crate) fn shell_line(words: &[OsString]) -> String {
     // The shell would take a first word with a bare `=` for an assignment. A script reads best whole.
     let word = |(index, word): (usize, &OsString)| match word.to_str() {
         Some(text) if index > 0 && !text.contains(' ') && text.contains('=') => {
@@ -50,6 +50,6 @@ mod tests {
     #[test]
     fn a_setting_stays_bare_and_a_script_stays_whole() {
         let words = ["env", "A=b=1", "node", "-e", "let i = 0"].map(OsString::from);
-        assert_eq!(line(&words), "env A=b=1 node -e 'let i = 0'");
+        assert_eq!(shell_line(&words), "env A=b=1 node -e 'let i = 0'");
     }
 }

@@ -3,23 +3,27 @@
 use super::advice::advice;
 use super::host::host;
 use super::notes::notes;
+use super::refusal::obstacle_words;
 use super::sites::{Row, naming_hint, table};
-use super::verification::trials;
-use super::words::{about, count, describe, paragraph, percent, seconds};
-use offsetbench_check::{Basis, CheckFindings, CheckSubject, Checked, Estimate, Gate, Spread};
+use super::verification::timed_cures;
+use super::words::{Verbosity, count, describe, paragraph, percent, seconds, times};
+use offsetbench_check::{
+    Basis, CheckFindings, CheckSubject, Checked, Estimate, Gate, Sampler, Unjudged,
+};
 
-#[derive(Clone, Copy)]
-pub(crate) struct Verbosity {
-    pub(crate) whole_stacks: bool,
-    /// Whether `--verify` was given, and so need not be suggested.
-    pub(crate) verifies: bool,
-}
+/// From this share on, the time that was not seen could hide a gain worth having.
+const MUCH: f64 = 0.05;
 
-pub(crate) fn findings(findings: &CheckFindings, verbosity: Verbosity) -> String {
-    let mut parts = Vec::new();
+/// `with_sudo` is the line that would give root to the sampler, if it lacked that.
+pub(crate) fn findings(
+    findings: &CheckFindings,
+    verbosity: Verbosity,
+    with_sudo: Option<&str>,
+) -> String {
+    let mut parts = Vec::from_iter(unseen_kernel(findings, with_sudo));
     if findings.is_too_short() || findings.sites.is_empty() {
         parts.push(nothing_found(findings));
-    } else if let Some(&CheckSubject::Host { cpus, seconds }) = subject(findings) {
+    } else if let Some(&CheckSubject::Host { cpus, seconds }) = findings.subject() {
         parts.extend(host(findings, cpus, seconds, verbosity));
     } else {
         let rows = Row::all(&findings.sites, verbosity);
@@ -39,8 +43,12 @@ pub(crate) fn saved_findings(saved: &CheckFindings) -> String {
         format!("Checked {}\nat {at}, on {brand} ({}).", describe(subject), cpu.slug)
     };
     let verbosity = Verbosity { whole_stacks: false, verifies: !saved.trials.is_empty() };
-    let verified = verbosity.verifies.then(|| trials(saved));
-    let parts = [saved.checked.as_ref().map(heading), Some(findings(saved, verbosity)), verified];
+    let verified = verbosity.verifies.then(|| timed_cures(saved));
+    let parts = [
+        saved.checked.as_ref().map(heading),
+        Some(findings(saved, verbosity, Some("offsetbench check --sudo ..."))),
+        verified,
+    ];
     let text = parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n");
     // Every word of it may come from the file.
     text.lines().map(|line| offsetbench_report::printable(line) + "\n").collect()
@@ -61,8 +69,21 @@ pub(crate) fn gate(gate: Gate, findings: &CheckFindings, limit: f64) -> Option<S
     Some(format!("--fail-above {limit} cannot be decided: {why}."))
 }
 
-pub(super) fn subject(findings: &CheckFindings) -> Option<&CheckSubject> {
-    findings.checked.as_ref().map(|checked| &checked.subject)
+fn unseen_kernel(findings: &CheckFindings, with_sudo: Option<&str>) -> Option<String> {
+    let share = *findings.unjudged.get(&Unjudged::Kernel)?;
+    if share < MUCH || findings.windows.is_empty() || findings.is_too_short() {
+        return None;
+    }
+    let opening = format!(
+        "{}% of the CPU time was in the kernel, where slow copies by read() or write() could not be seen.",
+        percent(share)
+    );
+    Some(match (findings.kernel_hidden_by, with_sudo) {
+        (Some(obstacle), _) if !obstacle.yields_to_root() || with_sudo.is_none() => {
+            paragraph(&format!("{opening} The reason is that {}.", obstacle_words(obstacle)))
+        }
+        (_, line) => format!("{}  {}\n", paragraph(&format!("{opening} To see them:")), line?),
+    })
 }
 
 fn window(findings: &CheckFindings) -> String {
@@ -76,7 +97,7 @@ fn nothing_found(findings: &CheckFindings) -> String {
     let cpu = seconds(findings.cpu_seconds);
     if findings.is_too_short() {
         let samples = count(findings.samples, "sample");
-        let more = match subject(findings) {
+        let more = match findings.subject() {
             Some(CheckSubject::Pids(_) | CheckSubject::Host { .. }) => {
                 "Sample it for longer, or under load."
             }
@@ -95,6 +116,11 @@ fn nothing_found(findings: &CheckFindings) -> String {
         Basis::Measured | Basis::Noisy => "slow".into(),
     };
     let bound = format!("at most {}% of {cpu} of CPU time", percent(findings.in_window.high));
+    if findings.sampler == Sampler::User {
+        return paragraph(&format!(
+            "In the program's own code, copies that were {copy} took {bound}."
+        ));
+    }
     // The bound covers only what was judged, so alone it would be a false all-clear.
     if findings.unjudged_share() > findings.in_window.high {
         let unjudged = percent(findings.unjudged_share());
@@ -110,10 +136,13 @@ fn headline(findings: &CheckFindings) -> String {
     let (share, low, high) = (percent(share), percent(low), percent(high));
     let (cpu, window) = (seconds(findings.cpu_seconds), window(findings));
     let gain = match findings.speedup.filter(|_| findings.has_gain()) {
-        Some(likely) => {
-            let (low, high) = findings.speedup_range.unwrap_or((likely, likely));
-            format!("Without it the program would be {}.", about(Spread { low, likely, high }))
+        Some(ceiling) if findings.speedup_is_ceiling() => {
+            format!(
+                "Without that slowdown, the program would be at most {} faster.",
+                times(ceiling)
+            )
         }
+        Some(estimate) => format!("The gain of a cure was estimated at {}.", times(estimate)),
         None if findings.is_worth_curing() => {
             "They are not slow on this CPU, so it cannot tell what a cure would gain.".into()
         }

@@ -12,7 +12,7 @@ const LONGEST_SUBJECT: usize = 40;
 type Saved = (String, CheckFindings);
 
 pub(crate) fn fleet_text(files: &[Saved]) -> String {
-    let header = ["file", "slow", "not judged", "gain", "cpu", "date", "checked", "where"];
+    let header = ["file", "slow", "not judged", "most gain", "cpu", "date", "checked", "where"];
     let row = |(name, findings): &Saved| {
         let of_checked =
             |part: fn(&Checked) -> String| findings.checked.as_ref().map_or("-".into(), part);

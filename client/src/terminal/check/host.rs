@@ -1,8 +1,7 @@
 //! The report on a whole host: which processes pay, and which to look into next.
 
-use super::findings::Verbosity;
 use super::sites::{Row, table};
-use super::words::{columns, count, distances, path, percent};
+use super::words::{Verbosity, columns, count, distances, path, percent};
 use crate::terminal::command_line;
 use offsetbench_check::ranking::{groups, heaviest_first};
 use offsetbench_check::{CheckFindings, ProcessFindings};
@@ -48,10 +47,8 @@ pub(super) fn host(
             format!("{} ({}):\n{sites}", offsetbench_report::printable(&process.name), process.pid)
         }));
     }
-    // Whoever could sample the host as root needs to be root for the next step too.
-    let sudo = if std::env::var_os("SUDO_USER").is_some() { "sudo " } else { "" };
-    let next = command_line(&["check", "--pid", &first.0[0].pid.to_string()]);
-    parts.push(format!("Next: {sudo}{next}\n"));
+    let next = command_line(&["check", "--sudo", "--pid", &first.0[0].pid.to_string()]);
+    parts.push(format!("Next: {next}\n"));
     parts
 }
 

@@ -12,10 +12,11 @@ mod sites;
 mod verification;
 mod words;
 
-pub(crate) use self::findings::{Verbosity, findings, gate, saved_findings};
+pub(crate) use self::command_line::shell_line;
+pub(crate) use self::findings::{findings, gate, saved_findings};
 pub(crate) use self::fleet::{fleet_csv, fleet_text};
 pub(crate) use self::folded::folded;
-pub(crate) use self::notes::PTRACE_CAN_BE_NOTICED;
+pub(crate) use self::notes::runs_as;
 pub(crate) use self::refusal::refusal;
-pub(crate) use self::verification::{announcement, trials, unverified};
-pub(crate) use self::words::name_of;
+pub(crate) use self::verification::{announcement, timed_cures, unverified};
+pub(crate) use self::words::{Verbosity, name_of};

@@ -1,15 +1,19 @@
-//! How far the report can be relied on, and what the program may have noticed.
+//! How far the report can be relied on.
 
-use super::findings::subject;
-use super::words::{count, percent};
-use offsetbench_check::{Basis, CheckFindings, CheckSubject, Sampler, Unjudged};
+use super::words::{count, paragraph, percent};
+use offsetbench_check::{Basis, CheckFindings, CheckSubject, Sampler, SudoUser, Unjudged};
 
 /// A program that waits for more than this part of its run is not held up by its own copies.
 const MOSTLY: f64 = 0.5;
 
-/// Said before the program is touched.
-pub(crate) const PTRACE_CAN_BE_NOTICED: &str = "ptrace looks like a debugger (to doctest, \
-    LeakSanitizer), drops setuid and may rarely cut a call; --sampler perf, as root, does not.";
+/// Said before the command starts, when all of `check` was started through sudo.
+pub(crate) fn runs_as(user: &SudoUser) -> String {
+    paragraph(&format!(
+        "Running the command as {}, and not as root. sudo has changed its environment, such as PATH. \
+         To keep yours, leave out sudo and add --sudo.",
+        user.name.display()
+    ))
+}
 
 pub(super) fn notes(findings: &CheckFindings) -> Vec<String> {
     let mut notes = Vec::new();
@@ -27,7 +31,7 @@ pub(super) fn notes(findings: &CheckFindings) -> Vec<String> {
     }
     notes.extend(not_judged(findings));
     if let Some(waiting) = findings.waiting.filter(|&waiting| waiting > MOSTLY)
-        && !matches!(subject(findings), Some(CheckSubject::Pids(_)))
+        && !matches!(findings.subject(), Some(CheckSubject::Pids(_)))
     {
         notes.push(format!(
             "The program mostly waited ({}% of the time). If another process did its work, such as \
@@ -49,15 +53,9 @@ pub(super) fn notes(findings: &CheckFindings) -> Vec<String> {
             count(findings.short_transfers, "call")
         ));
     }
-    if findings.tracer_stays {
-        notes.push(
-            "A call that was being carried on has not returned yet. Until it does, check-sampler \
-             stays in the background, as the program's tracer."
-                .into(),
-        );
-    }
     notes.push(match findings.sampler {
         Sampler::Perf => "Sampled with perf.".into(),
+        Sampler::User => "Sampled with perf, in the program's own code only.".into(),
         Sampler::Ptrace => "Sampled with ptrace.".into(),
     });
     notes
@@ -66,13 +64,13 @@ pub(super) fn notes(findings: &CheckFindings) -> Vec<String> {
 fn not_judged(findings: &CheckFindings) -> Option<String> {
     let part = |(&why, &share)| format!("{}% {}", percent(share), reason(why));
     let parts: Vec<_> = findings.unjudged.iter().map(part).collect();
-    let perf_would_help = findings.unjudged.keys().any(|why| why.is_peculiar_to_ptrace());
-    let way_out = if perf_would_help { " As root, --sampler perf sees inside calls." } else { "" };
-    (!parts.is_empty()).then(|| format!("Not judged: {}.{way_out}", parts.join("; ")))
+    (!parts.is_empty()).then(|| format!("Not judged: {}.", parts.join("; ")))
 }
 
 fn reason(why: Unjudged) -> &'static str {
     match why {
+        Unjudged::Kernel => "in the kernel",
+        Unjudged::LostSamples => "whose samples were lost",
         Unjudged::Sockets => "on sockets",
         Unjudged::IoUring => "in io_uring",
         Unjudged::Pipes => "on pipes at unknown offsets",
@@ -82,6 +80,6 @@ fn reason(why: Unjudged) -> &'static str {
         Unjudged::UntraceableThreads => "in threads that could not be traced",
         Unjudged::BetweenSamples => "that no sample met, as in brief or setuid processes",
         Unjudged::FrequentCalls => "between system calls that came too fast to sample around",
-        Unjudged::IgnoredSignals => "in threads amid ignored signals, which only perf can sample",
+        Unjudged::IgnoredSignals => "in threads amid ignored signals",
     }
 }

@@ -1,86 +1,73 @@
 //! Why a program cannot be sampled, and what to do about it.
 
-use std::io::ErrorKind;
-
-use offsetbench_report::printable;
+use offsetbench_check::{CheckSubject, Obstacle, Refusal};
 
 use super::words::name_of;
-use offsetbench_check::{CheckSubject, Refusal};
 
-pub(crate) fn refusal(refusal: &Refusal, subject: &CheckSubject) -> String {
+/// `with_sudo` is the line that would give root to the sampler, if it lacked that.
+pub(crate) fn refusal(
+    refusal: &Refusal,
+    subject: &CheckSubject,
+    with_sudo: Option<&str>,
+) -> String {
     let name = name_of(subject);
-    let why = match refusal {
-        Refusal::Of(pid, refusal) => {
-            return self::refusal(refusal, &CheckSubject::Pids(vec![*pid]));
+    let (sentence, root_helps) = match refusal {
+        Refusal::CommandNotFound => return format!("{name}: command not found"),
+        Refusal::NotStarted(why) => return format!("cannot run {name}: {why}"),
+        Refusal::NoSuchProcess(pid) => return format!("there is no process {pid}"),
+        Refusal::NoProgram(pid) => {
+            return format!(
+                "cannot sample process {pid}: it has ended, or is a thread of the kernel"
+            );
         }
-        Refusal::NotStarted(error) if error.kind() == ErrorKind::NotFound => {
-            return format!("{name}: command not found");
+        Refusal::Abandoned => return "offsetbench was killed".into(),
+        Refusal::Failed(why) => return format!("cannot sample {name}: {why}"),
+        Refusal::Unreadable(pid) if with_sudo.is_none() => {
+            return format!(
+                "cannot sample process {pid}: even root may not look into it here. In Docker, add \
+                 --cap-add SYS_PTRACE"
+            );
         }
-        Refusal::NotStarted(error) => return format!("cannot run {name}: {error}"),
-        Refusal::NoSuchProcess => return format!("there is no {name}"),
-        Refusal::NoProgram => "it has ended, or is a thread of the kernel",
-        Refusal::ThirtyTwoBit => "it is a 32-bit program, and only 64-bit ones can be sampled",
-        Refusal::Privileged => {
-            "it is setuid or setgid or has file capabilities, and would lose them under a tracer. \
-             Run offsetbench as root"
-        }
-        Refusal::Unreadable => {
-            "its memory may not be read, because it is setuid, its file is unreadable, or it has \
-             made itself undumpable. Run offsetbench as root"
-        }
-        Refusal::AlreadyTraced { tracer, name } => &format!(
-            "it is already traced by {} (process {tracer}), and Linux allows only one tracer. End \
-             that one first",
-            printable(name)
+        Refusal::Unreadable(pid) => (
+            format!(
+                "cannot sample process {pid}: it runs as another user or group, or is undumpable"
+            ),
+            true,
         ),
-        Refusal::AnotherUser => {
-            "it runs as another user or group, and looking into those takes CAP_SYS_PTRACE. Run \
-             offsetbench as that user or as root; in Docker, add --cap-add SYS_PTRACE"
-        }
-        Refusal::Yama(1) => {
-            "kernel.yama.ptrace_scope is 1, which lets a user trace only what the tracer started. \
-             Use `offsetbench check -- COMMAND`, or run offsetbench as root"
-        }
-        Refusal::Yama(2) => {
-            "kernel.yama.ptrace_scope is 2, which lets only root trace. Run offsetbench as root"
-        }
-        Refusal::Yama(_) => {
-            "kernel.yama.ptrace_scope is 3, which forbids all tracing. Only a reboot with a lower \
-             value undoes that"
-        }
-        Refusal::Forbidden => {
-            "a seccomp filter or a security module such as SELinux or AppArmor forbids ptrace. In \
-             Docker, add --cap-add SYS_PTRACE"
-        }
-        Refusal::NoThreadClock => {
-            "this system does not give threads' CPU time in /proc/PID/schedstat. It takes a Linux \
-             kernel with CONFIG_SCHED_INFO, and /proc mounted"
-        }
-        Refusal::NoKernelSamples(paranoid) => &no_kernel_samples(*paranoid, subject),
-        Refusal::NoSmap => {
-            "this CPU lacks SMAP, by which perf tells the kernel's copies. Check one program at a \
-             time, with --sampler ptrace"
-        }
-        Refusal::Abandoned => "offsetbench was killed",
-        Refusal::Failed(error) => &error.to_string(),
+        Refusal::Perf(obstacle) => (
+            format!("cannot sample {name}: {}", obstacle_words(*obstacle)),
+            obstacle.yields_to_root(),
+        ),
     };
-    format!("cannot sample {name}: {why}")
+    match with_sudo.filter(|_| root_helps) {
+        Some(line) => format!("{sentence}.\nThis gives root to the sampler alone:\n  {line}"),
+        None => sentence,
+    }
 }
 
-fn no_kernel_samples(paranoid: Option<i8>, subject: &CheckSubject) -> String {
-    let (most, other_way) = match subject {
-        CheckSubject::Host { .. } => (0, "check one program at a time, with --pid"),
-        CheckSubject::Command(_) | CheckSubject::Pids(_) => (1, "use --sampler ptrace"),
-    };
-    match paranoid {
-        Some(level) if level > most => format!(
-            "kernel.perf_event_paranoid is {level}, and above {most} perf takes root or CAP_PERFMON. \
-             Run offsetbench with sudo (in Docker, add --cap-add PERFMON), or {other_way}"
+pub(super) fn obstacle_words(obstacle: Obstacle) -> String {
+    match obstacle {
+        Obstacle::Paranoid(level) => format!("kernel.perf_event_paranoid is {level}, which keeps this from ordinary users"),
+        Obstacle::Container => {
+            "a container or a seccomp filter forbids perf. In Docker, add --cap-add PERFMON (on an \
+             Ubuntu host, SYS_ADMIN), or run check on the host, with --pid"
+                .into()
+        }
+        Obstacle::Lockdown => "the kernel's lockdown hides its registers from perf, even for root".into(),
+        Obstacle::SecurityModule => "a security module, such as SELinux or AppArmor, forbids perf".into(),
+        Obstacle::LockedMemory { limit, needed } => format!(
+            "the limit on locked memory (ulimit -l) is {} KiB. It must be at least {} KiB, or sampling \
+             would use up what programs may count on",
+            limit >> 10,
+            needed >> 10
         ),
-        Some(_) => format!(
-            "a seccomp filter or a security module forbids perf_event_open. In Docker, add \
-             --cap-add PERFMON, or {other_way}"
-        ),
-        None => format!("this kernel has no perf events. Instead, {other_way}"),
+        Obstacle::LockedMemoryInUse => {
+            "another profiler holds the locked memory that perf may use. Wait for it to end, or raise ulimit -l".into()
+        }
+        Obstacle::Descriptors { limit, needed } => {
+            format!("that takes {needed} descriptors, and the hard limit on open files (ulimit -Hn) is {limit}")
+        }
+        Obstacle::NoSmap => "this CPU lacks SMAP, by which perf tells the kernel's copies".into(),
+        Obstacle::NoPerf => "this kernel has no perf events".into(),
     }
 }

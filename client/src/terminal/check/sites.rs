@@ -2,8 +2,7 @@
 
 use offsetbench_report::printable;
 
-use super::findings::Verbosity;
-use super::words::{count, distances, paragraph, path, percent};
+use super::words::{Verbosity, columns, count, distances, paragraph, path, percent, sizes};
 use offsetbench_check::ranking::{groups, heaviest_first};
 use offsetbench_check::{Frame, Runtime, SlowSite};
 
@@ -11,9 +10,6 @@ const MOST_ROWS: usize = 5;
 const MOST_FRAMES: usize = 4;
 /// C++ and Rust names can fill a screen.
 const LONGEST_NAME: usize = 100;
-const HEADER: &str = "  share  path          distance  where\n";
-/// Where the last column starts.
-const INDENT: usize = 33;
 
 /// One call site, whoever called it; or with whole stacks, one site.
 pub(super) struct Row<'a> {
@@ -59,19 +55,25 @@ impl<'a> Row<'a> {
 pub(super) fn table(rows: &[Row<'_>], verbosity: Verbosity) -> String {
     let most = if verbosity.whole_stacks { rows.len() } else { rows.len().min(MOST_ROWS) };
     let (shown, left_out) = rows.split_at(most);
-    let mut table = HEADER.to_owned();
+    let mut lines = vec![["share", "path", "distance", "size", "where"].map(String::from).to_vec()];
     for row in shown {
         let frames = match verbosity.whole_stacks {
             true => row.heaviest.stack.iter().map(frame).collect(),
             false => row.folded_stack(),
         };
-        let stack = match frames.is_empty() {
-            true => "(no stack)".into(),
-            false => frames.join(&format!("\n{:INDENT$}<- ", "")),
-        };
-        let (share, distance) = (percent(row.share()), distances(row.sites.iter().copied()));
-        table += &format!("{share:>6}%  {:<12}  {distance:>8}  {stack}\n", path(row.heaviest.path));
+        let mut frames = frames.into_iter();
+        lines.push(vec![
+            format!("{}%", percent(row.share())),
+            path(row.heaviest.path).into(),
+            distances(row.sites.iter().copied()),
+            sizes(row.sites.iter().copied()),
+            frames.next().unwrap_or("(no stack)".into()),
+        ]);
+        lines.extend(
+            frames.map(|caller| [vec![String::new(); 4], vec![format!("<- {caller}")]].concat()),
+        );
     }
+    let mut table = columns(&lines, &[0, 2, 3], "  ");
     if !left_out.is_empty() {
         let share = percent(left_out.iter().map(Row::share).sum());
         let sites = count(left_out.len() as u64, "more site");
@@ -87,7 +89,7 @@ pub(super) fn naming_hint(site: &SlowSite) -> Option<String> {
     }
     Some(paragraph(match site.stack.iter().find_map(Frame::runtime)? {
         Runtime::Java => {
-            "To see your Java methods, add -XX:+PreserveFramePointer -XX:+UnlockDiagnosticVMOptions \
+            "To see your Java methods, use JDK 16 or later, and add -XX:+PreserveFramePointer -XX:+UnlockDiagnosticVMOptions \
              -XX:+DumpPerfMapAtExit, or for --pid run jcmd PID Compiler.perfmap. Only compiled \
              methods have names: in a short run, add -XX:CompileThresholdScaling=0.01."
         }

@@ -3,20 +3,22 @@
 use super::command_line::assignments;
 use super::refusal::refusal;
 use super::words::{paragraph, percent, times};
-use offsetbench_check::{CheckFindings, CheckSubject, Estimate, Gain, ROUNDS, Unverified};
+use offsetbench_check::{
+    CheckFindings, CheckSubject, EXTRA_RUNS, Estimate, Gain, ROUNDS, Unverified,
+};
 
 /// Said before the first run, because a command may do things that must not be done twice.
 pub(crate) fn announcement(can_repeat_input: bool) -> String {
     let input = if can_repeat_input { "read the same input" } else { "get no input" };
     paragraph(&format!(
-        "--verify will run this command several times: once sampled, and if a cure fits, {ROUNDS} \
-         times as it is and {ROUNDS} or {} under each cure. Those runs {input}, and their output \
-         is discarded.",
-        ROUNDS + 1
+        "--verify runs this command once, and if a cure fits, {} to {} more times. The later runs \
+         {input}, and their output is discarded.",
+        EXTRA_RUNS.start(),
+        EXTRA_RUNS.end()
     ))
 }
 
-pub(crate) fn trials(findings: &CheckFindings) -> String {
+pub(crate) fn timed_cures(findings: &CheckFindings) -> String {
     let mut lines = vec![format!("Verified in {ROUNDS} alternating rounds, unsampled:")];
     for trial in &findings.trials {
         lines.push(format!("  {}", assignments(&trial.environment)));
@@ -57,7 +59,7 @@ pub(crate) fn unverified(why: &Unverified, subject: &CheckSubject) -> String {
             format!("run again, the command ended differently ({status})")
         }
         Unverified::Interrupted => "a signal came".into(),
-        Unverified::Refused(why) => refusal(why, subject),
+        Unverified::Refused(why) => refusal(why, subject, None),
     };
     paragraph(&format!("Not verified: {why}.")).trim_end().to_owned()
 }

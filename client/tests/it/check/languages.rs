@@ -7,14 +7,12 @@ use super::workshop::Workshop;
 
 /// Each program reads the file `data` again and again, in a function named `load`.
 fn names_its_own(file: &str, source: &str, build: &str, command: &str, frame: &str) -> Workshop {
-    let workshop = Workshop::with(&[]);
+    let workshop = Workshop::new();
     fs::write(workshop.path(file), source).unwrap();
     workshop.run(&format!("head -c 16M /dev/zero >data; {build}")).ends(0, "");
-    for workshop in workshop.each_sampler() {
-        let checked = workshop.check(&format!("check_all_distances -- {command}"));
-        checked.says(frame);
-        assert!(!checked.ran.err.contains("To see your"), "{}", checked.ran.err);
-    }
+    let checked = workshop.check(&format!("check_all_distances -- {command}"));
+    checked.says(frame);
+    assert!(!checked.ran.err.contains("To see your"), "{}", checked.ran.err);
     workshop
 }
 
@@ -66,6 +64,9 @@ fn go_is_named_though_it_is_stripped() {
             for round := 0; round < 60; round++ { load(buffer) }
         }"#;
     let build = "go build -ldflags '-s -w' job.go";
+    names_its_own("job.go", source, build, "./job", "main.load (job.go:6)");
+    // A C linker puts its own code before Go's.
+    let build = "go build -buildmode=pie -ldflags '-s -w -linkmode=external' job.go";
     names_its_own("job.go", source, build, "./job", "main.load (job.go:6)");
 }
 

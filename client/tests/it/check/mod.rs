@@ -1,16 +1,15 @@
-//! `offsetbench check`, on the C programs in `tests/programs`. Nearly all of these pass `--window`,
-//! so they hold on any CPU, and they ask what was seen and not how much, so they hold on a busy one.
-//! The arithmetic is tested on made-up samples, and the accuracy by the benchmark.
+//! `offsetbench check` against the real kernel, on the C programs in `tests/programs`. These need
+//! root, and those named `as_a_user` also a `kernel.perf_event_paranoid` of 2. Without that they fail,
+//! so `scripts/test` leaves them out and says so.
+//!
+//! Nearly all pass `--window`, so they hold on any CPU, and they ask what was seen and not how much, so
+//! they hold on a busy one. What follows from the samples is tested on recordings, in the `check` crate.
 
-mod attaching;
-mod cures;
-mod following;
-mod host;
-mod keeping;
 mod languages;
-mod messages;
 mod paths;
+mod privilege;
+mod running;
 mod stacks;
 mod unnoticed;
-mod whole_calls;
+mod verifying;
 mod workshop;

@@ -8,19 +8,18 @@ const COPY: &str = "check -- ./copier movsb 16 100 0.2";
 
 #[test]
 fn debug_information_gives_files_lines_and_inlined_functions() {
-    for workshop in Workshop::with(&["copier"]).each_sampler() {
-        let checked = workshop.check(COPY);
-        assert_eq!(checked.functions()[..3], ["copy_memory", "copy_a_batch", "work"]);
-        let source = fs::read_to_string(workshop.path("copier.c")).unwrap();
-        let line = source.lines().position(|line| line.contains("rep movsb")).unwrap() + 1;
-        assert_eq!(checked.stack()[0]["line"], line);
-        checked.says(&format!("copy_memory (copier.c:{line})"));
-    }
+    let workshop = Workshop::new();
+    let checked = workshop.check(COPY);
+    assert_eq!(checked.functions()[..3], ["copy_memory", "copy_a_batch", "work"]);
+    let source = fs::read_to_string(workshop.path("copier.c")).unwrap();
+    let line = source.lines().position(|line| line.contains("rep movsb")).unwrap() + 1;
+    assert_eq!(checked.stack()[0]["line"], line);
+    checked.says(&format!("copy_memory (copier.c:{line})"));
 }
 
 #[test]
 fn stripped_code_gives_offsets_that_addr2line_takes() {
-    let workshop = Workshop::with(&[]);
+    let workshop = Workshop::new();
     for linking in ["-pie", "-no-pie", "-static"] {
         workshop.build(&format!("cc {linking} copier.c -o whole"));
         let checked = workshop.check(&format!("strip whole -o copier; {COPY}"));
@@ -38,7 +37,7 @@ fn stripped_code_gives_offsets_that_addr2line_takes() {
 
 #[test]
 fn compressed_debug_information_is_found_in_a_file_of_its_own() {
-    let checked = Workshop::with(&["copier"]).check(&format!(
+    let checked = Workshop::new().check(&format!(
         "objcopy --only-keep-debug --compress-debug-sections=zlib copier copier.debug
          objcopy --strip-all --add-gnu-debuglink=copier.debug copier; {COPY}"
     ));
@@ -47,7 +46,7 @@ fn compressed_debug_information_is_found_in_a_file_of_its_own() {
 
 #[test]
 fn names_are_demangled_and_stay_text() {
-    let workshop = Workshop::with(&[]);
+    let workshop = Workshop::new();
     workshop.build("cc copier.c -o whole");
     let names = "--redefine-sym copy_a_batch=_ZN5store4Page4copyEi \
                  --redefine-sym work=$'evil\\e[2J\\nname'";
@@ -58,21 +57,20 @@ fn names_are_demangled_and_stay_text() {
 
 #[test]
 fn a_program_that_is_deleted_while_it_runs_keeps_its_names() {
-    for workshop in Workshop::with(&["copier"]).each_sampler() {
-        let line = "check -- sh -c 'cp copier doomed; exec 3<doomed; rm doomed; /proc/self/fd/3 movsb 16 100 0.2'";
-        workshop.check(line).says("copy_a_batch (copier.c:");
-    }
+    let workshop = Workshop::new();
+    let line = "check -- sh -c 'cp copier doomed; exec 3<doomed; rm doomed; /proc/self/fd/3 movsb 16 100 0.2'";
+    workshop.check(line).says("copy_a_batch (copier.c:");
 }
 
 #[test]
-fn one_call_site_at_many_distances_is_one_row_and_is_not_told_to_move() {
-    for workshop in Workshop::with(&["shapes"]).each_sampler() {
-        let checked = workshop.check("check -- ./shapes varying 0.4");
-        assert_eq!(checked.ran.err.matches("rep movs").count(), 1, "{}", checked.ran.err);
-        assert!(
-            checked.found["sites"][0]["move_by"].is_null() && !checked.ran.err.contains("move it")
-        );
-        let row = checked.ran.err.lines().find(|line| line.contains("rep movs")).unwrap();
-        assert!(row.contains(".."), "{row}");
-    }
+fn folded_stacks_run_from_the_outermost_frame_and_add_up_to_the_slow_time() {
+    let workshop = Workshop::new();
+    let checked =
+        workshop.check("check --folded folded -- ./copier movsb 16 100 0.2 >/dev/null; cat folded");
+    let lines: Vec<_> =
+        checked.ran.out.lines().map(|line| line.rsplit_once(' ').unwrap()).collect();
+    assert!(lines[0].0.ends_with(";work;copy_a_batch;copy_memory;[rep movs]"), "{}", lines[0].0);
+    let microseconds: f64 = lines.iter().map(|(_, count)| count.parse::<f64>().unwrap()).sum();
+    let slow = checked.share() * checked.found["cpu_seconds"].as_f64().unwrap() * 1e6;
+    assert!((microseconds - slow).abs() <= lines.len() as f64);
 }

@@ -1,28 +1,51 @@
 use std::fs;
 use std::path::PathBuf;
-use std::rc::Rc;
+use std::process::Command;
+use std::sync::LazyLock;
 
 use serde_json::Value;
 
 use crate::harness::{Home, Ran};
 
 const PROGRAMS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/programs");
+const FLAGS: &str = "-O2 -fomit-frame-pointer -pthread";
 /// The shell functions that the tests use.
 const PRELUDE: &str = r#"
-check_in() { "$CLIENT" check --output found.json ${SAMPLER:+--sampler $SAMPLER} --window "$@"; }
+check_in() { "$CLIENT" check --output found.json --window "$@"; }
 check() { check_in 1..31 "$@"; }
 check_all_distances() { check_in 0..4095 "$@"; }
 eventually() { for _ in {1..600}; do eval "$1" && return; sleep 0.05; done; echo "never: $1"; exit 9; }
 state() { awk '/^State:/ { print $2 }' "/proc/$1/status"; }
-tracer() { awk '/^TracerPid:/ { print $2 }' "/proc/$1/status"; }
 ready() { eventually "grep -qs ready $1"; pid=$(grep -ao 'ready [0-9]*' "$1" | cut -d' ' -f2); }
 "#;
 
-/// A home with the test programs' sources, where `check` samples with the window 1..31.
+/// Lets `as_user` run a command as an ordinary user, and `./client` be run by one. In this shell's own
+/// view of the files, that user may use sudo, which is set up as on Debian.
+const FOR_A_USER: &str = r#"
+cp "$CLIENT" client; chmod 777 .
+printf 'Defaults use_pty,!fqdn,secure_path=/usr/bin\nnobody ALL=(ALL) NOPASSWD: ALL\n' >sudoers; chmod 440 sudoers
+mount --bind sudoers /etc/sudoers
+as_user() { setpriv --reuid 65534 --regid 65534 --clear-groups "$@"; }
+"#;
+
+/// The folder of the test programs, which are compiled once for all tests.
+static BUILT: LazyLock<PathBuf> = LazyLock::new(|| {
+    let folder = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("programs");
+    fs::create_dir_all(&folder).unwrap();
+    for name in ["bystander", "copier", "shapes"] {
+        let mut cc = Command::new("cc");
+        cc.args(FLAGS.split(' ')).args(["-g", &format!("{name}.c"), "-o"]).arg(folder.join(name));
+        cc.arg(format!("-fdebug-prefix-map={PROGRAMS}="))
+            .current_dir(PROGRAMS)
+            .env("PWD", PROGRAMS);
+        assert!(cc.status().unwrap().success());
+    }
+    folder
+});
+
+/// A home with the test programs and their sources, where `check` samples with the window 1..31.
 pub(super) struct Workshop {
-    home: Rc<Home>,
-    /// Empty for the default.
-    pub(super) sampler: &'static str,
+    home: Home,
 }
 
 pub(super) struct Checked {
@@ -31,39 +54,11 @@ pub(super) struct Checked {
 }
 
 impl Workshop {
-    /// Builds each of the programs.
-    pub(super) fn with(programs: &[&str]) -> Self {
-        let workshop = Self { home: Rc::new(Home::new()), sampler: "" };
-        for program in programs {
-            workshop.build(&format!("cc -g {program}.c -o {program}"));
-        }
+    pub(super) fn new() -> Self {
+        assert!(rustix::process::geteuid().is_root(), "the tests of `check` need root");
+        let workshop = Self { home: Home::new() };
+        workshop.run(&format!("cp '{PROGRAMS}'/* '{}'/* .", BUILT.display())).ends(0, "");
         workshop
-    }
-
-    /// The same home under ptrace, and under perf. Where Linux forbids perf, that must be said.
-    pub(super) fn each_sampler(&self) -> Vec<Self> {
-        let mut both = vec![self.under("ptrace"), self.under("perf")];
-        let tried = both[1].run("$CLIENT check --sampler perf --window 1..31 true");
-        if tried.code != Some(0) {
-            tried.ends(1, "use --sampler ptrace");
-            both.pop();
-        }
-        both
-    }
-
-    /// The same for `--pid`. Where Yama is on, only root may trace a running process.
-    pub(super) fn each_sampler_that_attaches(&self) -> Vec<Self> {
-        let mut samplers = self.each_sampler();
-        let scope = fs::read_to_string("/proc/sys/kernel/yama/ptrace_scope").unwrap_or_default();
-        if !is_root() && !matches!(scope.trim(), "" | "0") {
-            let ran = samplers.remove(0).run("sleep 60 & trap 'kill $!' EXIT; check --pid $!");
-            ran.ends(1, "kernel.yama.ptrace_scope is");
-        }
-        samplers
-    }
-
-    pub(super) fn under(&self, sampler: &'static str) -> Self {
-        Self { home: Rc::clone(&self.home), sampler }
     }
 
     pub(super) fn path(&self, name: &str) -> PathBuf {
@@ -72,12 +67,17 @@ impl Workshop {
 
     /// Runs a compiler, optimising and without frame pointers.
     pub(super) fn build(&self, line: &str) {
-        let flags = "-O2 -fomit-frame-pointer -pthread";
-        self.run(&format!("cp '{PROGRAMS}'/* . && {line} {flags}")).ends(0, "");
+        self.run(&format!("{line} {FLAGS}")).ends(0, "");
     }
 
     pub(super) fn run(&self, line: &str) -> Ran {
-        self.home.run(&format!("SAMPLER={}{PRELUDE}{line}", self.sampler))
+        self.home.run(&format!("{PRELUDE}{line}"))
+    }
+
+    /// Runs a line that may call `as_user`.
+    pub(super) fn run_with_a_user(&self, line: &str) -> Ran {
+        fs::write(self.path("script"), format!("{PRELUDE}{FOR_A_USER}{line}")).unwrap();
+        self.home.run("unshare --mount bash script")
     }
 
     /// Runs a line that calls `check` and succeeds.
@@ -141,16 +141,3 @@ pub(super) const REP_MOVSB_ON: &str = "GLIBC_TUNABLES=glibc.cpu.x86_rep_movsb_th
 /// Makes it use its non-temporal loop for a copy of 1 MiB.
 pub(super) const NON_TEMPORAL_ON: &str =
     "GLIBC_TUNABLES=glibc.cpu.x86_non_temporal_threshold=200000";
-
-pub(super) fn is_root() -> bool {
-    fs::metadata("/proc/self").is_ok_and(|own| std::os::unix::fs::MetadataExt::uid(&own) == 0)
-}
-
-/// Starts a line whose `$UNPRIVILEGED` runs the client as an ordinary user, whoever runs the tests.
-pub(super) fn unprivileged() -> String {
-    let drop_root =
-        if is_root() { "setpriv --reuid 65534 --regid 65534 --clear-groups" } else { "" };
-    format!(
-        "cp \"$CLIENT\" client; chmod 777 .; AS_USER='{drop_root}'; UNPRIVILEGED=\"$AS_USER ./client\";"
-    )
-}

@@ -1,0 +1,6 @@
+//! The steps after sampling, on recorded samples.
+
+mod cures;
+mod replay;
+mod shares;
+mod sites;
