@@ -48,7 +48,8 @@ check() {
     sha256 </dev/null >/dev/null 2>&1 ||
         fail 'sha256sum, shasum or openssl is needed to check the download.'
     # sudo may keep a user's HOME, and folders of root's in it would lock that user out.
-    if [ "$(id -u)" = 0 ] && [ -n "$(find "${HOME:-/}/" -prune ! -user 0 2>/dev/null)" ]; then
+    # shellcheck disable=SC3067 # dash, bash and BusyBox all have -O.
+    if [ "$(id -u)" = 0 ] && [ -d "${HOME:-}" ] && [ ! -O "$HOME" ]; then
         say "$HOME is another user's, so this goes into root's home. You need no sudo to install it."
         unset HOME XDG_STATE_HOME
     fi
@@ -65,7 +66,7 @@ install_client() {
     staged=$bin/.offsetbench.$$
     trap 'rm -f "$staged"' EXIT
     trap 'exit 130' HUP INT TERM
-    { mkdir -p "$bin" && touch "$staged"; } || fail "cannot write to $bin; nothing was installed."
+    { mkdir -p "$bin" && true >"$staged"; } || fail "cannot write to $bin; nothing was installed."
     for build in $builds; do
         url=$server/download/${build%:*}
         fetch "$url" >"$staged" || fail "$(why_no_download); nothing was installed."

@@ -1,6 +1,8 @@
-//! How harmless, true and cheap `offsetbench check` is, under each sampler. `scripts/bench-client`
-//! builds the programs and runs this. Perf needs root, and the gains a CPU with the window.
+//! How harmless, true and cheap `offsetbench check` is, for root and for an ordinary user.
+//! `scripts/bench-client` builds the programs and runs this. It needs root, and the gains need a CPU
+//! with the window.
 
+use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::Instant;
@@ -10,7 +12,8 @@ use offsetbench_report::statistics::median_of;
 use serde_json::Value;
 
 const PAIRS: usize = 11;
-const CHECK: &str = r#""$CLIENT" check --sampler $SAMPLER"#;
+const CHECK: &str = r#"$AS_USER ./client check --sampler $SAMPLER"#;
+const AS_USER: &str = "setpriv --reuid 65534 --regid 65534 --clear-groups";
 const FILE_BYTES: usize = 64 << 20;
 
 const JAVA: &str = r#"
@@ -71,20 +74,25 @@ const INPUTS: [Case; 4] = [
 ];
 
 /// Each succeeds only if no call was cut, changed or put off.
-const WHOLE: [Case; 8] = [
-    (
-        "calls",
-        "sh -c './calls write writev send sendmsg sendfile recv recvmsg zeros | grep -c whole | grep -x 8'",
-    ),
+const WHOLE: [Case; 16] = [
+    ("low_water_read", "./low_water_read"),
+    ("doctest_fails", "sh -c './doctest_fails >/dev/null; test $? = 1'"),
+    ("sanitized", "./sanitized movsb 16 100 0.2"),
+    ("crowd", "./crowd 600 2"),
+    ("leader_exits", "./leader_exits 1"),
+    ("varying_offsets", "./varying_offsets 0 100000"),
+    ("neighbour_vecs", "./neighbour_vecs 4096"),
+    ("one_large_read", "./one_large_read data 2"),
+    ("frame_copy", "./frame_copy 65536 16 5000"),
     ("whole_calls", "./whole_calls . 0.4"),
     ("ignored_signal_write", "./ignored_signal_write"),
     (
         "unbuffered_child",
-        "sh -c 'python3 -u unbuffered_child.py | (sleep 0.6; wc -c) | grep -x 1000001'",
+        "sh -c '/usr/bin/python3 -u unbuffered_child.py | (sleep 0.6; wc -c) | grep -x 1000001'",
     ),
     ("uring_wait both", "./uring_wait both"),
     ("uring_wait split", "./uring_wait split"),
-    ("uring_wait timeout", "sh -c './uring_wait timeout >waited; grep \"after 3.. ms\" waited'"),
+    ("uring_wait timeout", "sh -c './uring_wait timeout | grep \"after 3.. ms\"'"),
     ("idle_threads", "./idle_threads 2000 2"),
 ];
 
@@ -103,8 +111,7 @@ const CLEAN: [Case; 7] = [
 ];
 
 struct Bench {
-    client: PathBuf,
-    /// The copier, and scratch files.
+    /// The client, the programs, and scratch files.
     work: PathBuf,
     sampler: &'static str,
 }
@@ -114,7 +121,10 @@ fn main() {
     else {
         return eprintln!("run scripts/bench-client");
     };
-    let client = fs::canonicalize(client).unwrap();
+    // An ordinary user may not be able to reach the client where it was built.
+    let work = PathBuf::from(work);
+    fs::copy(client, work.join("client")).unwrap();
+    fs::set_permissions(&work, fs::Permissions::from_mode(0o777)).unwrap();
     let parts: [(_, fn(&Bench)); 10] = [
         ("check-whole", whole),
         ("check-inputs", inputs),
@@ -130,8 +140,8 @@ fn main() {
     let chosen: Vec<_> = env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     for (name, part) in parts {
         if chosen.is_empty() || chosen.iter().any(|word| word == name || word == "check") {
-            for sampler in ["perf", "ptrace"] {
-                let bench = Bench { client: client.clone(), work: work.clone().into(), sampler };
+            for sampler in ["perf", "user"] {
+                let bench = Bench { work: work.clone(), sampler };
                 println!("\n{name}, {sampler}");
                 match bench.check("--window 1..31", "true") {
                     Some(_) => part(&bench),
@@ -149,13 +159,17 @@ impl Bench {
         shell.args(["-c", line]).current_dir(&self.work).stderr(Stdio::null());
         shell.env("PYTHON", env::var_os("BENCH_PYTHON").unwrap_or("python3".into()));
         shell.env("SAMPLER", self.sampler);
-        let output = shell.env("CLIENT", &self.client).output().unwrap();
+        let output = shell
+            .env("AS_USER", if self.sampler == "user" { AS_USER } else { "" })
+            .output()
+            .unwrap();
         output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned())
     }
 
     /// The findings, and the command's output.
     fn check(&self, flags: &str, command: &str) -> Option<(Value, String)> {
-        let output = self.shell(&format!("{CHECK} --output found {flags} -- {command}"))?;
+        let output =
+            self.shell(&format!("rm -f found; {CHECK} --output found {flags} -- {command}"))?;
         let found = serde_json::from_slice(&fs::read(self.work.join("found")).unwrap()).unwrap();
         Some((found, output))
     }
@@ -164,7 +178,7 @@ impl Bench {
         let mut data = vec![0; FILE_BYTES];
         fastrand::Rng::with_seed(1).fill(&mut data);
         fs::write(self.work.join("data"), data).unwrap();
-        self.shell("sync data; rm -rf rows.db repository");
+        self.shell("sync data; rm -rf rows.db repository *.class inner outer");
     }
 }
 
@@ -177,6 +191,7 @@ fn percent_in_window(found: &Value, figure: &str) -> f64 {
 }
 
 fn whole(bench: &Bench) {
+    bench.write_data();
     for (name, command) in WHOLE {
         let program = name.split(' ').next().unwrap();
         if bench.shell(&format!("ls {program} || ls {program}.py")).is_none() {
@@ -201,7 +216,7 @@ fn share(bench: &Bench) {
     let cases = [
         ("rep movsb, 32 KiB", "./copier movsb 8 PERCENT 2"),
         ("the same, 8 threads", "./copier movsb 8 PERCENT 2 32768 8"),
-        ("a call every 5 us", "./copier movsb-and-call 8 PERCENT 2 12288"),
+        ("memcpy, 32 KiB", "./copier memcpy 8 PERCENT 2"),
         ("pread 32 KiB, tmpfs", "./copier pread 8 PERCENT 2"),
         ("pread 2 MiB, on disk", "env COPIER_FOLDER=. ./copier pread 8 PERCENT 2 2097152"),
     ];
@@ -228,7 +243,7 @@ fn inputs(bench: &Bench) {
     gain(bench, &INPUTS);
 }
 
-/// Follows the advice to move a buffer: what is left, and the time saved as predicted and as timed.
+/// Follows the advice to move a buffer: what is left, and the time saved at most and as timed.
 fn moves(bench: &Bench) {
     let tunable = "env GLIBC_TUNABLES=glibc.cpu.x86_non_temporal_threshold=0x4041";
     let cases = [
@@ -258,11 +273,9 @@ fn moves(bench: &Bench) {
         };
         let gain = median_of((0..3).map(|_| rate(&moved) / rate(&at(distance)))).unwrap();
         println!(
-            "  {command}: moved by {bytes}, {:.1}% is left; predicted {} ({} to {}), timed {}",
+            "  {command}: moved by {bytes}, {:.1}% is left; at most {}, timed {}",
             percent_in_window(&bench.check("", &moved).unwrap().0, "share"),
             saved(&found["speedup"]),
-            saved(&found["speedup_range"][0]),
-            saved(&found["speedup_range"][1]),
             saved(&gain.into()),
         );
     }
@@ -302,10 +315,10 @@ fn reads(bench: &Bench) {
     gain(bench, &READS);
 }
 
-/// The share of the run time that each cure saves, as predicted and as verified.
+/// The share of the run time that each cure saves, at most and as verified.
 fn gain(bench: &Bench, cases: &[Case]) {
     // Verifying samples nothing, so once serves both samplers.
-    let flags = if bench.sampler == "ptrace" { "--verify" } else { "" };
+    let flags = if bench.sampler == "perf" { "--verify" } else { "" };
     for (name, command) in cases {
         // Otherwise the sampled run alone would wait for the program to load from disk.
         let warmed = bench.shell(command);
@@ -316,9 +329,7 @@ fn gain(bench: &Bench, cases: &[Case]) {
         print!("  {name:20} {:3.0}% slow", percent_in_window(&found, "share"));
         for (index, cure) in found["cures"].as_array().unwrap().iter().enumerate() {
             let names: Vec<_> = cure["environment"].as_object().unwrap().keys().cloned().collect();
-            let [low, likely, high] =
-                ["low", "likely", "high"].map(|end| saved(&cure["speedup"][end]));
-            print!("; {}: predicted {likely} ({low} to {high})", names.join(" and "));
+            print!("; {}: at most {}", names.join(" and "), saved(&cure["speedup"]["high"]));
             if let Some(trial) = found["trials"].get(index) {
                 print!(", verified {}", saved(&trial["gain"]["median"]));
             }
@@ -343,22 +354,21 @@ fn clean(bench: &Bench) {
     }
 }
 
-/// The runs are of 1 s, so the pace of sampling has little time to fall. At 100% every sample takes a
-/// stack, and at 50% the pace stays high for longest.
+/// The last case mostly waits for another process, and so pays for each context switch.
 fn slowdown(bench: &Bench) {
-    for (how, share, threads, sleepers) in
-        [("movsb", 100, 1, 200), ("movsb", 50, 1, 0), ("pread", 100, 1, 0)]
-    {
-        let copier = format!("./copier {how} 16 {share} 1 32768 {threads} {sleepers}");
+    let cases = [
+        ("rep movsb", "./copier movsb 16 100 0.5 32768 1 200"),
+        ("pread", "./copier pread 16 100 0.5"),
+        ("two processes in turns", "./shapes in-turns 0.25"),
+    ];
+    for (name, copier) in cases {
         let pair = |_| {
-            let plain = bench.shell(&copier).unwrap();
-            let (_, sampled) = bench.check("--window 1..31", &copier).unwrap();
+            let plain = bench.shell(copier).unwrap();
+            let (_, sampled) = bench.check("--window 1..31", copier).unwrap();
             (number_in(&plain, 1) / number_in(&sampled, 1) - 1.0) * 100.0
         };
         let percent = median_of((0..PAIRS).map(pair)).unwrap();
-        println!(
-            "  {how:5} {share:3}%, {threads} working and {sleepers:3} sleeping: {percent:.1}% slower"
-        );
+        println!("  {name:24} {percent:.1}% slower");
     }
 }
 

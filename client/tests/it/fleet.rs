@@ -117,5 +117,5 @@ fn a_line_of_the_dump_opens_as_a_report_and_several_as_a_fleet() {
     }
     home.run("truncate -s -9 runs.jsonl.gz; $CLIENT show runs.jsonl.gz")
         .ends(1, "cannot read runs.jsonl.gz");
-    home.run(": > NONE.JSONL; $CLIENT show NONE.JSONL").ends(1, "holds no report");
+    home.run(": > NONE.JSONL; $CLIENT show NONE.JSONL").ends(1, "NONE.JSONL: the report is empty");
 }

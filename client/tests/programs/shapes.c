@@ -1,6 +1,6 @@
-// Programs of shapes that are easy to misjudge. Each copies for SECONDS of CPU time.
+// Programs of shapes that are easy to misjudge. Each runs for SECONDS of CPU time.
 //
-//   shapes varying|leaderless|forked SECONDS
+//   shapes varying|leaderless|forked|in-turns SECONDS
 #define _GNU_SOURCE
 #include <pthread.h>
 #include <signal.h>
@@ -39,9 +39,33 @@ static void *outlive_the_leader(void *unused) {
     exit(0);
 }
 
+// Two processes wake each other through pipes. Like the copier, it prints a share and a rate.
+static int take_turns(void) {
+    int there[2], back[2];
+    char byte = 0;
+    if (pipe(there) != 0 || pipe(back) != 0) return 1;
+    if (fork() == 0) {
+        close(there[1]);
+        while (read(there[0], &byte, 1) == 1 && write(back[1], &byte, 1) == 1) {}
+        return 0;
+    }
+    struct timespec start, end;
+    clock_gettime(CLOCK_MONOTONIC, &start);
+    long turns = 0;
+    while (++turns % 256 || (double)clock() / CLOCKS_PER_SEC < seconds) {
+        if (write(there[1], &byte, 1) != 1 || read(back[0], &byte, 1) != 1) return 1;
+    }
+    clock_gettime(CLOCK_MONOTONIC, &end);
+    double elapsed = (double)(end.tv_sec - start.tv_sec) + (double)(end.tv_nsec - start.tv_nsec) / 1e9;
+    printf("0 %.0f\n", (double)turns / elapsed);
+    close(there[1]);
+    return wait(NULL) < 0;
+}
+
 int main(int argc, char **argv) {
     if (argc < 3) return 2;
     seconds = atof(argv[2]);
+    if (strcmp(argv[1], "in-turns") == 0) return take_turns();
     if (strcmp(argv[1], "varying") == 0) copy_at(0, 63);
     if (strcmp(argv[1], "leaderless") == 0) {
         pthread_t thread;
