@@ -29,7 +29,7 @@ pub use reasons::MASKED;
 pub(crate) use reasons::rounded_slowdown;
 pub use repeat::memcpy_loop_command;
 pub use run_csv::write_run_csv;
-pub use shell::{command_for_mail, export_line};
+pub use shell::export_line;
 pub use table::{Cell, Table, WIDTH, ascii, wrap};
 pub use tables::{
     counter_table, duel_table, ladder_table, large_read_table, other_suites, point_label,

@@ -58,7 +58,7 @@ impl Table {
         self.rows.iter().any(|row| row[column].is_number())
     }
 
-    /// ASCII, at most [`WIDTH`] columns. Cells that do not fit continue on the next line.
+    /// ASCII, within [`WIDTH`] columns if its words allow. A long cell continues on the next line.
     pub fn to_text(&self) -> String {
         let header: Vec<_> = self.header.iter().map(|title| ascii(title)).collect();
         let rows: Vec<Vec<_>> = self
@@ -103,8 +103,8 @@ fn row_lines(row: &[String], columns: &[TextColumn]) -> String {
     text
 }
 
-/// The width of each column. A table that is too wide wraps first its titles, then its cells
-/// between words, and at last the words themselves.
+/// The width of each column. A table that is too wide wraps first its titles, and then its
+/// cells between words.
 fn fit(header: &[String], rows: &[Vec<String>]) -> Vec<usize> {
     type Measure = fn(&str) -> usize;
     let longest_word: Measure = |text| text.split(' ').map(str::len).max().unwrap_or(0);
@@ -117,11 +117,10 @@ fn fit(header: &[String], rows: &[Vec<String>]) -> Vec<usize> {
     };
     let with_titles_wrapped = widths_by(longest_word, str::len);
     let with_cells_wrapped = widths_by(longest_word, longest_word);
-    let with_words_split = vec![1; header.len()];
 
     let mut widths = widths_by(str::len, str::len);
     let room = WIDTH.saturating_sub(GUTTER * header.len().saturating_sub(1));
-    for narrowest in [with_titles_wrapped, with_cells_wrapped, with_words_split] {
+    for narrowest in [with_titles_wrapped, with_cells_wrapped] {
         while widths.iter().sum::<usize>() > room {
             let can_shrink = (0..widths.len()).filter(|&column| widths[column] > narrowest[column]);
             let Some(widest) = can_shrink.max_by_key(|&column| widths[column]) else { break };
@@ -136,18 +135,17 @@ pub fn ascii(text: &str) -> String {
     visible(text).replace(|c: char| !matches!(c, ' '..='~'), "?")
 }
 
-/// Lines of at most `width` characters, broken between words where possible.
+/// Lines of at most `width` characters. A longer word gets a line of its own and stays whole,
+/// because it may be a tunable, a path or a link.
 pub fn wrap(text: &str, width: usize) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     for word in text.split_whitespace() {
-        for piece in word.chars().collect::<Vec<_>>().chunks(width.max(1)) {
-            match lines.last_mut() {
-                Some(line) if line.chars().count() + 1 + piece.len() <= width => {
-                    line.push(' ');
-                    line.extend(piece);
-                }
-                _ => lines.push(piece.iter().collect()),
+        match lines.last_mut() {
+            Some(line) if line.chars().count() + 1 + word.chars().count() <= width => {
+                line.push(' ');
+                line.push_str(word);
             }
+            _ => lines.push(word.to_owned()),
         }
     }
     lines

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use offsetbench_report::analysis::Analysis;
 use offsetbench_report::render::{
-    Cell, Table, WIDTH, benchtest_json, benchtest_json_of_runs, write_measurements_csv,
+    Cell, Table, WIDTH, benchtest_json, benchtest_json_of_runs, wrap, write_measurements_csv,
     write_run_csv,
 };
 use offsetbench_report::{Rate, Size};
@@ -103,11 +103,19 @@ fn a_runs_csv_has_the_measurements_and_then_every_other_figure_of_its_page() {
     assert_eq!(first_point["median_mb_per_s"], samples[samples.len() / 2].0.to_string());
 }
 
+#[test]
+fn a_word_that_is_too_long_for_a_line_stays_whole() {
+    let tunables = "glibc.cpu.x86_memset_non_temporal_threshold=8388608:\
+                    glibc.cpu.x86_rep_stosb_threshold=8388608";
+    assert_eq!(wrap(&format!("Try {tunables} first."), WIDTH), ["Try", tunables, "first."]);
+    assert!(Table::new(&["line"], [vec![Cell::text(tunables)]]).to_text().contains(tunables));
+}
+
 proptest! {
     #![proptest_config(crate::seeded!(200))]
 
     #[test]
-    fn any_table_is_ascii_fits_a_mail_and_loses_no_letter(rows in prop::collection::vec(prop::array::uniform5(".{0,90}"), 1..4)) {
+    fn any_table_is_ascii_fits_a_mail_and_loses_no_letter(rows in prop::collection::vec(prop::array::uniform5("(.{0,12} ){0,7}"), 1..4)) {
         let text = Table::new(&["0"; 5], rows.iter().map(|row| row.iter().map(Cell::text).collect())).to_text();
         prop_assert!(text.is_ascii() && text.lines().all(|line| line.len() <= WIDTH));
         let letters = |text: &str| text.chars().filter(char::is_ascii_alphabetic).count();

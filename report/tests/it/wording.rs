@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use offsetbench_report::analysis::Analysis;
-use offsetbench_report::render::{self, Meaning, Outlook, WIDTH};
+use offsetbench_report::render::{self, Meaning, Outlook};
 use offsetbench_report::{Report, Summary, Verdicts};
 use serde_json::json;
 
@@ -94,19 +94,15 @@ fn read_and_write_are_told_where_to_keep_their_buffers() {
 }
 
 #[test]
-fn the_export_line_adds_to_the_tunables_in_a_shell_and_from_a_mail() {
+fn the_export_line_adds_to_the_tunables_in_a_shell() {
     let setting = "glibc.cpu.x86_rep_movsb_threshold=1000000000:\
                    glibc.cpu.x86_non_temporal_threshold=1000000000";
     let line = render::export_line(setting);
-    let mailed = render::command_for_mail(&line);
-    assert!(mailed.lines().all(|line| line.len() <= WIDTH), "{mailed}");
-    for command in [&line, &mailed] {
-        for (before, kept) in [("", ""), ("glibc.malloc.check=0", "glibc.malloc.check=0:")] {
-            let script = format!("{command}\nprintf %s \"$GLIBC_TUNABLES\"");
-            let mut shell = Command::new("sh");
-            let output = shell.args(["-c", &script]).env("GLIBC_TUNABLES", before).output();
-            assert_eq!(output.unwrap().stdout, format!("{kept}{setting}").as_bytes());
-        }
+    for (before, kept) in [("", ""), ("glibc.malloc.check=0", "glibc.malloc.check=0:")] {
+        let script = format!("{line}\nprintf %s \"$GLIBC_TUNABLES\"");
+        let output =
+            Command::new("sh").args(["-c", &script]).env("GLIBC_TUNABLES", before).output();
+        assert_eq!(output.unwrap().stdout, format!("{kept}{setting}").as_bytes());
     }
 }
 

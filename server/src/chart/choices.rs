@@ -67,12 +67,12 @@ struct PlacedFault {
     width: f64,
 }
 
-/// `remedies` are paragraphs that stand below the axis.
+/// `remarks` are paragraphs that stand below the axis.
 pub(crate) fn choice_chart(
     name: String,
     title: String,
     functions: &[Lanes],
-    remedies: &[String],
+    remarks: &[String],
 ) -> Chart {
     let mut svg = ChoicesSvg { title: &title, ..ChoicesSvg::default() };
     for Lanes { function, lanes } in functions {
@@ -89,7 +89,7 @@ pub(crate) fn choice_chart(
         svg.add_text(x_of(size), svg.height, "middle", short_size(size));
     }
     svg.height += 4.0;
-    for line in remedies.iter().flat_map(|remedy| wrapped(remedy, WIDTH)) {
+    for line in remarks.iter().flat_map(|remark| wrapped(remark, WIDTH)) {
         svg.add_line(0.0, line, false);
     }
     let svg = svg.to_string();

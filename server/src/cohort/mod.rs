@@ -6,8 +6,10 @@
 //! 3. [`counts`] reads each verdict of a cohort off its tallies.
 //! 4. [`curves`] draws a sample of each cohort's machines for the charts.
 //! 5. [`thresholds`] pools a sample's speeds, and holds them against a named glibc.
-//! 6. [`survey`] gathers what one page shows.
+//! 6. [`trials`] pools the runs of a trial, and [`case`] gathers the figures of a family's mail.
+//! 7. [`survey`] gathers what one page shows.
 
+mod case;
 mod counts;
 mod curves;
 mod grouping;
@@ -15,8 +17,10 @@ mod runs;
 mod survey;
 mod thresholds;
 mod topics;
+mod trials;
 mod votes;
 
+pub(crate) use self::case::{Example, LargeCopyCase, Sighting};
 pub(crate) use self::counts::{
     Agreement, Case, CohortCounts, Contribution, Count, Coverage, Dependence, First, Identity,
     PlatformCounts, Prominence, Record, SHOWN_NOVELTIES, SharedExtent, Update, WantedFamily,
@@ -31,9 +35,10 @@ pub(crate) use self::runs::{
 };
 pub(crate) use self::survey::{Member, Plan, Subject, Succession, Survey};
 pub(crate) use self::thresholds::{
-    Benefit, Challenger, Condition, Contest, Impact, POOLED_MACHINES_A_NETWORK, POOLED_NETWORKS,
-    Pace, PooledCpu, Proposal, Ranking, Ruling, RunTimings, SizeRank, TimedSuites, Worth,
+    Choice, Fault, MOST_CACHE_SIZES, POOLED_MACHINES_A_NETWORK, POOLED_NETWORKS, PooledCpu,
+    PooledJob, TimedSize,
 };
+pub(crate) use self::trials::{Finding, TrialResults, TrialRow};
 pub(crate) use self::votes::{
     CONFIRMING_NETWORKS, Claim, Confidence, DISSENTING_NETWORKS, FIGURES_DIFFER_FROM, Figure,
     Share, Support, Vote,

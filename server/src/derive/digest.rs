@@ -11,10 +11,10 @@ use offsetbench_report::{Rate, Report, Size, Topic, Verdict, Verdicts, Window};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::ladder::Rung;
-use crate::cohort::RunTimings;
+use super::timings::RunTimings;
 use crate::packing::{pack, unpack};
 
-const LAYOUT: u8 = 3;
+const LAYOUT: u8 = 4;
 /// Each layout adds fields at the end. In postcard, a zero is `None` or an empty list, so an older
 /// one is read with this many zeros after it.
 const MOST_ADDED_FIELDS: usize = 8;
@@ -38,6 +38,8 @@ pub(crate) struct Digest {
     large_copy: Option<StoredSweep>,
     /// By the key of their verdict.
     shoulders: Vec<(String, Window)>,
+    /// Stored after the rest. Older layouts have something else there, which is not read.
+    #[serde(skip)]
     pub(crate) timings: Option<RunTimings>,
 }
 
@@ -86,7 +88,7 @@ impl Digest {
             ladder: sizes.map(|size| Rung::of(&analysis.ladder, size)).collect(),
             thresholds: thresholds.map(|(name, size)| (name.into(), size)).collect(),
             duel: StoredDuel::of(analysis),
-            timings: RunTimings::of(analysis),
+            timings: Some(RunTimings::of(analysis)),
             extras: rates(report).chain(counters(report)).take(MOST_EXTRAS).collect(),
             large_copy: analysis
                 .large_copy
@@ -112,7 +114,8 @@ impl Digest {
     }
 
     pub(crate) fn encode(&self) -> Vec<u8> {
-        pack(&postcard::to_extend(self, vec![LAYOUT]).expect("writing to memory cannot fail"))
+        let both = (self, &self.timings);
+        pack(&postcard::to_extend(&both, vec![LAYOUT]).expect("writing to memory cannot fail"))
     }
 
     /// `None` for the layout of a newer server, which is met during an upgrade and is no fault.
@@ -124,7 +127,11 @@ impl Digest {
             0 => anyhow::bail!("no layout has the number 0"),
             _ => return Ok(None),
         }
-        Ok(Some(postcard::from_bytes(&bytes[1..])?))
+        let (mut digest, rest): (Self, _) = postcard::take_from_bytes(&bytes[1..])?;
+        if bytes[0] == LAYOUT {
+            digest.timings = postcard::from_bytes(rest)?;
+        }
+        Ok(Some(digest))
     }
 }
 

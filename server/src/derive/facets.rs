@@ -4,11 +4,13 @@ use std::collections::HashMap;
 
 use offsetbench_report::analysis::{AFFECTED_FROM, Analysis, LoopRow};
 use offsetbench_report::render::other_suites;
-use offsetbench_report::{CpuSummary, LibcFacts, Report, Suite};
+use offsetbench_report::trial::Matchup;
+use offsetbench_report::{LibcFacts, Report, Suite, Summary};
 use serde::{Deserialize, Serialize};
 
 use super::digest::COUNTERS;
-use crate::cohort::TimedSuites;
+use super::large_copy::LargeCopyRates;
+use super::timings::TimedJobs;
 
 const MOST_SUITES: usize = 8;
 /// A build's name has this many digits of its build id.
@@ -35,12 +37,15 @@ pub(crate) struct Facets {
     pub(crate) lacks_sizes: bool,
     /// Those that have no verdict.
     pub(crate) suites: Vec<String>,
-    pub(crate) timed_suites: TimedSuites,
+    pub(crate) timed_jobs: TimedJobs,
+    pub(crate) large_copy: Option<LargeCopyRates>,
+    /// The sides of its trial, which the summary only names.
+    pub(crate) matchup: Option<Matchup>,
 }
 
 impl Facets {
-    pub(crate) fn of(analysis: &Analysis<'_>, cpu: &CpuSummary, timed_suites: TimedSuites) -> Self {
-        let report = analysis.report;
+    pub(crate) fn of(analysis: &Analysis<'_>, summary: &Summary, timed_jobs: TimedJobs) -> Self {
+        let (report, cpu) = (analysis.report, &summary.cpu);
         let system = &report.system;
         let erms = flag("ERMS", cpu.erms, report.cpu.kernel_erms);
         let fsrm = flag("FSRM", cpu.fsrm, report.cpu.kernel_fsrm);
@@ -59,7 +64,9 @@ impl Facets {
             lacks_sizes: report.is_quick()
                 || !report.points.iter().any(|point| point.suite == Suite::MEMCPY),
             suites: suites(report),
-            timed_suites,
+            timed_jobs,
+            large_copy: LargeCopyRates::of(analysis, summary.trial.as_ref()),
+            matchup: report.trial.as_ref().map(|trial| trial.matchup.clone()),
         }
     }
 }

@@ -3,6 +3,8 @@
 pub(crate) mod digest;
 mod facets;
 mod ladder;
+mod large_copy;
+mod timings;
 
 use offsetbench_report::analysis::Analysis;
 use offsetbench_report::render::MASKED;
@@ -13,7 +15,8 @@ use sha2::{Digest as _, Sha256};
 pub(crate) use self::digest::{Digest, share_of_usual};
 pub(crate) use self::facets::{BUILD_ID_DIGITS, Facets};
 pub(crate) use self::ladder::{LadderLine, Rung};
-use crate::cohort::RunTimings;
+pub(crate) use self::large_copy::{LargeCopyRates, RatesAt};
+pub(crate) use self::timings::{CHALLENGERS, JOBS, RunTimings, TimedJobs};
 
 /// The version of everything that goes into [`Derived`]: verdicts, CPU names, facets and the
 /// digest's layout. A server derives again whatever a lower version made.
@@ -43,11 +46,11 @@ impl From<&Report> for Derived {
         let analysis = Analysis::of(report);
         let summary = Summary::from(&analysis);
         let digest = Digest::of(&analysis, &summary.verdicts);
-        let timed_suites = digest.timings.as_ref().map(RunTimings::suites).unwrap_or_default();
+        let timed_jobs = digest.timings.as_ref().map(RunTimings::jobs).unwrap_or_default();
         let exclusion = analysis.exclusion.as_ref().map(ToString::to_string);
         Self {
             machine: MachineFacts::from(&summary.cpu),
-            facets: json(&Facets::of(&analysis, &summary.cpu, timed_suites)),
+            facets: json(&Facets::of(&analysis, &summary, timed_jobs)),
             digest: digest.encode(),
             // Every count is kept by stepping, a libc build's too.
             exclusion: exclusion.or_else(|| analysis.cpu.masked.then(|| MASKED.to_owned())),

@@ -4,6 +4,7 @@
 //! [`model`] has what a document is made of, and [`words`] what all pages say alike. [`cohorts`]
 //! and [`run`] make the documents, and [`export`] turns them into text and CSV.
 
+mod case;
 mod cohorts;
 mod export;
 mod model;

@@ -57,6 +57,13 @@ impl Count {
         self.dependences.first().filter(|dependence| dependence.is_decisive)
     }
 
+    /// Whether glibc must reckon with a slow window. A mild one counts, and so does one that only
+    /// some microcode has, since glibc does not look at the microcode.
+    pub(crate) fn shows_a_window(&self) -> bool {
+        let Some(claim) = &self.claim else { return false };
+        claim.leader().is_none_or(|leader| leader.value.is_slow()) || self.decisive().is_some()
+    }
+
     /// `of_a_build` is for a verdict on libc, in a cohort that has one build.
     pub(super) fn of(index: &Index, sums: &TopicSums, of_a_build: bool) -> Self {
         let steppings = steppings(sums);

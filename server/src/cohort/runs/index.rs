@@ -14,6 +14,7 @@ use super::labels::{Label, Labels};
 use super::members::Members;
 use super::run::{Run, RunVerdict, Texts};
 use super::split::Split;
+use super::trial::RunTrial;
 use super::vouching::Reporters;
 use crate::cohort::grouping::grouped;
 use crate::cohort::topics::PerTopic;
@@ -122,7 +123,9 @@ impl Index {
             unfamiliar: (!is_familiar).then(|| Box::new(texts)),
             suites: labels.own(&visible(&facets.suites.join("\n"))),
             verdicts: PerTopic::from_fn(|topic| RunVerdict::of(summary.verdicts.on(topic), labels)),
-            timed_suites: facets.timed_suites,
+            timed_jobs: facets.timed_jobs,
+            large_copy: facets.large_copy.clone().map(Arc::new),
+            trial: RunTrial::of(summary, facets).map(Arc::new),
         })
     }
 }

@@ -10,6 +10,7 @@ mod members;
 mod run;
 mod split;
 mod sums;
+mod trial;
 mod vouching;
 
 pub(super) use self::extent::ExtentText;
@@ -22,4 +23,5 @@ pub(crate) use self::members::{SAMPLED_NETWORKS, sampled};
 pub(crate) use self::run::{Run, RunOutcome, machines, networks};
 pub(crate) use self::split::{Fact, Split};
 pub(super) use self::sums::{CaseKey, Comparison, Sums, TopicSums, outcomes};
+pub(super) use self::trial::{EVERY_SIZE, every_case};
 pub(crate) use self::vouching::VOUCHING_NETWORKS;

@@ -1,18 +1,21 @@
 //! A run as the index keeps it.
 
 use std::ops::Deref;
+use std::sync::Arc;
 
 use jiff::civil::Date;
 use offsetbench_report::cpu::{Platform, Signature};
+use offsetbench_report::trial::TrialId;
 use offsetbench_report::{Status, Topic, Verdict};
 use uuid::Uuid;
 
 use super::extent::ExtentText;
 use super::labels::{Label, Labels};
 use super::split::Split;
-use crate::cohort::thresholds::TimedSuites;
+use super::trial::RunTrial;
 use crate::cohort::topics::{PerTopic, is_about_libc};
 use crate::cohort::votes::Vote;
+use crate::derive::{LargeCopyRates, TimedJobs};
 
 #[derive(Clone)]
 pub(crate) struct Run {
@@ -43,7 +46,9 @@ pub(crate) struct Run {
     /// The names of its suites without a verdict, one a line.
     pub(in crate::cohort) suites: Label,
     pub(super) verdicts: PerTopic<RunVerdict>,
-    pub(in crate::cohort) timed_suites: TimedSuites,
+    pub(in crate::cohort) timed_jobs: TimedJobs,
+    pub(in crate::cohort) large_copy: Option<Arc<LargeCopyRates>>,
+    pub(in crate::cohort) trial: Option<Arc<RunTrial>>,
 }
 
 /// The facts of a run that are text.
@@ -144,6 +149,10 @@ impl Run {
 
     pub(crate) fn verdict(&self, topic: Topic) -> &RunVerdict {
         self.verdicts.get(topic)
+    }
+
+    pub(crate) fn is_of_trial(&self, id: TrialId) -> bool {
+        self.trial.as_ref().is_some_and(|trial| trial.id == id)
     }
 
     /// What it contributes to a count.

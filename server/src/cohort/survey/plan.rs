@@ -10,6 +10,7 @@ use uuid::Uuid;
 
 use super::selection::{Part, Runs};
 use super::subject::Subject;
+use crate::cohort::case::LargeCopyCase;
 use crate::cohort::counts::{CohortCounts, PlatformCounts, Prominence, Update, updates};
 use crate::cohort::curves::{Curves, SAMPLED_MACHINES, SampledCohort, Samples};
 use crate::cohort::runs::{Index, Run, SAMPLED_NETWORKS};
@@ -28,6 +29,7 @@ pub(crate) struct Survey {
     pub(crate) updates: Vec<Update>,
     pub(crate) curves: Curves,
     pub(crate) thresholds: Vec<PooledCpu>,
+    pub(crate) case: Option<Box<LargeCopyCase>>,
 }
 
 /// A survey that still lacks its curves and thresholds, and the runs to draw those from.
@@ -81,6 +83,10 @@ impl Subject {
             updates,
             curves: Curves::default(),
             thresholds: Vec::new(),
+            case: match self {
+                Self::Case { family, .. } => Some(Box::new(LargeCopyCase::of(index, family))),
+                _ => None,
+            },
         };
         let steppings = self.timed_steppings(index).into_iter();
         let timed = steppings.flat_map(|signature| SteppingSample::of(index, signature)).collect();

@@ -41,7 +41,7 @@ impl Subject {
         };
         match self {
             Self::Overview => generations(index),
-            Self::Matrix => by_family(index).into_iter().map(stepping).collect(),
+            Self::Matrix => index.steppings_by_family().into_iter().map(stepping).collect(),
             Self::Libc => builds(index),
             Self::Family { slug, by: None } => in_family(slug).into_iter().map(stepping).collect(),
             Self::Family { slug, by: Some(Split::Microcode) } => {
@@ -67,17 +67,16 @@ impl Subject {
         }
     }
 
-    /// The steppings whose speeds it pools. A case also shows what other families would lose.
+    /// The steppings whose speeds it pools.
     pub(super) fn timed_steppings(&self, index: &Index) -> Vec<Signature> {
         let family = match self {
             Self::Cpu { signature, by: None } => return vec![*signature],
             Self::Family { slug, by: None } => Some(slug),
             Self::Thresholds { family, .. } => family.as_ref(),
-            Self::Case { .. } => None,
             _ => return Vec::new(),
         };
         let shown = index.ranked_steppings();
-        let mut steppings = by_family(index);
+        let mut steppings = index.steppings_by_family();
         steppings.retain(|&signature| {
             shown.contains(&signature)
                 && family.is_none_or(|slug| index.family_of(signature) == slug)
@@ -141,16 +140,19 @@ fn generations(index: &Index) -> Vec<Part<'static>> {
     slugs.iter().map(|slug| family(index, slug)).chain([intel]).collect()
 }
 
-fn by_family(index: &Index) -> Vec<Signature> {
-    let in_table: Vec<_> = known_models().iter().map(|model| model.first().family_slug()).collect();
-    let mut steppings: Vec<_> = index.steppings().collect();
-    // Zen first, since that is what most readers come for. Then as in the table of names.
-    steppings.sort_by_cached_key(|&signature| {
-        let slug = index.family_of(signature);
-        let position = in_table.iter().position(|known| known == slug);
-        (!is_zen_family(slug), position.unwrap_or(usize::MAX), slug)
-    });
-    steppings
+impl Index {
+    pub(in crate::cohort) fn steppings_by_family(&self) -> Vec<Signature> {
+        let in_table: Vec<_> =
+            known_models().iter().map(|model| model.first().family_slug()).collect();
+        let mut steppings: Vec<_> = self.steppings().collect();
+        // Zen first, since that is what most readers come for. Then as in the table of names.
+        steppings.sort_by_cached_key(|&signature| {
+            let slug = self.family_of(signature);
+            let position = in_table.iter().position(|known| known == slug);
+            (!is_zen_family(slug), position.unwrap_or(usize::MAX), slug)
+        });
+        steppings
+    }
 }
 
 fn builds(index: &Index) -> Vec<Part<'static>> {

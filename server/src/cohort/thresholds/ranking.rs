@@ -1,97 +1,105 @@
-//! Which ways are the fastest at each size.
+//! Pools the speeds of one CPU's machines, and finds the ways that are the fastest at each size.
 
-use offsetbench_report::analysis::Job;
-use offsetbench_report::glibc::{Strategy, Way};
-use offsetbench_report::{Size, SizeRange};
+use std::collections::BTreeMap;
 
-use super::pool::MARGIN;
-use super::timings::Ratios;
+use offsetbench_report::Size;
+use offsetbench_report::analysis::{Job, WINNING_MARGIN};
+use offsetbench_report::glibc::Way;
 
-const WAYS: [Way; 3] = [Way::Vector, Way::Rep, Way::NonTemporal];
-
-/// For copies or for fills.
-pub(crate) struct Ranking {
-    pub(crate) job: Job,
-    /// Ascending.
-    pub(crate) ranks: Vec<SizeRank>,
-}
+use super::sample::{TimedMachine, by_network};
+use crate::cohort::grouping::grouped;
+use crate::cohort::votes::{Figure, Support, Tally, Vote};
+use crate::derive::CHALLENGERS;
 
 /// One size that was timed. It stands for the sizes up to the next.
-pub(crate) struct SizeRank {
+pub(crate) struct TimedSize {
     pub(crate) size: Size,
-    /// The ways that no other beats. Several are a tie.
+    /// The vector loop's is always among them.
+    pub(crate) speeds: BTreeMap<Way, Speed>,
+    /// The ways that no other clearly beats. Several are a tie.
     pub(crate) fastest: Vec<Way>,
-    /// Of the ways that were timed and have no slow window, over the vector loop's.
-    speeds: Vec<(Way, f32)>,
 }
 
-impl Ranking {
-    /// `barred` is a way with a slow window, which is not the fastest whatever it does elsewhere.
-    pub(super) fn of(ratios: &Ratios, job: Job, barred: Option<Way>) -> Self {
-        let rank = |size| {
-            let ways = WAYS.into_iter().filter(|&way| Some(way) != barred);
-            let speeds = ways.filter_map(|way| Some((way, ratios.sure_speed(job, way, size)?)));
-            SizeRank { size, fastest: Vec::new(), speeds: speeds.collect() }
-        };
-        let mut ranking = Self { job, ranks: ratios.sizes(job).into_iter().map(rank).collect() };
-        for at in 0..ranking.ranks.len() {
-            let timed = || ranking.ranks[at].speeds.iter().map(|&(way, _)| way);
-            let is_unbeaten = |&way: &Way| !timed().any(|other| ranking.beats(at, other, way));
-            ranking.ranks[at].fastest = timed().filter(is_unbeaten).collect();
+/// A way's speed over the vector loop's.
+pub(crate) struct Speed {
+    /// When the call is repeated, and when its result is read. Each network gives one figure.
+    pub(crate) uses: [Figure; 2],
+    pub(crate) support: Support,
+}
+
+/// The sizes in ascending order. `barred` is a way with a slow window, which is never called the
+/// fastest, whatever it does outside that window.
+pub(super) fn rank(machines: &[TimedMachine<'_>], job: Job, barred: Option<Way>) -> Vec<TimedSize> {
+    let speeds = CHALLENGERS.into_iter().flat_map(|way| {
+        pool(machines, job, way).into_iter().map(move |(size, speed)| (size, (way, speed)))
+    });
+    let timed_size = |(size, speeds): (Size, Vec<(Way, Speed)>)| TimedSize {
+        size,
+        speeds: speeds.into_iter().chain([(Way::Vector, Speed::BASELINE)]).collect(),
+        fastest: Vec::new(),
+    };
+    let mut sizes: Vec<_> = grouped(speeds).into_iter().map(timed_size).collect();
+    for at in 0..sizes.len() {
+        let ways = || sizes[at].speeds.keys().copied().filter(|&way| Some(way) != barred);
+        let is_unbeaten = |&way: &Way| !ways().any(|other| beats(&sizes, at, other, way));
+        sizes[at].fastest = ways().filter(is_unbeaten).collect();
+    }
+    sizes
+}
+
+/// Leaves out a size that fewer than half of the networks have timed.
+fn pool(machines: &[TimedMachine<'_>], job: Job, way: Way) -> Vec<(Size, Speed)> {
+    let mut tallies = BTreeMap::<Size, [Tally<()>; 2]>::new();
+    for network in by_network(machines) {
+        let steps = network.iter().flat_map(|machine| machine.timings.steps(job, way));
+        for (size, ratios) in grouped(steps.map(|step| (step.size, step.ratios))) {
+            for (used, tally) in tallies.entry(size).or_default().iter_mut().enumerate() {
+                tally.add(ratios.iter().map(|ratios| ((), Some(ratios[used]))).collect());
+            }
         }
-        ranking
+    }
+    let networks = by_network(machines).count();
+    let speed = |(size, tallies): (Size, [Tally<()>; 2])| {
+        let [repeated, then_read] = tallies.map(|tally| tally.shares().pop());
+        let (repeated, then_read) = (repeated?, then_read?);
+        let speed =
+            Speed { uses: [repeated.figure?, then_read.figure?], support: repeated.support };
+        (2 * speed.support.networks >= networks).then_some((size, speed))
+    };
+    tallies.into_iter().filter_map(speed).collect()
+}
+
+/// One win among ties may be luck, so it counts only beside a win at the next size or the last.
+fn beats(sizes: &[TimedSize], at: usize, winner: Way, loser: Way) -> bool {
+    let wins = |at: usize| sizes.get(at).is_some_and(|timed| timed.lead(winner, loser).is_some());
+    wins(at) && (wins(at + 1) || at.checked_sub(1).is_some_and(wins))
+}
+
+/// For a tally that only gathers figures.
+impl Vote for () {}
+
+impl TimedSize {
+    /// `None` for a tie.
+    pub(crate) fn sole_fastest(&self) -> Option<Way> {
+        self.fastest.first().copied().filter(|_| self.fastest.len() == 1)
     }
 
-    /// One win among ties may be luck, so it counts only beside another.
-    fn beats(&self, at: usize, winner: Way, loser: Way) -> bool {
-        let wins = |at: usize| self.ranks.get(at).is_some_and(|rank| rank.outruns(winner, loser));
-        wins(at) && (wins(at + 1) || at.checked_sub(1).is_some_and(wins))
-    }
-
-    pub(super) fn crossover(&self, way: Way) -> Option<SizeRange> {
-        let timed: Vec<_> =
-            (0..self.ranks.len()).filter(|&at| self.ranks[at].speed(way).is_some()).collect();
-        let first_win = timed.iter().find(|&&at| self.beats(at, way, Way::Vector));
-        let end = *first_win.or(timed.last())?;
-        let last_loss = timed.iter().rfind(|&&at| at <= end && self.beats(at, Way::Vector, way));
-        let start = *last_loss.or(timed.first())?;
-        (last_loss != Some(&end))
-            .then(|| SizeRange::new(self.ranks[start].size, self.ranks[end].size))
-    }
-
-    /// The way that glibc takes for the sizes that a rank stands for.
-    pub(crate) fn way_at(&self, strategy: Strategy, rank: &SizeRank) -> Way {
-        way_from(self.job, strategy, rank.size)
-    }
-
-    /// At how many sizes glibc takes a way that is beaten.
-    pub(super) fn misplaced(&self, strategy: Strategy) -> usize {
-        self.ranks.iter().filter(|rank| rank.loss(self.way_at(strategy, rank)).is_some()).count()
+    /// How many times faster `winner` is, under the use in which it leads by less. `None` unless it
+    /// is clearly faster under both uses, and the networks agree on that.
+    pub(super) fn lead(&self, winner: Way, loser: Way) -> Option<f32> {
+        let (winner, loser) = (self.speeds.get(&winner)?, self.speeds.get(&loser)?);
+        let [repeated, then_read] = [0, 1].map(|used| {
+            let (fast, slow) = (winner.uses[used], loser.uses[used]);
+            let lead = fast.median / slow.median;
+            (f64::from(lead) > WINNING_MARGIN && fast.low > slow.high).then_some(lead)
+        });
+        Some(repeated?.min(then_read?))
     }
 }
 
-/// glibc's thresholds are exclusive, so a size that equals one goes with the sizes above it.
-pub(super) fn way_from(job: Job, strategy: Strategy, size: Size) -> Way {
-    job.way(strategy, Size(size.0.saturating_add(1)))
-}
-
-impl SizeRank {
-    /// How many times slower than the fastest a way is, if it is beaten.
-    pub(crate) fn loss(&self, way: Way) -> Option<f32> {
-        let best = self.speeds.iter().map(|&(_, speed)| speed).fold(0.0, f32::max);
-        self.speed(way).filter(|_| !self.fastest.contains(&way)).map(|speed| best / speed)
-    }
-
-    /// Whether a way was timed here, has no window, and is not clearly slower than `other`.
-    pub(super) fn holds_up(&self, way: Way, other: Way) -> bool {
-        self.speed(way).is_some() && !self.outruns(other, way)
-    }
-
-    fn outruns(&self, winner: Way, loser: Way) -> bool {
-        self.speed(winner).zip(self.speed(loser)).is_some_and(|(one, other)| one > MARGIN * other)
-    }
-
-    fn speed(&self, way: Way) -> Option<f32> {
-        self.speeds.iter().find(|&&(own, _)| own == way).map(|&(_, speed)| speed)
-    }
+impl Speed {
+    const BASELINE: Self = Self {
+        uses: [Figure { median: 1.0, low: 1.0, high: 1.0, networks: 0 }; 2],
+        support: Support { networks: 0, machines: 0 },
+    };
 }

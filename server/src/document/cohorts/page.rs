@@ -19,9 +19,8 @@ impl Document {
             document.add("verdicts", "Verdicts", verdicts(survey));
             return document;
         }
-        if let Subject::Case { family, glibc } = &survey.subject {
-            document.add_case(&survey.thresholds, family, *glibc);
-            return document;
+        if let Some(case) = &survey.case {
+            return Self::of_case(case);
         }
         document.add("verdicts", "Verdicts", verdicts(survey));
         document.add_updates(survey);

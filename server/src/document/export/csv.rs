@@ -7,7 +7,6 @@ use offsetbench_report::render::{Cell, Table};
 use crate::cohort::{CohortCounts, Count, PLATFORMS, Record, Subject, Survey};
 use crate::document::cohorts::row_remarks;
 use crate::document::model::{Block, Document, Section, Span, plain};
-use crate::document::thresholds;
 use crate::document::words::Statement;
 use crate::document::words::naming::Name;
 
@@ -38,8 +37,8 @@ impl Provenance {
 
 /// Every table of the page is in it, and every cohort, however prominent.
 pub(crate) fn sheet(survey: &Survey, document: &Document) -> Table {
-    if let Subject::Thresholds { glibc, .. } = survey.subject {
-        return thresholds::sheet(&survey.thresholds, glibc);
+    if matches!(survey.subject, Subject::Thresholds { .. } | Subject::Case { .. }) {
+        return tables_of(document);
     }
     let header: Vec<_> = VERDICT_COLUMNS.split(' ').chain(CELL_COLUMNS).collect();
     let blanks = |count| vec![Cell::text(""); count];
@@ -52,6 +51,11 @@ pub(crate) fn sheet(survey: &Survey, document: &Document) -> Table {
         rows.push([blanks(header.len() - CELL_COLUMNS.len()), cell.into()].concat());
     }
     Table::new(&header, rows)
+}
+
+/// For a page without verdicts.
+pub(crate) fn tables_of(document: &Document) -> Table {
+    Table::new(&CELL_COLUMNS, document.sections.iter().flat_map(cell_rows).map(Vec::from))
 }
 
 /// One for each platform and verdict.

@@ -97,7 +97,9 @@ fn details(title: &str, sentences: &[Vec<Span>]) -> Option<String> {
 /// may move.
 pub(crate) fn with_site(text: &str, site: &str) -> String {
     let line = |line: &str| {
-        let is_path = line.starts_with('/') && line.contains("?by=") && !line.contains(' ');
+        let is_ours =
+            line.contains("?by=") || line.starts_with("/trials/") || line == "/copies.c\n";
+        let is_path = line.starts_with('/') && is_ours && !line.contains(' ');
         if is_path { format!("{site}{line}") } else { line.to_owned() }
     };
     text.split_inclusive('\n').map(line).collect()

@@ -1,6 +1,6 @@
-//! A document for a mailing list: ASCII, and 72 columns apart from its links.
+//! A document for a mailing list: ASCII, and 72 columns apart from its commands and links.
 
-use offsetbench_report::render::{Table, WIDTH, ascii, command_for_mail, sentence, wrap};
+use offsetbench_report::render::{Table, WIDTH, ascii, sentence, wrap};
 use offsetbench_report::{Topic, Verdicts};
 
 use super::mail_table::lay_out;
@@ -11,6 +11,13 @@ impl Document {
     /// Without the closing lines that say where it comes from.
     pub(crate) fn to_text(&self) -> String {
         self.frozen_text.clone().unwrap_or_else(|| self.mail_body(lay_out))
+    }
+
+    /// Makes its text a mail that can be sent as it is, with no title and no headings.
+    pub(in crate::document) fn word_as_letter(&mut self, subject: Option<&str>) {
+        let subject = subject.map(|subject| format!("Subject: {}\n", ascii(subject)));
+        let body = self.blocks().flat_map(|block| block_text(block, lay_out));
+        self.frozen_text = Some(Vec::from_iter(subject.into_iter().chain(body)).join("\n"));
     }
 
     /// `lay_out` turns each table into text.
@@ -37,7 +44,8 @@ fn block_text(block: &Block, lay_out: fn(&Table) -> String) -> Vec<String> {
         Block::Answer(text) | Block::Paragraph(text) | Block::Note(text) | Block::Warning(text) => {
             vec![paragraph(text)]
         }
-        Block::Command(lines) => vec![command_for_mail(lines)],
+        // A command is never wrapped, however long it is, so that it can be pasted.
+        Block::Command(lines) => vec![lines.lines().map(|line| format!("  {line}\n")).collect()],
         Block::Table(table) => vec![lay_out(table)],
         Block::Folded(title, table) => vec![paragraph(&format!("{title}:")) + &lay_out(table)],
         Block::Charts(_) | Block::Caption(_) => Vec::new(),

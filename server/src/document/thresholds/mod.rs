@@ -1,12 +1,8 @@
-//! What the measurements say of a named glibc's defaults: `/thresholds`, a family's case, and the
-//! part of both that the pages of a family and a stepping repeat.
+//! `/thresholds`: the way that a named glibc takes at each size, beside the fastest way. The pages
+//! of a family and a stepping repeat their part of it. It proposes no change, only trials.
 
-mod case;
-mod csv;
-mod evidence;
 mod page;
 mod picture;
-mod statements;
+mod tables;
+mod trials;
 mod words;
-
-pub(super) use self::csv::sheet;

@@ -9,6 +9,8 @@ mod verdict;
 
 pub(crate) use self::contribution::what_it_added;
 pub(crate) use self::naming::family_title;
-pub(crate) use self::phrases::{allocator_marks, capitalised, counted, listed, paragraph, times};
+pub(crate) use self::phrases::{
+    allocator_marks, capitalised, counted, listed, listed_up_to, paragraph, times,
+};
 pub(super) use self::statement::without_link;
 pub(crate) use self::statement::{Statement, Tone, Wording};

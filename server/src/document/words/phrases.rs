@@ -43,6 +43,16 @@ pub(crate) fn listed(items: &[String]) -> String {
     }
 }
 
+/// "a, b and 3 more".
+pub(crate) fn listed_up_to(items: &[String], most: usize) -> String {
+    match items.split_at_checked(most) {
+        Some((named, others)) if !others.is_empty() => {
+            format!("{} and {} more", named.join(", "), others.len())
+        }
+        _ => listed(items),
+    }
+}
+
 /// Lines of ASCII that fit a mail.
 pub(crate) fn paragraph(text: &str) -> String {
     wrap(&ascii(text), WIDTH).join("\n") + "\n"

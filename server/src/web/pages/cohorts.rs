@@ -105,9 +105,7 @@ fn controls(index: &Index, subject: &Subject, page: usize) -> Result<Controls, P
                 controls.actions = vec![case_link(slug, *glibc)];
             }
         }
-        Subject::Case { family, glibc } => {
-            controls.releases =
-                release_links(*glibc, |glibc| Subject::Case { family: family.clone(), glibc });
+        Subject::Case { family, .. } => {
             controls.trail = trail_to_thresholds(family);
         }
         Subject::Compare(members) => {

@@ -69,6 +69,7 @@ pub(in crate::web) fn fixed(app: &App, description: &OpenApi) -> Router<Arc<App>
             "/robots.txt",
             Rendered::new(TEXT, format!("{ROBOTS}Sitemap: {}/sitemap.xml\n", app.public_url)),
         ),
+        ("/copies.c", Rendered::new(TEXT, include_str!("../../../../static/copies.c"))),
         ("/static/site.css", Rendered::new("text/css; charset=utf-8", STYLE)),
         ("/static/site.js", Rendered::new("text/javascript; charset=utf-8", SCRIPT)),
         ("/static/icon.svg", Rendered::new(SVG, include_str!("../../../../static/icon.svg"))),
