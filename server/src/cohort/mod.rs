@@ -31,7 +31,8 @@ pub(crate) use self::curves::{
     SuiteFigure,
 };
 pub(crate) use self::runs::{
-    Fact, Index, Listing, PLATFORMS, Run, RunOutcome, SAMPLED_NETWORKS, Split, VOUCHING_NETWORKS,
+    CitedRuns, Fact, Index, Listing, PLATFORMS, Run, RunOutcome, SAMPLED_NETWORKS, Split,
+    VOUCHING_NETWORKS,
 };
 pub(crate) use self::survey::{Member, Plan, Subject, Succession, Survey};
 pub(crate) use self::thresholds::{

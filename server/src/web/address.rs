@@ -1,7 +1,8 @@
-//! The live pages and their canonical addresses. An address leaves out whatever does not matter,
-//! so one view has one cache key and one snapshot.
+//! The parts of a page's address. A canonical address leaves out whatever does not matter, so one page
+//! has one cache key and one snapshot.
 
 use std::collections::BTreeSet;
+use std::fmt;
 
 use offsetbench_report::cpu::{Signature, family_name, known_models};
 use offsetbench_report::glibc::Release;
@@ -10,31 +11,7 @@ use uuid::Uuid;
 use super::error::{Problem, quoted};
 use crate::cohort::{Member, Split, Subject};
 
-pub(super) const OVERVIEW: &str = "/overview";
-
-#[derive(Clone)]
-pub(super) enum View {
-    Home,
-    /// The form alone, perhaps with its first choice made.
-    ChooseCohorts(Option<Member>),
-    RefusedComparison(Box<RefusedComparison>),
-    /// `page` is of a stepping's runs, or of the libc builds.
-    Cohorts {
-        subject: Subject,
-        page: usize,
-    },
-    Run(Uuid),
-    Snapshot(String),
-}
-
-/// A comparison that cannot be shown, and what the form must still hold.
-#[derive(Clone)]
-pub(super) struct RefusedComparison {
-    pub(super) chosen: Vec<Member>,
-    /// What could not be understood.
-    pub(super) typed: Vec<String>,
-    pub(super) problem: Problem,
-}
+const OVERVIEW: &str = "/overview";
 
 #[derive(Clone, PartialEq)]
 pub(super) enum Format {
@@ -71,10 +48,52 @@ impl Format {
 #[derive(Clone)]
 pub(super) struct Location {
     path: String,
+    /// Empty, or with its `?`.
     query: String,
 }
 
 impl Location {
+    pub(super) fn new(path: impl Into<String>) -> Self {
+        Self { path: path.into(), query: String::new() }
+    }
+
+    /// Adds the parameter once for each of `values`, which must need no escaping.
+    pub(super) fn with(
+        mut self,
+        name: &str,
+        values: impl IntoIterator<Item: fmt::Display>,
+    ) -> Self {
+        for value in values {
+            let separator = if self.query.is_empty() { '?' } else { '&' };
+            self.query += &format!("{separator}{name}={value}");
+        }
+        self
+    }
+
+    pub(super) fn of(subject: &Subject) -> Self {
+        let older = |glibc: Release| (glibc != Release::NEWEST).then_some(glibc);
+        match subject {
+            Subject::Overview => Self::new(OVERVIEW),
+            Subject::Matrix => Self::new("/cpus"),
+            Subject::Libc => Self::new("/libc"),
+            Subject::Family { slug, by } => {
+                Self::new(format!("/families/{slug}")).with("by", by.map(Split::key))
+            }
+            Subject::Cpu { signature, by } => {
+                Self::new(format!("/cpus/{signature}")).with("by", by.map(Split::key))
+            }
+            Subject::Compare(members) => {
+                Self::new("/compare").with("cohort", members.iter().map(member_key))
+            }
+            Subject::Thresholds { family, glibc } => {
+                Self::new("/thresholds").with("family", family).with("glibc", older(*glibc))
+            }
+            Subject::Case { family, glibc } => {
+                Self::new(format!("/families/{family}/case")).with("glibc", older(*glibc))
+            }
+        }
+    }
+
     pub(super) fn in_format(&self, format: &Format) -> String {
         let suffix = match format {
             Format::Html => String::new(),
@@ -86,12 +105,7 @@ impl Location {
             Format::Benchtest => "/benchtest.json".into(),
             Format::Style => "/style.css".into(),
         };
-        format!(
-            "{}{suffix}{}{}",
-            self.path,
-            if self.query.is_empty() { "" } else { "?" },
-            self.query
-        )
+        format!("{}{suffix}{}", self.path, self.query)
     }
 
     pub(super) fn chart(&self, name: &str) -> String {
@@ -99,57 +113,9 @@ impl Location {
     }
 }
 
-impl std::fmt::Display for Location {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.in_format(&Format::Html))
-    }
-}
-
-impl View {
-    pub(super) fn location(&self) -> Location {
-        let by =
-            |by: &Option<Split>| by.iter().map(|split| format!("by={}", split.key())).collect();
-        let release = |glibc: &Release| {
-            (*glibc != Release::NEWEST).then(|| format!("glibc={glibc}")).into_iter()
-        };
-        let member = |name, member| format!("{name}={}", member_key(member));
-        let (path, mut query): (String, Vec<String>) = match self {
-            Self::Home => ("/".into(), vec![]),
-            Self::ChooseCohorts(first) => {
-                ("/compare".into(), first.iter().map(|first| member("first", first)).collect())
-            }
-            Self::RefusedComparison(_) => ("/compare".into(), vec![]),
-            Self::Run(id) => (format!("/runs/{id}"), vec![]),
-            Self::Snapshot(id) => (format!("/snapshots/{id}"), vec![]),
-            Self::Cohorts { subject, .. } => match subject {
-                Subject::Overview => (OVERVIEW.into(), vec![]),
-                Subject::Matrix => ("/cpus".into(), vec![]),
-                Subject::Libc => ("/libc".into(), vec![]),
-                Subject::Case { family, glibc } => {
-                    (format!("/families/{family}/case"), release(glibc).collect())
-                }
-                Subject::Thresholds { family, glibc } => {
-                    let query = family.iter().map(|slug| format!("family={slug}"));
-                    ("/thresholds".into(), query.chain(release(glibc)).collect())
-                }
-                Subject::Family { slug, by: split } => (format!("/families/{slug}"), by(split)),
-                Subject::Cpu { signature, by: split } => (format!("/cpus/{signature}"), by(split)),
-                Subject::Compare(members) => (
-                    "/compare".into(),
-                    members.iter().map(|cohort| member("cohort", cohort)).collect(),
-                ),
-            },
-        };
-        if let Self::Cohorts { page: page @ 2.., .. } = self {
-            query.push(format!("page={page}"));
-        }
-        Location { path, query: query.join("&") }
-    }
-}
-
-impl From<Subject> for View {
-    fn from(subject: Subject) -> Self {
-        Self::Cohorts { subject, page: 1 }
     }
 }
 
@@ -192,21 +158,5 @@ pub(super) fn member_key(member: &Member) -> String {
         Member::Family(slug) => format!("family:{slug}"),
         Member::Cpu(signature) => format!("cpu:{signature}"),
         Member::Run(id) => format!("run:{id}"),
-    }
-}
-
-pub(super) fn parse_member(text: &str) -> Result<Member, Problem> {
-    // The form also takes a run's id or address as it was copied, whatever stands around the id.
-    let mut words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '-');
-    let bare_run = words.find_map(|word| word.parse().ok());
-    match (text.split_once(':'), bare_run) {
-        (Some(("family", slug)), _) => parse_family(slug).map(Member::Family),
-        (Some(("cpu", slug)), _) => parse_signature(slug).map(Member::Cpu),
-        (_, Some(id)) => Ok(Member::Run(id)),
-        (Some(("run", id)), None) => parse_run_id(id).map(Member::Run),
-        _ => Err(Problem::bad_parameter(
-            "cohort",
-            format!("{} is not family:SLUG, cpu:SLUG or run:ID", quoted(text)),
-        )),
     }
 }

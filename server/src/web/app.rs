@@ -86,12 +86,6 @@ impl App {
         self.cores.run(work).await
     }
 
-    /// The page under `key`, if it is known to be current.
-    pub(super) async fn current_page(&self, key: &str) -> Option<Rendered> {
-        let now = Moment { generation: self.catalog.known_generation()?, at: Instant::now() };
-        self.cache.get(key, now).await
-    }
-
     /// `render` runs only if it must, and only once the index is up to date.
     pub(super) async fn cached<F>(
         self: &Arc<Self>,

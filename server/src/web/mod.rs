@@ -6,7 +6,6 @@ mod app;
 mod body;
 mod builds;
 mod cache;
-mod citing;
 mod client;
 mod dump;
 mod error;
@@ -23,7 +22,7 @@ mod shares;
 mod summaries;
 mod surveys;
 pub(crate) mod tidy;
-mod views;
+mod visit;
 mod withdrawal;
 
 pub(crate) use self::app::App;

@@ -1,9 +1,13 @@
 //! The parameters of a query, with errors that name the parameter and its limit.
 
-use axum::extract::{FromRequestParts, Query};
+use axum::extract::FromRequestParts;
+use axum::http::Uri;
 use axum::http::request::Parts;
+use offsetbench_report::glibc::Release;
+use offsetbench_report::render::join;
 
 use super::error::Problem;
+use crate::cohort::Split;
 
 const LAST_PAGE: usize = 1_000_000;
 
@@ -13,15 +17,20 @@ pub(super) struct Parameters(Vec<(String, String)>);
 impl<S: Send + Sync> FromRequestParts<S> for Parameters {
     type Rejection = Problem;
 
-    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Problem> {
-        match Query::from_request_parts(parts, state).await {
-            Ok(Query(pairs)) => Ok(Self(pairs)),
-            Err(rejection) => Err(Problem::new(rejection.status(), rejection.body_text())),
-        }
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Problem> {
+        Ok(Self::of(&parts.uri))
     }
 }
 
 impl Parameters {
+    pub(super) fn of(uri: &Uri) -> Self {
+        Self(
+            form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes())
+                .into_owned()
+                .collect(),
+        )
+    }
+
     pub(super) fn names(&self) -> impl Iterator<Item = &str> {
         self.0.iter().map(|(name, _)| name.as_str())
     }
@@ -50,5 +59,25 @@ impl Parameters {
 
     pub(super) fn page(&self) -> Result<usize, Problem> {
         self.number("page", 1, LAST_PAGE)
+    }
+
+    /// The release that a page's measurements are held against.
+    pub(super) fn glibc(&self) -> Result<Release, Problem> {
+        let Some(version) = self.values("glibc").last() else { return Ok(Release::NEWEST) };
+        Release::parse(version).filter(|release| Release::NAMED.contains(release)).ok_or_else(
+            || Problem::bad_parameter("glibc", format!("must be one of {}", join(Release::NAMED))),
+        )
+    }
+
+    /// The fact that a page's machines are split by.
+    pub(super) fn split(&self) -> Result<Option<Split>, Problem> {
+        let Some(key) = self.values("by").last() else { return Ok(None) };
+        match Split::ALL.into_iter().find(|split| split.key() == key) {
+            Some(split) => Ok(Some(split)),
+            None => {
+                let keys = Split::ALL.map(Split::key).join(", ");
+                Err(Problem::bad_parameter("by", format!("must be one of {keys}")))
+            }
+        }
     }
 }

@@ -6,23 +6,34 @@ use axum::Router;
 use axum::extract::State;
 use axum::http::header;
 use axum::middleware::from_fn_with_state;
-use axum::routing::{get, post};
+use axum::routing::{MethodRouter, get};
 use tower_http::catch_panic::CatchPanicLayer;
 
 use super::app::{App, Shared};
 use super::error::{self, Problem};
-use super::{api, dump, installer, metrics, middleware, pages, summaries, views};
+use super::{api, dump, installer, metrics, middleware, pages, summaries};
 
 pub(crate) fn router(app: Arc<App>) -> Router {
     let (api, description) = api::router();
-    let live_pages = views::routes().route_layer(from_fn_with_state(app.clone(), pages::draw));
     api.merge(pages::fixed(&app, &description))
+        .route("/", get(pages::home::page))
+        .merge(with_suffixes("/overview", get(pages::overview::page)))
+        .route("/overview.svg", get(pages::overview::picture))
+        .merge(with_suffixes("/cpus", get(pages::cpus::page)))
+        .merge(in_every_format("/cpus/{id}", get(pages::stepping::page)))
+        .merge(in_every_format("/families/{id}", get(pages::family::page)))
+        .merge(in_every_format("/families/{id}/case", get(pages::case::page)))
+        .merge(in_every_format("/libc", get(pages::libc::page)))
+        .merge(in_every_format("/thresholds", get(pages::thresholds::page)))
+        .merge(in_every_format("/compare", get(pages::compare::page)))
+        .merge(in_every_format("/runs/{id}", get(pages::run::page)))
+        .merge(in_every_format("/snapshots/{id}", get(pages::snapshot::page)))
         .route("/lookup", get(pages::lookup::by_name).post(pages::lookup::by_paste))
         .route("/fix", get(pages::fix))
         .route("/feed.atom", get(pages::feed))
         .route("/sitemap.xml", get(pages::sitemap))
-        .route("/snapshots", post(pages::cite))
-        .route("/runs/{id}/delete", post(pages::forms::delete))
+        .route("/snapshots", get(pages::cite::explain).post(pages::cite::press))
+        .route("/runs/{id}/delete", get(pages::delete::form).post(pages::delete::submit))
         .route("/data/runs.jsonl.gz", get(dump::stream))
         .route("/data/summaries.csv", get(summaries::stream))
         .route("/about", get(pages::about::about))
@@ -31,14 +42,26 @@ pub(crate) fn router(app: Arc<App>) -> Router {
         .route("/download/{file}", get(installer::download))
         .route("/healthz", get(async || "ok\n"))
         .route("/readyz", get(ready))
-        .with_state(app.clone())
-        .merge(live_pages)
         .fallback(async || Problem::no_such_address())
         .layer(CatchPanicLayer::custom(error::on_panic))
         .layer(middleware::readable_anywhere())
-        .layer(from_fn_with_state(app, middleware::around))
-        // Without this, axum would wrap a live page's handler in its layers anew for each request.
-        .with_state(())
+        .layer(from_fn_with_state(app.clone(), middleware::around))
+        .with_state(app)
+}
+
+/// A page with its `.txt` and its `.csv`.
+fn with_suffixes(path: &str, page: MethodRouter<Arc<App>>) -> Router<Arc<App>> {
+    let router = Router::new().route(path, page.clone());
+    // An `{id}` at the end matches a suffix too.
+    if path.ends_with("{id}") {
+        return router;
+    }
+    router.route(&format!("{path}.txt"), page.clone()).route(&format!("{path}.csv"), page)
+}
+
+/// The same with the files below the page, such as its charts.
+fn in_every_format(path: &str, page: MethodRouter<Arc<App>>) -> Router<Arc<App>> {
+    with_suffixes(path, page.clone()).route(&format!("{path}/{{file}}"), page)
 }
 
 /// For the metrics' own port.

@@ -18,7 +18,7 @@ pub(crate) fn request<B>(mut request: Request<B>) -> Request<B> {
 }
 
 /// `None` when the address is tidy already.
-fn address(uri: &Uri) -> Option<Uri> {
+pub(super) fn address(uri: &Uri) -> Option<Uri> {
     let path = tidy_path(uri.path());
     // A search is the visitor's own text, in which a last bracket or dot may mean something.
     let query = if path == "/lookup" { uri.query() } else { uri.query().map(without_stray_ending) };

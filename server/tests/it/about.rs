@@ -105,6 +105,17 @@ fn each_download_shows_its_own_commit_and_checksum() {
 }
 
 #[test]
+fn a_static_build_is_named_only_where_there_is_one() {
+    let builds = TempDir::new().unwrap();
+    let site = Site::start_with(&["--client-dir", builds.path().to_str().unwrap()]);
+    let names_it = || site.get("/about").select("article")[0].contains("static");
+    fs::write(builds.path().join("offsetbench-x86_64-linux-gnu"), "one").unwrap();
+    assert!(!names_it());
+    fs::write(builds.path().join("offsetbench-x86_64-linux-static"), "other").unwrap();
+    assert!(names_it());
+}
+
+#[test]
 fn the_client_carries_the_notices_of_its_libraries() {
     let notices = run(Command::new(client()).arg("licenses"));
     for words in ["======== rustls ", "======== ring ", "Permission is hereby granted"] {

@@ -63,6 +63,18 @@ fn cite_freezes_what_was_shown_even_after_more_uploads() {
 }
 
 #[test]
+fn deleting_an_unrelated_run_does_not_stop_a_citation() {
+    let (site, unrelated) = (Site::start(), Run::clean(RAPHAEL));
+    site.upload(&Run::affected(VERMEER_B0), 1, 1);
+    let token = site.upload(&unrelated, 2, 2);
+    let page = site.get("/cpus/amd-19-21-0");
+    site.delete(unrelated.id(), &token).is(204);
+    site.upload(&Run::clean(VERMEER_B0), 3, 3);
+    site.upload(&unrelated.again(), 4, 4);
+    assert_eq!(cite(&site, &page).select(".grid"), page.select(".grid"));
+}
+
+#[test]
 fn figures_that_cannot_be_frozen_as_shown_are_shown_again_first() {
     let (site, hidden) = (Site::start(), Run::affected(VERMEER_B0));
     site.upload(&hidden, 1, 1);

@@ -52,6 +52,23 @@ fn the_form_takes_the_short_id_that_pages_show() {
 }
 
 #[test]
+fn the_form_takes_several_runs_in_its_box_and_keeps_all_that_it_cannot_find() {
+    let (site, runs) = (Site::start(), [Run::affected(VERMEER_B0), Run::clean(RAPHAEL)]);
+    site.upload(&runs[0], 1, 1);
+    site.upload(&runs[1], 2, 2);
+    let [one, other] = [runs[0].id(), runs[1].id()];
+    let typing = |text: String| site.get(&format!("/compare?cohort=&cohort={}", encoded(&text)));
+    let page = typing(format!("{one} {}/runs/{other}", site.url)).is(200);
+    assert_eq!(page.links(".grid th a"), [one, other].map(|id| format!("/runs/{id}")));
+    let by_short_ids = typing(format!("{}, {}", &one[..8], &other[..8])).is(303);
+    assert_eq!(
+        by_short_ids.header("location"),
+        format!("/compare?cohort=run:{one}&cohort=run:{other}")
+    );
+    typing(format!("{one} 00000000 11111111")).is(400).has(r#"value="00000000 11111111""#);
+}
+
+#[test]
 fn the_form_answers_when_it_is_empty_and_repeats_no_control_character() {
     let site = Site::start();
     site.get("/compare?cohort=&cohort=").is(400).has("Choose 2 to 6 different ones; you chose 0.");

@@ -48,3 +48,15 @@ fn a_page_takes_only_get_and_head_and_only_its_own_files() {
         site.get(path).is(404);
     }
 }
+
+#[test]
+fn the_address_of_a_form_can_be_opened_again() {
+    let (site, run) = (Site::start(), Run::affected(VERMEER_B0));
+    let path = format!("/runs/{}/delete", run.id());
+    site.get(&path).is(404);
+    let token = site.upload(&run, 1, 1);
+    assert_eq!(site.get(&path).is(200).select(&format!("form[action='{path}']")).len(), 1);
+    site.post(&path, format!("token={token}")).is(200);
+    site.get(&path).is(200).has("already gone");
+    site.get("/snapshots").is(200).has("press Cite");
+}

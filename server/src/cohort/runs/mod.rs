@@ -1,5 +1,6 @@
 //! Every listed run, filed under the cohorts that it belongs to, with the sums of each cohort.
 
+mod cited;
 mod extent;
 pub(super) mod familiar;
 mod index;
@@ -13,6 +14,7 @@ mod sums;
 mod trial;
 mod vouching;
 
+pub(crate) use self::cited::CitedRuns;
 pub(super) use self::extent::ExtentText;
 pub(crate) use self::index::{Index, Listing};
 pub(crate) use self::key::PLATFORMS;

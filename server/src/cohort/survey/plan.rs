@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::slice;
 use std::sync::Arc;
 
-use jiff::civil::Date;
 use offsetbench_report::Topic;
 use uuid::Uuid;
 
@@ -20,8 +19,6 @@ use crate::derive::Digest;
 /// All the figures of one page of cohorts.
 pub(crate) struct Survey {
     pub(crate) subject: Subject,
-    /// The site's last upload. With this, the same figures can be counted again later.
-    pub(crate) last_run: Option<Uuid>,
     /// The family or stepping that the parts divide.
     pub(crate) whole: Option<CohortCounts>,
     /// All of them, however prominent.
@@ -77,7 +74,6 @@ impl Subject {
         };
         let survey = Survey {
             subject: self.clone(),
-            last_run: index.uploads().next().map(|run| run.id),
             whole: whole.map(|whole| whole.count(index)),
             parts: counts,
             updates,
@@ -91,34 +87,6 @@ impl Subject {
         let steppings = self.timed_steppings(index).into_iter();
         let timed = steppings.flat_map(|signature| SteppingSample::of(index, signature)).collect();
         Plan { survey, samples, timed }
-    }
-
-    /// Also gives the ids of the runs behind the figures, sorted so that their order tells nothing.
-    ///
-    /// With `last_run`, it leaves out what was uploaded since, so that a reader can cite the page
-    /// that they saw. It does not if that page was already out of date before `stale_before`.
-    pub(crate) fn plan_citation(
-        &self,
-        index: &Index,
-        last_run: Option<Uuid>,
-        stale_before: Date,
-    ) -> (Plan, Vec<Uuid>) {
-        let last = last_run.and_then(|id| index.find(id)).map_or(i64::MAX, |run| run.seq);
-        let own = index.uploads().filter(|run| self.covers(index, run));
-        let (mut later, mut shown): (Vec<_>, Vec<_>) = own.partition(|run| run.seq > last);
-        if later.iter().any(|run| run.uploaded_on < stale_before) {
-            shown.append(&mut later);
-        }
-        let ids = |runs: Vec<&Run>| Vec::from_iter(runs.into_iter().map(|run| run.id));
-        let plan = if later.is_empty() {
-            self.plan(index)
-        } else {
-            let mut earlier = index.clone();
-            earlier.replace(&ids(later), Vec::new());
-            self.plan(&earlier)
-        };
-        shown.sort_unstable_by_key(|run| run.id);
-        (plan, ids(shown))
     }
 
     fn count(&self, index: &Index, parts: &[Part<'_>]) -> Vec<CohortCounts> {

@@ -85,7 +85,7 @@ impl Subject {
     }
 
     /// Whether the page rests on this run.
-    pub(super) fn covers(&self, index: &Index, run: &Run) -> bool {
+    pub(crate) fn covers(&self, index: &Index, run: &Run) -> bool {
         let in_family = |slug: &str| run.counts && index.text(run.family) == slug;
         let on_stepping = |signature: &Signature| run.counts && run.signature == *signature;
         match self {

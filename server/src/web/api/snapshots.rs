@@ -9,10 +9,10 @@ use uuid::Uuid;
 use crate::db::Absent;
 use crate::web::app::Shared;
 use crate::web::body::Received;
-use crate::web::citing::{Citation, freeze, wrong_path};
 use crate::web::client::Client;
 use crate::web::error::Problem;
 use crate::web::limits;
+use crate::web::pages::cite::{Frozen, freeze, wrong_path};
 use crate::web::rendered::{Lifetime, Rendered};
 
 #[derive(Deserialize, ToSchema)]
@@ -47,9 +47,7 @@ pub(super) async fn create(
     let body = Received::read(&app, request, limits::SMALL_BODY_BYTES).await?;
     let wanted: PageToFreeze = serde_json::from_slice(&body.inflated()?)
         .map_err(|_| wrong_path(r#"expected a body such as {"path": "/cpus"}"#))?;
-    let Citation::Frozen { path, is_new } = freeze(&app, &client, &wanted.path, None).await? else {
-        return Err(Problem::internal("figures that nobody was shown cannot have changed"));
-    };
+    let Frozen { path, is_new } = freeze(&app, &client, &wanted.path).await?;
     let status = if is_new { StatusCode::CREATED } else { StatusCode::OK };
     Ok((status, Json(FrozenLink { url: format!("{}{path}", app.public_url) })))
 }

@@ -25,6 +25,12 @@ struct About<'a> {
     builds: Vec<Arc<Build>>,
 }
 
+impl About<'_> {
+    fn offers_static_build(&self) -> bool {
+        self.builds.iter().any(|build| build.name.ends_with("-static"))
+    }
+}
+
 pub(in crate::web) async fn about(State(app): Shared, headers: HeaderMap) -> Response {
     let shared = app.clone();
     let render = move || {

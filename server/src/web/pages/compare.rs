@@ -1,97 +1,33 @@
-//! The form that chooses what to compare.
-
-use std::collections::BTreeSet;
+//! `/compare`: families, steppings and runs side by side, and the form that chooses them.
 
 use askama::Template;
 use axum::Extension;
 use axum::http::StatusCode;
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use offsetbench_report::Text;
-use offsetbench_report::cpu::{Signature, is_zen_family, known_models};
+use uuid::Uuid;
+use uuid::fmt::Hyphenated;
 
+use super::choices::{Choices, SHORT_ID};
+use super::citable::Citable;
 use super::message::sentence;
-use crate::cohort::{Index, Member, Run, Subject};
-use crate::document::family_title;
-use crate::web::address::{RefusedComparison, View, member_key};
+use super::surveyed;
+use crate::cohort::{Index, Member, Subject};
+use crate::web::address::{
+    Format, Location, member_key, parse_family, parse_run_id, parse_signature,
+};
 use crate::web::app::App;
 use crate::web::error::{OwnErrorPage, Problem, quoted};
 use crate::web::limits;
+use crate::web::parameters::Parameters;
 use crate::web::rendered::{HTML, Rendered};
+use crate::web::visit::Visit;
 
-const RECENT_RUNS: usize = 10;
-/// Pages show this many characters of a run's id.
-const SHORT_ID: usize = 8;
-
-pub(super) struct Choices {
-    pub(super) groups: [ChoiceGroup; 3],
-    /// One value for each list, or an empty one.
-    pub(super) chosen: Vec<String>,
-    /// What was in the box for any run's address.
-    pub(super) typed: String,
-}
-
-pub(super) struct ChoiceGroup {
-    pub(super) heading: &'static str,
-    pub(super) options: Vec<Choice>,
-}
-
-pub(super) struct Choice {
-    pub(super) value: String,
-    pub(super) label: String,
-}
-
-impl Choices {
-    /// Whatever was chosen is on offer, even if no shared list would show it.
-    pub(super) fn new(index: &Index, chosen: &[Member]) -> Self {
-        let mut steppings = index.ranked_steppings();
-        let known = known_models().iter().map(|model| model.first().family_slug());
-        let mut families: BTreeSet<_> = known.filter(|slug| is_zen_family(slug)).collect();
-        families.extend(steppings.iter().map(|stepping| stepping.family_slug()));
-        let mut runs = index.latest_runs(RECENT_RUNS);
-        let mut typed = String::new();
-        for member in chosen {
-            match member {
-                Member::Family(slug) => families.extend([slug.clone()]),
-                Member::Cpu(signature) if !steppings.contains(signature) => {
-                    steppings.push(*signature)
-                }
-                Member::Run(id) if runs.iter().all(|run| run.id != *id) => match index.find(*id) {
-                    Some(run) => runs.push(run),
-                    None => typed = id.to_string(),
-                },
-                Member::Cpu(_) | Member::Run(_) => {}
-            }
-        }
-        let groups = [
-            ChoiceGroup {
-                heading: "Families",
-                options: families.into_iter().map(family).collect(),
-            },
-            ChoiceGroup {
-                heading: "Steppings",
-                options: steppings.into_iter().map(stepping).collect(),
-            },
-            ChoiceGroup { heading: "Runs", options: runs.into_iter().map(run).collect() },
-        ];
-        let mut chosen: Vec<_> = chosen.iter().map(member_key).collect();
-        chosen.resize(chosen.len().max(*limits::COMPARED.end()), String::new());
-        Self { groups, chosen, typed }
-    }
-}
-
-fn family(slug: String) -> Choice {
-    Choice { label: family_title(&slug), value: member_key(&Member::Family(slug)) }
-}
-
-fn stepping(signature: Signature) -> Choice {
-    let label = format!("{} ({signature})", signature.title());
-    Choice { label, value: member_key(&Member::Cpu(signature)) }
-}
-
-fn run(run: &Run) -> Choice {
-    let label =
-        format!("{:.SHORT_ID$}, {}, {}", run.id.to_string(), run.signature, run.measured_on);
-    Choice { label, value: member_key(&Member::Run(run.id)) }
+#[derive(Template)]
+#[template(path = "comparison.html")]
+struct ComparisonPage {
+    page: Citable,
+    choices: Choices,
 }
 
 #[derive(Template)]
@@ -101,56 +37,176 @@ struct CompareForm {
     error: Option<String>,
 }
 
-pub(super) async fn render_form(app: &App, first: Option<Member>) -> Rendered {
+/// What the `cohort` parameters name.
+#[derive(Default)]
+pub(super) struct Selection {
+    members: Vec<Member>,
+    /// Each text that was not understood, with the reason.
+    unknown: Vec<(String, Problem)>,
+}
+
+pub(in crate::web) async fn page(visit: Visit) -> Result<Response, Problem> {
+    let is_html = visit.format == Format::Html;
+    if is_html && visit.parameters.names().all(|name| name != "cohort") {
+        return empty_form(&visit).await;
+    }
+    let selection = Selection::of(&visit.parameters);
+    match comparison(&visit, &selection).await {
+        Err(problem) if is_html && problem.status < 500 => {
+            refuse(&visit.app, selection, problem).await
+        }
+        outcome => outcome,
+    }
+}
+
+async fn comparison(visit: &Visit, selection: &Selection) -> Result<Response, Problem> {
+    let (subject, members) = (selection.subject()?, selection.members.clone());
+    let has_single_runs = !subject.runs().is_empty();
+    surveyed::answer(visit, subject, move |mut page, index| {
+        if has_single_runs {
+            page.cite = None;
+        }
+        Ok(ComparisonPage { page, choices: Choices::new(index, &members) }.to_string())
+    })
+    .await
+}
+
+/// The form alone, perhaps with its first choice made.
+async fn empty_form(visit: &Visit) -> Result<Response, Problem> {
+    let first = visit.parameters.values("first").next().map(parse_member).transpose()?;
+    let location = Location::new("/compare").with("first", first.iter().map(member_key));
     let render = move |index: &Index| {
         let form = CompareForm { choices: Choices::new(index, first.as_slice()), error: None };
         Rendered::new(HTML, form.to_string())
     };
-    app.catalog.read(render).await
+    visit.answer(&location, async |app| Ok(app.catalog.read(render).await)).await
 }
 
-/// The form again, with the cause and with all that was chosen. But where all that was typed is the
-/// short id of a run, the comparison with that run.
-pub(super) async fn refuse(app: &App, refusal: RefusedComparison) -> Result<Response, Problem> {
-    let RefusedComparison { mut chosen, mut typed, problem } = refusal;
-    let (status, count) =
-        (StatusCode::from_u16(problem.status).map_err(Problem::internal)?, chosen.len());
+/// Shows the form again, with the cause and with all that was chosen. But if all that was not
+/// understood are the short ids of runs, it leads on to the comparison with those runs.
+async fn refuse(app: &App, selection: Selection, problem: Problem) -> Result<Response, Problem> {
+    let Selection { mut members, mut unknown } = selection;
+    let status = StatusCode::from_u16(problem.status).map_err(Problem::internal)?;
+    let (count, (fewest, most)) = (members.len(), limits::COMPARED.into_inner());
     // The form has one more field than a comparison has places.
-    chosen.truncate(limits::COMPARED.end() + 1);
-    typed.truncate(limits::COMPARED.end() + 1);
+    members.truncate(most + 1);
+    unknown.truncate(most + 1);
     app.catalog.sync().await?;
     let answer = move |index: &Index| {
-        let runs: Option<Vec<_>> = typed.iter().map(|text| run_by_short_id(index, text)).collect();
-        if let Some(runs) = runs.filter(|runs| !runs.is_empty()) {
-            chosen.extend(runs);
-            let address = View::from(Subject::Compare(chosen)).location().to_string();
-            return Redirect::to(&address).into_response();
-        }
-        let mut choices = Choices::new(index, &chosen);
-        let (fewest, most) = limits::COMPARED.into_inner();
-        let error = match typed.iter().find(|text| run_by_short_id(index, text).is_none()) {
-            Some(text) => {
-                choices.typed = Text::lossy(text).into();
-                if text.starts_with("family:") || text.starts_with("cpu:") {
-                    sentence(&problem.detail)
-                } else {
-                    format!(
-                        "No run goes by {}. Paste the address of its page, or its id.",
-                        quoted(text)
-                    )
-                }
+        let had_unknown = !unknown.is_empty();
+        unknown.retain(|(text, _)| {
+            let run = run_by_short_id(index, text);
+            members.extend(run.map(Member::Run));
+            run.is_none()
+        });
+        let error = match unknown.first() {
+            None if had_unknown => {
+                let address = Location::of(&Subject::Compare(members)).to_string();
+                return Redirect::to(&address).into_response();
             }
             None if limits::COMPARED.contains(&count) => sentence(&problem.detail),
             None => format!("Choose {fewest} to {most} different ones; you chose {count}."),
+            Some((text, why)) if text.starts_with("family:") || text.starts_with("cpu:") => {
+                sentence(&why.detail)
+            }
+            Some((text, _)) => {
+                format!(
+                    "No run goes by {}. Paste the address of its page, or its id.",
+                    quoted(text)
+                )
+            }
         };
+        let mut choices = Choices::new(index, &members);
+        choices.typed.extend(unknown.iter().map(|(text, _)| Text::lossy(text).into()));
         let page = CompareForm { choices, error: Some(error) }.to_string();
         (status, Extension(OwnErrorPage), Html(page)).into_response()
     };
     Ok(app.catalog.read(answer).await)
 }
 
-/// From "1a2b3c4d", "Run 1a2b3c4d" or "run:1a2b3c4d".
-fn run_by_short_id(index: &Index, text: &str) -> Option<Member> {
-    let digits = text.rsplit([' ', ':']).next().filter(|digits| digits.len() == SHORT_ID)?;
-    index.only_id_that_starts(u32::from_str_radix(digits, 16).ok()?).map(Member::Run)
+impl Selection {
+    pub(super) fn of(parameters: &Parameters) -> Self {
+        let mut selection = Self::default();
+        for text in parameters.values("cohort").flat_map(entries) {
+            match parse_member(&text) {
+                Ok(member) if selection.members.contains(&member) => {}
+                Ok(member) => selection.members.push(member),
+                Err(problem) => selection.unknown.push((text, problem)),
+            }
+        }
+        selection
+    }
+
+    pub(super) fn subject(&self) -> Result<Subject, Problem> {
+        if let Some((_, problem)) = self.unknown.first() {
+            return Err(problem.clone());
+        }
+        let (count, (fewest, most)) = (self.members.len(), limits::COMPARED.into_inner());
+        if !limits::COMPARED.contains(&count) {
+            let rule = format!("choose {fewest} to {most} different ones, not {count}");
+            return Err(Problem::bad_parameter("cohort", rule));
+        }
+        Ok(Subject::Compare(self.members.clone()))
+    }
+}
+
+/// Splits one field into the cohorts that it names. People paste several runs into it, by address or
+/// by id, with whatever stood around them. A field that names none stays whole.
+fn entries(field: &str) -> Vec<String> {
+    let starts_an_id = |part: &str| {
+        part.get(..SHORT_ID).is_some_and(|start| start.bytes().all(|byte| byte.is_ascii_hexdigit()))
+    };
+    let mut entries = Vec::new();
+    for word in field.split(|c: char| c.is_whitespace() || c == ',' || c == ';') {
+        let ids = word.as_bytes().windows(Hyphenated::LENGTH).flat_map(Uuid::try_parse_ascii);
+        let ids: Vec<_> = ids.map(|id| format!("run:{id}")).collect();
+        if !ids.is_empty() {
+            entries.extend(ids);
+        } else if word.starts_with("family:") || word.starts_with("cpu:") {
+            entries.push(word.into());
+        } else {
+            let parts = word.split(|c: char| !c.is_ascii_alphanumeric() && c != '-');
+            entries.extend(parts.filter(|part| starts_an_id(part)).map(String::from));
+        }
+    }
+    if entries.is_empty() { vec![field.into()] } else { entries }
+}
+
+fn parse_member(text: &str) -> Result<Member, Problem> {
+    match text.split_once(':') {
+        Some(("family", slug)) => parse_family(slug).map(Member::Family),
+        Some(("cpu", slug)) => parse_signature(slug).map(Member::Cpu),
+        Some(("run", id)) => parse_run_id(id).map(Member::Run),
+        _ => text.parse().map(Member::Run).map_err(|_| {
+            let rule = format!("{} is not family:SLUG, cpu:SLUG or run:ID", quoted(text));
+            Problem::bad_parameter("cohort", rule)
+        }),
+    }
+}
+
+fn run_by_short_id(index: &Index, text: &str) -> Option<Uuid> {
+    let start = u32::from_str_radix(text, 16).ok().filter(|_| text.len() == SHORT_ID)?;
+    index.only_id_that_starts(start)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::entries;
+
+    #[test]
+    fn a_field_gives_every_run_that_was_pasted_into_it() {
+        let [one, other] = [1, 2].map(|n| format!("1a2b3c4d-0000-4000-8000-00000000000{n}"));
+        for field in [
+            format!("{one} {other}"),
+            format!("run:{one},run:{other}"),
+            format!("See <https://example.org/runs/{one}> and /runs/{other}.txt."),
+            format!("https://example.org/runs/{one}https://example.org/runs/{other}"),
+        ] {
+            assert_eq!(entries(&field), [format!("run:{one}"), format!("run:{other}")], "{field}");
+        }
+        assert_eq!(entries("Run 1a2b3c4d; run:5E6F7A8B."), ["1a2b3c4d", "5E6F7A8B"]);
+        // An id that was cut short must be refused, not passed over.
+        assert_eq!(entries(&format!("{one} /runs/{}", &other[..20]))[1], other[..20]);
+        assert_eq!(entries("my laptop"), ["my laptop"]);
+    }
 }

@@ -1,18 +1,19 @@
 //! The front page.
 
 use askama::Template;
+use axum::response::Response;
 
-use super::controls::CiteButton;
+use super::citable::CiteButton;
+use super::surveyed;
 use crate::chart::Chart;
-use crate::cohort::{Index, Subject, Survey, WantedFamily};
+use crate::cohort::{Index, Subject, WantedFamily};
 use crate::config::PublicUrl;
-use crate::document::{Document, Grid};
-use crate::web::address::View;
+use crate::document::Grid;
+use crate::web::address::Location;
 use crate::web::app::App;
-use crate::web::citing::Shown;
 use crate::web::error::Problem;
 use crate::web::rendered::{HTML, Rendered};
-use crate::web::surveys;
+use crate::web::visit::Visit;
 
 #[derive(Template)]
 #[template(path = "home.html")]
@@ -28,27 +29,30 @@ struct Home<'a> {
     unmeasured: Vec<WantedFamily>,
 }
 
-pub(super) async fn render(app: &App) -> Result<Rendered, Problem> {
-    let overview = surveys::survey(app, Subject::Overview).await?;
-    let matrix = surveys::survey(app, Subject::Matrix).await?;
-    let unmeasured = app.catalog.read(Index::unmeasured).await;
-    let (site, obstacle) = (app.public_url.clone(), app.installer.obstacle());
-    let render = move || {
-        let (overview, cite_picture) = citable(&overview);
-        let (mut matrix, cite_table) = citable(&matrix);
-        let (picture, answer) = (overview.chart("overview"), matrix.preview());
-        let table = matrix.grid_mut().map(|grid| &*grid);
-        let home =
-            Home { site, obstacle, picture, cite_picture, answer, table, cite_table, unmeasured };
-        Rendered::new(HTML, home.to_string())
-    };
-    Ok(app.compute(render).await)
+pub(in crate::web) async fn page(mut visit: Visit) -> Result<Response, Problem> {
+    let obstacle = visit.app.installer.obstacle();
+    visit.variant = obstacle.unwrap_or_default().into();
+    visit.answer(&Location::new("/"), async move |app| render(&app, obstacle).await).await
 }
 
 /// The front page shows parts of two others, which are what its Cite buttons freeze.
-fn citable(survey: &Survey) -> (Document, CiteButton) {
-    let document = Document::of_survey(survey);
-    let path = View::from(survey.subject.clone()).location().to_string();
-    let shown = Shown::of(survey, &document);
-    (document, CiteButton { path, shown })
+async fn render(app: &App, obstacle: Option<&'static str>) -> Result<Rendered, Problem> {
+    let overview = surveyed::figures(app, Subject::Overview).await?;
+    let mut matrix = surveyed::figures(app, Subject::Matrix).await?;
+    let unmeasured = app.catalog.read(Index::unmeasured).await;
+    let site = app.public_url.clone();
+    let render = move || {
+        let home = Home {
+            site,
+            obstacle,
+            picture: overview.document.chart("overview"),
+            cite_picture: overview.cite,
+            answer: matrix.document.preview(),
+            table: matrix.document.grid_mut().map(|grid| &*grid),
+            cite_table: matrix.cite,
+            unmeasured,
+        };
+        Rendered::new(HTML, home.to_string())
+    };
+    Ok(app.compute(render).await)
 }

@@ -1,33 +1,35 @@
-//! Pages. Each handler sits beside its template's struct.
+//! A page is one file, whose handler returns it. `citable` and `surveyed` have what several pages
+//! share.
 
 pub(super) mod about;
-mod candidates;
+pub(super) mod case;
+mod choices;
 mod citable;
-mod cite;
-mod cohorts;
-mod compare;
-mod controls;
+pub(super) mod cite;
+pub(super) mod compare;
+pub(super) mod cpus;
+pub(super) mod delete;
+pub(super) mod family;
 mod feed;
 mod fix;
 mod fixed;
-pub(super) mod forms;
-mod home;
-mod live;
+pub(super) mod home;
+pub(super) mod libc;
+mod links;
 pub(super) mod lookup;
 mod message;
 mod offers;
+pub(super) mod overview;
 mod pager;
-mod run;
-mod run_list;
+pub(super) mod run;
 mod sitemap;
-mod snapshot;
+pub(super) mod snapshot;
+pub(super) mod stepping;
+mod surveyed;
+pub(super) mod thresholds;
 
-pub(super) use self::citable::Citable;
-pub(super) use self::cite::cite;
-pub(super) use self::controls::Frozen;
 pub(super) use self::feed::feed;
 pub(super) use self::fix::fix;
 pub(super) use self::fixed::{assets_version, fixed};
-pub(super) use self::live::draw;
 pub(super) use self::message::error;
 pub(super) use self::sitemap::sitemap;

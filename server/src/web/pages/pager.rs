@@ -1,7 +1,6 @@
 //! Links between the pages of a long list.
 
-use crate::cohort::Subject;
-use crate::web::address::View;
+use crate::web::address::Location;
 use crate::web::error::Problem;
 
 pub(super) struct Pager {
@@ -14,7 +13,7 @@ pub(super) struct Pager {
 impl Pager {
     /// `anchor` is where on its page the list is, such as `#runs`.
     pub(super) fn new(
-        subject: &Subject,
+        location: &Location,
         page: usize,
         items: usize,
         per_page: usize,
@@ -25,9 +24,8 @@ impl Pager {
             let rule = format!("must be a number from 1 to {pages}");
             return Err(Problem::bad_parameter("page", rule));
         }
-        let href = |page| {
-            format!("{}{anchor}", View::Cohorts { subject: subject.clone(), page }.location())
-        };
+        let href =
+            |page| format!("{}{anchor}", location.clone().with("page", (page > 1).then_some(page)));
         let (previous, next) =
             ((page > 1).then(|| href(page - 1)), (page < pages).then(|| href(page + 1)));
         Ok(Self { page, pages, previous, next })

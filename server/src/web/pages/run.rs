@@ -2,45 +2,67 @@
 
 use std::io::Cursor;
 
+use askama::Template;
 use axum::http::StatusCode;
+use axum::response::Response;
 use offsetbench_report::analysis::Analysis;
 use offsetbench_report::cpu::{Cpu, Signature};
 use offsetbench_report::{Report, Summary, render};
 use uuid::Uuid;
 
 use super::citable::Citable;
-use super::controls::{Controls, Link, compare_link, trail_to_family};
+use super::links::{Link, trail_to_family};
 use crate::cohort::Member;
 use crate::db::LinkedRun;
 use crate::document::{Document, OtherRun, RunContext};
 use crate::packing::unpack_report;
-use crate::web::address::{Format, View};
+use crate::web::address::{Format, Location, parse_run_id};
 use crate::web::app::App;
 use crate::web::error::Problem;
 use crate::web::limits::RUN_CSV_BYTES;
-use crate::web::rendered::{JSON, Rendered};
+use crate::web::rendered::{HTML, JSON, Rendered};
+use crate::web::visit::Visit;
 
-pub(super) async fn render(app: &App, id: Uuid, format: Format) -> Result<Rendered, Problem> {
+#[derive(Template)]
+#[template(path = "run.html")]
+struct RunPage {
+    page: Citable,
+    id: Uuid,
+    /// Nobody was given a token for an imported run.
+    can_be_deleted: bool,
+}
+
+pub(in crate::web) async fn page(visit: Visit) -> Result<Response, Problem> {
+    let (id, format) = (parse_run_id(&visit.id)?, visit.format.clone());
+    visit.answer(&location(id), async move |app| render(&app, id, format).await).await
+}
+
+fn location(id: Uuid) -> Location {
+    Location::new(format!("/runs/{id}"))
+}
+
+async fn render(app: &App, id: Uuid, format: Format) -> Result<Rendered, Problem> {
     let run = app.db.run(id).await?.map_err(|why| Problem::absent("run", why))?;
     let summary: Summary = serde_json::from_str(&run.summary).map_err(Problem::internal)?;
     let signature = Signature::from_slug(&summary.cpu.slug)
         .ok_or_else(|| Problem::internal("a stored slug is unreadable"))?;
     let stepping = app.catalog.read(move |index| index.stepping_counts(signature)).await;
     let history = app.db.history(id).await?;
-    let (site, location) = (app.public_url.clone(), View::Run(id).location());
+    let (site, location) = (app.public_url.clone(), location(id));
 
     let render = move || {
         let json = unpack_report(&run.report).map_err(Problem::internal)?;
         let report = Report::from_json(&json).map_err(Problem::internal)?;
         let analysis = Analysis::of(&report);
-        let mut controls = controls(id, &analysis.cpu);
-        // Nobody was given a token for an imported run.
-        controls.deletes = run.source.is_none().then_some(id);
+        let mut actions = vec![
+            Link::compare(&Member::Run(id)),
+            Link::new("Report", format!("/api/v1/runs/{id}/report")),
+        ];
         if let Some(benchtest) = render::benchtest_json(&analysis) {
-            if matches!(format, Format::Benchtest) {
+            if format == Format::Benchtest {
                 return Ok(Rendered::new(JSON, benchtest));
             }
-            controls.actions.push(Link::new("Benchtest", location.in_format(&Format::Benchtest)));
+            actions.push(Link::new("Benchtest", location.in_format(&Format::Benchtest)));
         }
         let context = RunContext {
             site: site.to_string(),
@@ -55,7 +77,18 @@ pub(super) async fn render(app: &App, id: Uuid, format: Format) -> Result<Render
         if matches!(format, Format::Csv) {
             csv = run_csv(&analysis, &document, &format!("{site}{location}"), &context)?;
         }
-        Citable { site, location, document, controls }.in_format(&format, |_, _| csv)
+        let page = Citable {
+            trail: trail(&analysis.cpu),
+            actions,
+            ..Citable::new(site, location, document)
+        };
+        if format != Format::Html {
+            return page.download(&format, || csv);
+        }
+        Ok(Rendered::new(
+            HTML,
+            RunPage { page, id, can_be_deleted: run.source.is_none() }.to_string(),
+        ))
     };
     app.compute(render).await
 }
@@ -92,13 +125,11 @@ fn run_csv(
     Ok(String::from_utf8_lossy(written).into_owned())
 }
 
-fn controls(id: Uuid, cpu: &Cpu) -> Controls {
-    let mut trail = Vec::new();
-    if !cpu.masked {
-        trail = trail_to_family(cpu.signature);
-        trail.push(Link::new(cpu.signature.title(), format!("/cpus/{}", cpu.signature)));
+fn trail(cpu: &Cpu) -> Vec<Link> {
+    if cpu.masked {
+        return Vec::new();
     }
-    let report = Link::new("Report", format!("/api/v1/runs/{id}/report"));
-    let actions = vec![compare_link(Member::Run(id)), report];
-    Controls { trail, actions, ..Controls::default() }
+    let mut trail = trail_to_family(cpu.signature);
+    trail.push(Link::new(cpu.signature.title(), format!("/cpus/{}", cpu.signature)));
+    trail
 }

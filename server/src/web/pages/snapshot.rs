@@ -1,12 +1,59 @@
-//! `/snapshots/{id}`.
+//! `/snapshots/{id}`. Its files are made once, when a page is cited, and are then served as stored.
 
+use askama::Template;
+use axum::response::Response;
+use offsetbench_report::render::Table;
+use uuid::Uuid;
+
+use super::citable::Citable;
+use super::fixed::STYLE;
+use crate::db::Absent;
 use crate::snapshot::{self, Files};
-use crate::web::address::Format;
+use crate::web::address::{Format, Location};
 use crate::web::app::App;
 use crate::web::error::Problem;
-use crate::web::rendered::{CSV, HTML, Rendered, SVG, TEXT};
+use crate::web::rendered::{CSV, HTML, Lifetime, Rendered, SVG, TEXT};
+use crate::web::visit::Visit;
 
-pub(super) async fn render(app: &App, id: String, format: Format) -> Result<Rendered, Problem> {
+/// The page lists this many of the runs behind it. The API lists all.
+const LISTED_RUNS: usize = 200;
+
+#[derive(Template)]
+#[template(path = "snapshot.html")]
+struct SnapshotPage<'a> {
+    page: &'a Citable,
+    runs: &'a [Uuid],
+}
+
+pub(in crate::web) async fn page(mut visit: Visit) -> Result<Response, Problem> {
+    // Checked here, because an id becomes part of a cache key.
+    if !visit.id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        return Err(Problem::absent("snapshot", Absent::Unknown));
+    }
+    visit.lifetime = Lifetime::Settled;
+    let (id, format) = (visit.id.to_ascii_lowercase(), visit.format.clone());
+    visit.answer(&location(&id), async |app| stored_file(&app, id, format).await).await
+}
+
+pub(super) fn location(id: &str) -> Location {
+    Location::new(format!("/snapshots/{id}"))
+}
+
+/// Makes the files of the snapshot `id` from a live page.
+pub(super) fn files(id: &str, live: Citable, sheet: Table, runs: &[Uuid]) -> Files {
+    let page = Citable { location: location(id), live: Some(live.location), cite: None, ..live };
+    let mut files = Files::new(&page.site.to_string());
+    files.add(snapshot::PAGE, SnapshotPage { page: &page, runs }.to_string());
+    files.add(snapshot::STYLE, STYLE.into());
+    files.add(snapshot::TEXT, page.text());
+    files.add(snapshot::CSV, page.csv(sheet));
+    for chart in page.document.charts() {
+        files.add(&format!("{}.svg", chart.name), page.chart_file(chart));
+    }
+    files
+}
+
+async fn stored_file(app: &App, id: String, format: Format) -> Result<Rendered, Problem> {
     let (name, content_type) = match format {
         Format::Html => (snapshot::PAGE.into(), HTML),
         Format::Style => (snapshot::STYLE.into(), "text/css; charset=utf-8"),

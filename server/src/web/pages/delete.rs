@@ -1,4 +1,4 @@
-//! The form that deletes a run. The site has no cookies, so another site can do nothing with
+//! `/runs/{id}/delete`: the form that deletes a run. The site has no cookies, so another site can do nothing with
 //! it that it could not do itself.
 
 use askama::Template;
@@ -10,6 +10,7 @@ use offsetbench_report::printable;
 use uuid::Uuid;
 
 use super::message::{Message, sentence};
+use crate::db::Absent;
 use crate::visitor::secrets::Credential;
 use crate::web::address::parse_run_id;
 use crate::web::app::Shared;
@@ -18,15 +19,32 @@ use crate::web::error::{OwnErrorPage, Problem};
 use crate::web::limits;
 use crate::web::withdrawal::withdraw;
 
+const ALREADY_GONE: &str = "The run is already gone.";
+
 #[derive(Template)]
 #[template(path = "delete.html")]
-struct TryAgain<'a> {
+struct DeleteForm<'a> {
     id: Uuid,
     typed: &'a str,
-    message: &'a str,
+    error: Option<&'a str>,
 }
 
-pub(in crate::web) async fn delete(
+pub(in crate::web) async fn form(
+    State(app): Shared,
+    Path(id): Path<String>,
+) -> Result<Response, Problem> {
+    let id = parse_run_id(&id)?;
+    match app.db.run(id).await? {
+        Err(Absent::Unknown) => Err(Problem::absent("run", Absent::Unknown)),
+        Err(Absent::Deleted) => Ok(deleted(ALREADY_GONE)),
+        // Its owner can delete a hidden run too.
+        Ok(_) | Err(Absent::Hidden) => {
+            Ok(Html(DeleteForm { id, typed: "", error: None }.to_string()).into_response())
+        }
+    }
+}
+
+pub(in crate::web) async fn submit(
     State(app): Shared,
     Path(id): Path<String>,
     request: Request,
@@ -35,23 +53,21 @@ pub(in crate::web) async fn delete(
     let typed =
         Received::read_start(&app, request, limits::SMALL_BODY_BYTES).await?.form_field("token")?;
     let try_again = |status: StatusCode, message: &str| {
-        let page = Html(TryAgain { id, typed: &printable(&typed), message }.to_string());
+        let page =
+            Html(DeleteForm { id, typed: &printable(&typed), error: Some(message) }.to_string());
         (status, Extension(OwnErrorPage), page).into_response()
     };
-    let deleted = |text| Html(Message { title: "Deleted", text, offers_lookup: false }.to_string());
     let Some(token) = token_in(&typed) else {
         let message =
             "That must be the token, or the whole command that has it. Nothing was deleted.";
         return Ok(try_again(StatusCode::BAD_REQUEST, message));
     };
     let Err(problem) = withdraw(&app, id, &token).await else {
-        return Ok(
-            deleted("The run is gone from the pages, the counts and the dump.").into_response()
-        );
+        return Ok(deleted("The run is gone from the pages, the counts and the dump."));
     };
     match StatusCode::from_u16(problem.status) {
         // A second click lands here.
-        Ok(StatusCode::GONE) => Ok(deleted("The run is already gone.").into_response()),
+        Ok(StatusCode::GONE) => Ok(deleted(ALREADY_GONE)),
         Ok(status @ StatusCode::FORBIDDEN) => {
             Ok(try_again(status, &format!("{} Nothing was deleted.", sentence(&problem.detail))))
         }
@@ -60,6 +76,10 @@ pub(in crate::web) async fn delete(
         }
         _ => Err(problem),
     }
+}
+
+fn deleted(text: &str) -> Response {
+    Html(Message { title: "Deleted", text, offers_lookup: false }.to_string()).into_response()
 }
 
 /// The token alone, or in the command that the client printed.

@@ -1,0 +1,35 @@
+//! `/families/{slug}`: a family's steppings, or its machines split by one fact.
+
+use askama::Template;
+use axum::response::Response;
+use offsetbench_report::glibc::Release;
+
+use super::citable::Citable;
+use super::links::{Link, Tabs};
+use super::surveyed;
+use crate::cohort::{Member, Subject, WantedPart};
+use crate::web::address::parse_family;
+use crate::web::error::Problem;
+use crate::web::visit::Visit;
+
+#[derive(Template)]
+#[template(path = "family.html")]
+struct FamilyPage {
+    page: Citable,
+    unmeasured: Vec<WantedPart>,
+}
+
+pub(in crate::web) async fn page(visit: Visit) -> Result<Response, Problem> {
+    let (slug, by) = (parse_family(&visit.id)?, visit.parameters.split()?);
+    surveyed::answer(&visit, Subject::Family { slug: slug.clone(), by }, move |mut page, index| {
+        let own = index.unmeasured().into_iter().find(|family| family.slug == slug);
+        page.trail = vec![Link::new("All CPUs", "/cpus")];
+        page.actions =
+            vec![Link::case(&slug, Release::NEWEST), Link::compare(&Member::Family(slug.clone()))];
+        page.tabs = Some(Tabs::of_splits(&format!("/families/{slug}"), "Stepping", by));
+        page.feed = Some(slug);
+        let unmeasured = own.map(|family| family.steppings).unwrap_or_default();
+        Ok(FamilyPage { page, unmeasured }.to_string())
+    })
+    .await
+}

@@ -1,0 +1,77 @@
+//! A request for a page that depends on the data, in one of that page's formats.
+
+use std::sync::Arc;
+
+use axum::extract::{FromRequestParts, RawPathParams};
+use axum::http::HeaderMap;
+use axum::http::request::Parts;
+use axum::response::Response;
+
+use super::address::{Format, Location};
+use super::app::App;
+use super::error::Problem;
+use super::parameters::Parameters;
+use super::rendered::{Lifetime, Rendered};
+
+pub(super) struct Visit {
+    pub(super) app: Arc<App>,
+    /// The route's `{id}`, without a format's suffix. It is empty if the route has none.
+    pub(super) id: String,
+    pub(super) format: Format,
+    pub(super) parameters: Parameters,
+    /// Whatever the page depends on besides its canonical address. It is part of the cache key.
+    pub(super) variant: String,
+    pub(super) lifetime: Lifetime,
+    headers: HeaderMap,
+}
+
+impl FromRequestParts<Arc<App>> for Visit {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, Problem> {
+        let segments = RawPathParams::from_request_parts(parts, app).await;
+        let segments = segments.map_err(|_| Problem::no_such_address())?;
+        let segment =
+            |wanted| segments.iter().find(|(name, _)| *name == wanted).map(|(_, value)| value);
+        let id = segment("id").unwrap_or_default();
+        // axum has no `{id}.txt` routes, so the suffix is split off here.
+        let (id, format) = match segment("file") {
+            Some(file) => (id, Format::of_file(file).ok_or_else(Problem::no_such_address)?),
+            None => (Format::split_suffix(id).0, Format::split_suffix(parts.uri.path()).1),
+        };
+        Ok(Self {
+            app: app.clone(),
+            id: id.into(),
+            format,
+            parameters: Parameters::of(&parts.uri),
+            variant: String::new(),
+            lifetime: Lifetime::Live,
+            headers: std::mem::take(&mut parts.headers),
+        })
+    }
+}
+
+impl Visit {
+    /// Which page of a long list is wanted. Only the HTML has pages, and the other formats are whole.
+    pub(super) fn page_number(&mut self) -> Result<usize, Problem> {
+        let number = self.parameters.page()?;
+        if number > 1 && self.format == Format::Html {
+            self.variant += &format!(" page {number}");
+        }
+        Ok(number)
+    }
+
+    /// Answers with the page at `location`. `render` runs only if the cache does not have it.
+    pub(super) async fn answer<F>(
+        &self,
+        location: &Location,
+        render: impl FnOnce(Arc<App>) -> F,
+    ) -> Result<Response, Problem>
+    where
+        F: Future<Output = Result<Rendered, Problem>>,
+    {
+        let key = location.in_format(&self.format) + &self.variant;
+        let page = self.app.cached(key, render).await?;
+        Ok(page.respond(&self.headers, self.lifetime))
+    }
+}
