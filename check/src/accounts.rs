@@ -22,7 +22,7 @@ pub(crate) struct Accounts {
     /// What shares are fractions of: the samples, and the ticks that gave none.
     ticks: u64,
     /// All that the program used, by the kernel's own count, where there is one.
-    counted: Duration,
+    pub(crate) counted: Duration,
     /// How long the sampling lasted, and the part in which some thread wanted a CPU.
     watched: Duration,
     busy: Duration,

@@ -57,7 +57,7 @@ impl<'a> Checker<'a> {
         mut command: Command,
         on_start: impl FnOnce(),
     ) -> Result<(CheckFindings, ExitStatus), Refusal> {
-        let parent = rustix::thread::gettid().as_raw_pid();
+        let parent = std::process::id() as pid_t;
         self.start(Target::NextCommand { parent }, None, Some(program.surroundings()))?;
         on_start();
         let cpu_before = cpu_of_children();

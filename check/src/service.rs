@@ -81,8 +81,7 @@ fn sample(request: Request, line: &mut Line) -> io::Result<()> {
         roots => CheckSubject::Pids(roots.to_vec()),
     };
     let (sampler, kernel_hidden_by) = (watch.sampler(), watch.kernel_hidden_by);
-    let (mut profile, unwinder) = watch.finish();
-    profile.accounts.raise_cpu_to(cpu_of_command);
+    let (profile, unwinder) = watch.finish(cpu_of_command);
     let checked = Checked::just_now(subject);
     let mut findings =
         CheckFindings::of(profile, surroundings.as_ref(), &mut stopwatch(), |places| {

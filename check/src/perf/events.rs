@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::privilege::{self, Rules};
 use super::record::{PerfRecord, REGISTERS};
-use super::sizing::{Scope, Sizing, cpus_in};
+use super::sizing::{CPUS_AT_FULL_RATE, Scope, Sizing, cpus_in};
 use crate::procfs;
 use crate::refusal::{Obstacle, Refusal};
 use crate::sample::Sampler;
@@ -22,7 +22,7 @@ const PERF_EVENT_IOC_SET_OUTPUT: libc::Ioctl = 0x2405;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Target {
-    /// Each program that this thread starts from now on, and its descendants.
+    /// Each program that this process's first thread starts from now on, and its descendants.
     NextCommand {
         parent: pid_t,
     },
@@ -56,19 +56,27 @@ impl Events {
                 event.any_pid().exclude_idle(true).enabled(true)
             })
         };
-        match *target {
+        let of_threads = || match *target {
             Target::NextCommand { parent } => {
                 Self::with_rings(Scope::Threads(0), sampler, |event| {
                     event.observe_pid(parent).inherit(true).enable_on_exec(true)
                 })
             }
-            // Whole CPUs take fewer descriptors, and add nothing to a context switch.
-            Target::Processes { ref roots, check } if sampler == Sampler::Perf => {
-                of_cpus(Scope::CpusForProcesses)
-                    .or_else(|_| Self::of_threads(roots, check, sampler))
+            Target::Processes { ref roots, check } => {
+                Self::of_running_threads(roots, check, sampler)
             }
-            Target::Processes { ref roots, check } => Self::of_threads(roots, check, sampler),
+            Target::Host => unreachable!("a host is sampled by its CPUs"),
+        };
+        // Events that follow threads take a descriptor for each on every CPU, and slow each context
+        // switch. So whole CPUs are sampled where Linux allows it. Only on a large host would that
+        // give a command, which may be brief, too few samples.
+        match target {
             Target::Host => of_cpus(Scope::CpusForHost),
+            _ if sampler == Sampler::User => of_threads(),
+            Target::NextCommand { .. } if online_cpus()?.len() as u64 > CPUS_AT_FULL_RATE => {
+                of_threads()
+            }
+            _ => of_cpus(Scope::CpusForProcesses).or_else(|_| of_threads()),
         }
     }
 
@@ -103,7 +111,11 @@ impl Events {
         Duration::from_nanos(counters.filter_map(|counter| counter.read().ok()).sum())
     }
 
-    fn of_threads(roots: &[pid_t], check: pid_t, sampler: Sampler) -> Result<Self, Refusal> {
+    fn of_running_threads(
+        roots: &[pid_t],
+        check: pid_t,
+        sampler: Sampler,
+    ) -> Result<Self, Refusal> {
         // All threads are listed first. One that is started meanwhile must not be sampled twice.
         let threads: Vec<_> =
             procfs::family(roots, check).into_iter().flat_map(procfs::threads).collect();
@@ -129,7 +141,7 @@ impl Events {
         sampler: Sampler,
         aim: impl for<'a> FnOnce(&'a mut Builder<'static>) -> &'a mut Builder<'static>,
     ) -> Result<Self, Refusal> {
-        let cpus = cpus_in(&fs::read_to_string("/sys/devices/system/cpu/online")?);
+        let cpus = online_cpus()?;
         privilege::with_allowance(|allowance| {
             let sizing =
                 Sizing::of(scope, cpus.len() as u64, allowance, privilege::most_descriptors())?;
@@ -160,6 +172,10 @@ impl Events {
         }
         Ok(())
     }
+}
+
+fn online_cpus() -> io::Result<Vec<usize>> {
+    Ok(cpus_in(&fs::read_to_string("/sys/devices/system/cpu/online")?))
 }
 
 fn builder(sizing: Sizing, sampler: Sampler) -> Builder<'static> {

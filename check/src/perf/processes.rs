@@ -21,8 +21,8 @@ const TIDY_EVERY: Duration = Duration::from_secs(2);
 pub(super) enum Wanted {
     /// All, as one program.
     Program,
-    /// These and their new children, as one program.
-    Family(BTreeSet<pid_t>),
+    /// The members and their new children, as one program. A new child of `parent` is a member too.
+    Family { members: BTreeSet<pid_t>, parent: Option<pid_t> },
     /// All, each on its own.
     Host,
 }
@@ -89,13 +89,15 @@ impl Processes {
     }
 
     fn is_wanted(&mut self, record: &PerfRecord) -> bool {
-        let Wanted::Family(members) = &mut self.wanted else { return true };
+        let Wanted::Family { members, parent: ancestor } = &mut self.wanted else { return true };
         match *record {
             PerfRecord::Tick(ref tick) => members.contains(&tick.pid),
             PerfRecord::Mapped { pid, .. } | PerfRecord::Executed { pid, .. } => {
                 members.contains(&pid)
             }
-            PerfRecord::Forked { pid, parent } if members.contains(&parent) => {
+            PerfRecord::Forked { pid, parent }
+                if members.contains(&parent) || (Some(parent) == *ancestor && pid != parent) =>
+            {
                 members.insert(pid);
                 true
             }

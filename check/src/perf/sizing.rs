@@ -23,7 +23,7 @@ const LONGEST_WAIT: Duration = Duration::from_millis(50);
 const PROGRAM_PERIOD: Duration = Duration::from_micros(1_009);
 const HOST_PERIOD: Duration = Duration::from_micros(5_023);
 /// Where whole CPUs are sampled, the period grows past this many, so that the work stays the same.
-const CPUS_AT_FULL_RATE: u64 = 16;
+pub(super) const CPUS_AT_FULL_RATE: u64 = 16;
 /// For the files that names are read from, and the process's own.
 const SPARE_DESCRIPTORS: u64 = 128;
 

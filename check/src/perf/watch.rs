@@ -1,5 +1,6 @@
 //! One sampling, from opening its events to the last reading of their rings.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::ErrorKind;
 use std::time::{Duration, Instant};
@@ -47,7 +48,10 @@ impl Watch {
         let wanted = match (&target, events.scope) {
             // Listed after the events were opened, so that a child born meanwhile is not missed.
             (Target::Processes { roots, check }, Scope::CpusForProcesses) => {
-                Wanted::Family(procfs::family(roots, *check))
+                Wanted::Family { members: procfs::family(roots, *check), parent: None }
+            }
+            (&Target::NextCommand { parent }, Scope::CpusForProcesses) => {
+                Wanted::Family { members: BTreeSet::new(), parent: Some(parent) }
             }
             (Target::Host, _) => Wanted::Host,
             _ => Wanted::Program,
@@ -94,18 +98,22 @@ impl Watch {
         accounts.add_wall_time(elapsed, was_busy);
     }
 
-    pub(crate) fn finish(mut self) -> (Profile, Unwinder) {
+    /// `cpu_of_command` is what the parent learnt when it waited for the command, or else zero.
+    pub(crate) fn finish(mut self, cpu_of_command: Duration) -> (Profile, Unwinder) {
         if let Scope::Threads(threads) = self.events.scope {
             // Counted first: a program that runs on has samples for all of this time by the reading.
             let counted = self.events.cpu_time();
             self.read_rings();
             let timers = (threads + self.processes.threads_started + 1) * self.cpus() as u64;
-            self.processes.profile.accounts.settle(counted, self.events.sampler, timers);
+            let accounts = &mut self.processes.profile.accounts;
+            accounts.settle(counted, self.events.sampler, timers);
+            accounts.raise_cpu_to(cpu_of_command);
         } else {
             // Linux tells of lost samples only with the first one that fits again.
             self.read_rings();
             std::thread::sleep(self.events.sizing.period * 2);
             self.read_rings();
+            self.processes.profile.accounts.counted = cpu_of_command;
         }
         (self.processes.profile, self.processes.unwinder)
     }

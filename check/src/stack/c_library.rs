@@ -2,6 +2,7 @@
 
 use offsetbench_report::analysis::Tunable;
 
+use super::code_map::is_loader;
 use super::object_file::{Elf, ObjectFile, section_bytes, with_elf};
 
 /// How musl's `memcpy` starts: it keeps RDI, and tests the length and the alignment.
@@ -51,12 +52,6 @@ pub(super) fn is_in_memcpy(object: &ObjectFile, address: u64) -> bool {
     const SFENCE: &[u8] = b"\x0f\xae\xf8";
     const REST_OF_MEMCPY: usize = 1536;
     contains(&object.code_at(address, REST_OF_MEMCPY).unwrap_or_default(), SFENCE)
-}
-
-/// musl's loader is its C library too, and outside Alpine its file is `libc.so`.
-pub(super) fn is_loader(file_name: &str) -> bool {
-    ["ld-linux", "ld-2.", "ld-musl"].iter().any(|start| file_name.starts_with(start))
-        || file_name == "libc.so"
 }
 
 fn contains(bytes: &[u8], part: &[u8]) -> bool {

@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use libc::pid_t;
 
-use super::c_library::is_loader;
 use super::frame::Runtime;
 use crate::procfs;
 
@@ -125,6 +124,12 @@ impl Mapping {
         let path = self.path.strip_suffix(" (deleted)").unwrap_or(&self.path);
         path.rsplit('/').next().unwrap_or(path)
     }
+}
+
+/// musl's loader is its C library too, and outside Alpine its file is `libc.so`.
+pub(super) fn is_loader(file_name: &str) -> bool {
+    ["ld-linux", "ld-2.", "ld-musl"].iter().any(|start| file_name.starts_with(start))
+        || file_name == "libc.so"
 }
 
 #[cfg(test)]

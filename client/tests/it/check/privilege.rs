@@ -67,7 +67,7 @@ fn with_the_flag_only_the_sampler_is_roots_in_every_run() {
          sort -u log | wc -l; head -n 1 log | cut -d ' ' -f 1,2; stat -c %u log found.json"
     ));
     assert_eq!(ran.out, "1\n65534 kept\n65534\n65534\n", "{}", ran.err);
-    ran.ends(0, "The window's share");
+    ran.ends(0, "window's share");
     assert_eq!(workshop.found()["sites"][0]["path"], "read");
 }
 
