@@ -7,7 +7,7 @@ use anyhow::Result;
 use clap::{Parser, Subcommand};
 use flate2::read::GzDecoder;
 
-use crate::commands::{Usage, check, delete, diff, list, move_site, run, show, upload};
+use crate::commands::{Usage, check, delete, diff, list, move_site, run, show, trial, upload};
 use crate::file_size_limit;
 use crate::state::State;
 use crate::terminal::{print, tell};
@@ -22,7 +22,8 @@ Examples:
   offsetbench show                         the last run, with all its evidence
   offsetbench show r.json --format csv     every figure, for a spreadsheet
   offsetbench show hosts/*.json --group    a fleet, by CPU and libc build
-  offsetbench diff old.json new.json       what a patch or an update changed
+  offsetbench trial libc my_loop.c         is this memcpy faster, and where not?
+  offsetbench diff old.json new.json       what an update changed
   offsetbench upload r.json --server URL   publish a saved report
   offsetbench delete --all                 withdraw all that this machine published
 
@@ -49,9 +50,11 @@ enum Command {
     Run(run::RunOptions),
     /// Find out whether a program pays for the window, where, and at what cost
     Check(check::CheckOptions),
+    /// Time two ways to copy against each other, such as glibc with and without a patch
+    Trial(trial::TrialOptions),
     /// Print a saved report, or a table of many
     Show(show::ShowOptions),
-    /// Show what changed between runs before and after, beyond noise
+    /// Show which facts, verdicts and thresholds differ between runs
     Diff(diff::DiffOptions),
     /// Publish a saved report
     Upload(upload::UploadOptions),
@@ -92,6 +95,7 @@ fn execute(command: Command) -> Result<ExitCode> {
     match command {
         Command::Run(options) => return run::execute(&options, &state),
         Command::Check(options) => return check::execute(&options),
+        Command::Trial(options) => trial::execute(&options, &state)?,
         Command::Show(options) => show::execute(&options, &state)?,
         Command::Diff(options) => diff::execute(&options)?,
         Command::Upload(options) => upload::execute(&options, &state)?,

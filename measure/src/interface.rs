@@ -1,9 +1,12 @@
 //! What goes into a measurement and what comes out.
 
+use std::ffi::OsString;
 use std::fmt;
 use std::path::PathBuf;
+use std::time::Duration;
 
-use offsetbench_report::Report;
+use offsetbench_report::trial::Function;
+use offsetbench_report::{Report, SizeRange};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -18,6 +21,19 @@ pub struct Options {
     pub quick: bool,
     /// A folder with another glibc, to measure in place of the system's.
     pub libc: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug)]
+pub struct TrialOptions {
+    /// The two sides, as the command line names them.
+    pub old: OsString,
+    pub new: OsString,
+    pub function: Function,
+    pub sizes: SizeRange,
+    /// How long the sides take turns. By default that depends on the sizes.
+    pub time: Option<Duration>,
+    /// The logical CPU to measure.
+    pub cpu: Option<usize>,
 }
 
 /// Reported between samples, on the measuring thread.

@@ -6,6 +6,7 @@
 mod bench;
 pub mod calibration;
 mod copy;
+mod glibc_folder;
 mod host;
 mod interface;
 mod json_lines;
@@ -15,6 +16,7 @@ mod sampling;
 mod session;
 mod suites;
 mod timer;
+mod trial;
 
 use std::io::Write;
 
@@ -26,9 +28,10 @@ use offsetbench_report::{Rate, Report, Routine, Size, Suite, Text};
 pub use self::bench::serve_parent;
 use self::bench::{Bench, Copier, RealBench};
 use self::host::ChosenCores;
-pub use self::interface::{BadOption, Measured, Options, Progress};
+pub use self::interface::{BadOption, Measured, Options, Progress, TrialOptions};
 use self::session::{Session, SuiteProgress, skip};
 use self::timer::Timer;
+use self::trial::ReadyTrial;
 
 /// Every name that [`Options::suites`] may hold.
 pub fn suite_names() -> Vec<&'static str> {
@@ -45,6 +48,20 @@ pub fn measure(options: &Options, listener: &dyn Fn(Progress<'_>)) -> Result<Mea
         Some(folder) => other_libc::measure_in_child(folder, options, listener),
         None => measure_here(options, listener),
     }
+}
+
+/// A quick run, and then the trial on the same core. Like [`measure`], it pins the calling thread.
+pub fn trial(options: &TrialOptions, listener: &dyn Fn(Progress<'_>)) -> Result<Measured> {
+    let trial = ReadyTrial::prepare(options, listener)?;
+    let quick = Options { quick: true, cpu: options.cpu, ..Options::default() };
+    let mut measured = measure(&quick, &|progress| {
+        if let Progress::SuiteBegins { .. } = progress {
+            listener(progress);
+            listener(Progress::Step { done: 0.0, doing: "this machine's verdicts" });
+        }
+    })?;
+    measured.report.trial = Some(trial.run(&measured.report, listener)?);
+    Ok(measured)
 }
 
 /// The child's side of a run with [`Options::libc`].
@@ -67,7 +84,7 @@ fn measure_here(options: &Options, listener: &dyn Fn(Progress<'_>)) -> Result<Me
             skip(&mut report, Suite::new(suite.name), None, &format!("{error:#}"));
         }
     }
-    if let Err(error) = suites::tuning::run(&mut report) {
+    if let Err(error) = suites::tuning::run(&mut report, timer) {
         skip(&mut report, Suite::MEMCPY, Some(Routine::TUNING), &format!("{error:#}"));
     }
     Ok(Measured { report, unlike_cores: cores.unlike })

@@ -2,35 +2,21 @@
 //! Only the measuring does, so that saving and uploading use the system's own library.
 
 use std::cell::RefCell;
-use std::ffi::OsString;
 use std::io::{BufReader, Write};
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::{env, fs};
+use std::path::Path;
+use std::process::Stdio;
 
 use anyhow::{Context, Result, bail, ensure};
-use offsetbench_report::Report;
+use offsetbench_report::trial::Function;
+use offsetbench_report::{Report, Size, SizeRange};
 use serde::{Deserialize, Serialize};
 
+use super::bench::{Code, Launch};
+use super::glibc_folder::GlibcFolder;
 use super::host;
 use super::interface::{BadOption, Measured, Options, Progress};
 use super::json_lines::{receive, send};
-
-const LOADER: &str = "ld-linux-x86-64.so.2";
-const LIBRARY: &str = "libc.so.6";
-/// Where packages put their root folder, and where they put libraries beneath that.
-const ROOTS: [&str; 2] = ["", "x86_64-conda-linux-gnu/sysroot"];
-const LIBRARY_FOLDERS: [&str; 7] = [
-    "",
-    "lib64",
-    "usr/lib64",
-    "lib/x86_64-linux-gnu",
-    "usr/lib/x86_64-linux-gnu",
-    "lib",
-    "usr/lib",
-];
-/// Where a build tree keeps the libraries beside libc.
-const BUILD_TREE_FOLDERS: [&str; 5] = ["elf", "math", "dlfcn", "nptl", "rt"];
+use super::trial::{PATIENCE, verify_bytes};
 
 #[derive(Serialize, Deserialize)]
 enum ChildMessage {
@@ -40,35 +26,6 @@ enum ChildMessage {
     Finished { report: String, unlike_cores: Option<String> },
 }
 
-/// The folder that holds a build's libc, and its loader.
-struct LibcFolder {
-    folder: PathBuf,
-    loader: PathBuf,
-}
-
-impl LibcFolder {
-    fn find(top: &Path) -> Result<Self, String> {
-        let top = fs::canonicalize(top).map_err(|error| error.to_string())?;
-        let folders =
-            ROOTS.iter().flat_map(|root| LIBRARY_FOLDERS.map(|lib| top.join(root).join(lib)));
-        let build = folders.filter(|folder| folder.join(LIBRARY).is_file()).find_map(|folder| {
-            let loaders = [folder.join(LOADER), folder.join("elf").join(LOADER)];
-            Some(Self { loader: loaders.into_iter().find(|loader| loader.is_file())?, folder })
-        });
-        build.ok_or_else(|| {
-            format!(
-                "found no {LIBRARY} with its {LOADER}; name an unpacked package or a build tree"
-            )
-        })
-    }
-
-    fn library_path(&self) -> Result<OsString> {
-        let beside = BUILD_TREE_FOLDERS.map(|name| self.folder.join(name));
-        env::join_paths([&self.folder].into_iter().chain(&beside))
-            .context("a loader cannot search a folder with a colon in its name")
-    }
-}
-
 pub(super) fn measure_in_child(
     folder: &Path,
     options: &Options,
@@ -76,19 +33,32 @@ pub(super) fn measure_in_child(
 ) -> Result<Measured> {
     let flag = format!("--libc {}", folder.display());
     ensure!(host::libc_version().is_some(), "{flag}: this static build cannot load another libc");
-    let build = LibcFolder::find(folder).map_err(|why| BadOption(format!("{flag}: {why}")))?;
-    run_child(&build, options, listener).context(flag)
+    let build = GlibcFolder::find(folder).map_err(|why| BadOption(format!("{flag}: {why}")))?;
+    listener(Progress::Step { done: 0.0, doing: "checking the bytes of this build" });
+    verify(&build, options).and_then(|()| run_child(&build, options, listener)).context(flag)
+}
+
+/// This also shows that the client runs under the build's loader, and gets its libc from there.
+fn verify(build: &GlibcFolder, options: &Options) -> Result<()> {
+    let launch = Launch {
+        name: "this build".to_owned(),
+        code: Code::Build(build.clone()),
+        environment: Vec::new(),
+        patience: Some(PATIENCE),
+    };
+    let timed = SizeRange::new(Size(0), if options.quick { Size::mib(1) } else { Size::NEVER });
+    Function::ALL.into_iter().try_for_each(|function| verify_bytes(&launch, function, timed))
 }
 
 fn run_child(
-    build: &LibcFolder,
+    build: &GlibcFolder,
     options: &Options,
     listener: &dyn Fn(Progress<'_>),
 ) -> Result<Measured> {
-    let request = Options { libc: Some(build.folder.clone()), ..options.clone() };
-    let mut command = Command::new(&build.loader);
-    command.arg("--library-path").arg(build.library_path()?).arg(host::this_program_file()?);
-    command.arg("internal-measure").arg(serde_json::to_string(&request)?);
+    let mut command = build.this_program()?;
+    command
+        .arg("internal-measure")
+        .arg(serde_json::to_string(&Options { libc: None, ..options.clone() })?);
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = command.spawn().context("cannot start its loader")?;
 
@@ -111,11 +81,6 @@ fn run_child(
     measured.with_context(|| {
         let complaint = String::from_utf8_lossy(&output.stderr);
         match complaint.lines().next() {
-            Some(line) if line.contains("version `GLIBC_") => {
-                "this client was built for a newer glibc; the one that a site offers for download \
-                 runs on 2.17 and later"
-                    .to_owned()
-            }
             Some(line) => line.trim_start_matches("offsetbench: ").to_owned(),
             None => format!("the client did not run under that loader ({})", output.status),
         }
@@ -129,10 +94,6 @@ pub(super) fn answer_parent(
     measure: impl FnOnce(&Options, &dyn Fn(Progress<'_>)) -> Result<Measured>,
 ) -> Result<()> {
     let options: Options = serde_json::from_str(request)?;
-    let wanted =
-        options.libc.as_ref().and_then(|folder| fs::canonicalize(folder.join(LIBRARY)).ok());
-    ensure!(host::file_of(c"memcpy") == wanted, "its loader took a libc from somewhere else");
-
     let answers = RefCell::new(answers);
     let tell = |message: ChildMessage| send(&mut *answers.borrow_mut(), &message);
     let outcome = measure(&options, &|progress| {
@@ -153,32 +114,4 @@ pub(super) fn answer_parent(
         Err(error) => ChildMessage::Refused { why: error.downcast::<BadOption>()?.0 },
     };
     Ok(tell(last)?)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_build_is_found_in_a_package_and_in_a_build_tree() {
-        for (library_folder, loader_folder) in [
-            ("usr/lib/x86_64-linux-gnu", "usr/lib/x86_64-linux-gnu"),
-            ("x86_64-conda-linux-gnu/sysroot/lib64", "x86_64-conda-linux-gnu/sysroot/lib64"),
-            ("", "elf"),
-        ] {
-            let top = tempfile::tempdir().unwrap();
-            let top = fs::canonicalize(top.path()).unwrap();
-            // A 32-bit library beside it has no such loader.
-            for (folder, file) in
-                [("lib", LIBRARY), (library_folder, LIBRARY), (loader_folder, LOADER)]
-            {
-                assert!(LibcFolder::find(&top).is_err());
-                fs::create_dir_all(top.join(folder)).unwrap();
-                fs::write(top.join(folder).join(file), "").unwrap();
-            }
-            let build = LibcFolder::find(&top).unwrap();
-            assert_eq!(build.folder, top.join(library_folder));
-            assert_eq!(build.loader, top.join(loader_folder).join(LOADER));
-        }
-    }
 }

@@ -6,19 +6,20 @@ use std::arch::x86_64::{_mm_lfence, _rdtsc};
 use std::time::{Duration, Instant};
 
 use offsetbench_report::{Rate, Size};
+use serde::{Deserialize, Serialize};
 
 /// An OS clock with longer steps costs a system call, or counts scheduler ticks.
 const FINE_STEP_NS: f64 = 100.0;
 const BYTES_PER_SAMPLE: usize = 28 << 10;
 const MOST_COPIES: usize = 512;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Timer {
     source: Clock,
     step_ns: f64,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 enum Clock {
     Os,
     Tsc { ns_per_tick: f64 },
@@ -71,7 +72,13 @@ impl Timer {
     /// The rate at which `work` copies `bytes`.
     #[inline(always)]
     pub(super) fn rate(&self, bytes: usize, work: impl FnOnce()) -> Rate {
-        Rate::rounded(bytes as f64 * 1e3 / self.time(work).max(self.step_ns))
+        Rate::rounded(bytes as f64 * 1e3 / self.nanoseconds(work))
+    }
+
+    /// How long `work` takes. It is never less than one step of the timer.
+    #[inline(always)]
+    pub(super) fn nanoseconds(&self, work: impl FnOnce()) -> f64 {
+        self.time(work).max(self.step_ns)
     }
 
     #[inline(always)]

@@ -14,9 +14,9 @@ pub(super) const SAMPLER: &str = "internal-sampler";
 
 #[derive(Subcommand)]
 pub(crate) enum Internal {
-    /// Times libc's memcpy on request, under the tunables that the parent chose
+    /// Copies and fills on request, with the code and the tunables that the parent chose
     #[command(hide = true, name = "internal-worker")]
-    Worker { arena_fd: i32, largest: u64 },
+    Worker,
     /// Measures under the loader that `--libc` chose, and reports to the parent
     #[command(hide = true, name = "internal-measure")]
     Measure { request: String },
@@ -30,9 +30,7 @@ pub(crate) enum Internal {
 
 pub(crate) fn execute(command: Internal) -> Result<()> {
     match command {
-        Internal::Worker { arena_fd, largest } => {
-            measure::serve_parent(arena_fd, Size(largest), io::stdin().lock(), io::stdout().lock())
-        }
+        Internal::Worker => Ok(measure::serve_parent()?),
         Internal::Measure { request } => measure::measure_for_parent(&request, io::stdout().lock()),
         Internal::Sampler { socket } => {
             offsetbench_check::serve(offsetbench_check::connect_and_detach(&socket)?);

@@ -9,11 +9,15 @@ pub(crate) mod list;
 pub(crate) mod move_site;
 pub(crate) mod run;
 pub(crate) mod show;
+pub(crate) mod trial;
 pub(crate) mod upload;
 
+mod delivery;
 mod fail_if;
 mod key_choice;
 mod last_run;
+#[cfg_attr(not(all(target_os = "linux", target_arch = "x86_64")), path = "unsupported.rs")]
+mod measuring;
 mod offer;
 mod publish;
 mod report_file;

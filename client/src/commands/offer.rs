@@ -56,7 +56,9 @@ impl Offer<'_> {
                 anyhow!("{error:#}{}", advise("\nThe report is still on disk. To try again:"))
             }
         })?;
-        announce(&outcome(&receipt))?;
+        let trial = self.report.trial.as_ref();
+        let trial_url = trial.map(|trial| format!("{}/trials/{}", self.server, trial.matchup.id()));
+        announce(&outcome(&receipt, trial_url))?;
         self.give_hints(&receipt);
         Ok(())
     }
@@ -99,7 +101,7 @@ pub(super) fn upload_command(file: &Path, server: &str) -> String {
     command_line(&["upload", &file.to_string_lossy(), "--server", server])
 }
 
-fn outcome(receipt: &UploadAnswer) -> String {
+fn outcome(receipt: &UploadAnswer, trial_url: Option<String>) -> String {
     let mut text = String::from("\n");
     if receipt.hidden {
         text += &paragraph(
@@ -108,6 +110,9 @@ fn outcome(receipt: &UploadAnswer) -> String {
         );
     } else {
         text += &format!("Published at {}\n", receipt.url);
+        if let Some(url) = trial_url {
+            text += &format!("Every run of this trial: {url}\n");
+        }
         if let Some(added) = &receipt.added {
             text += &paragraph(&servers_words(added));
         }

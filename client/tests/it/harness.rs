@@ -76,6 +76,13 @@ impl Home {
         fs::copy(format!("{folder}/{fixture}.json"), self.path(name)).unwrap();
     }
 
+    /// Unpacks the system's own glibc into the folder `a build`, as a package of another would lie.
+    pub(crate) fn unpack_glibc(&self) {
+        let files = "$(ldd $CLIENT | grep -oE '/[^ ]*(libc.so.6|ld-linux-x86-64.so.2)')";
+        self.run(&format!("mkdir -p 'a build/usr/lib64' && cp {files} 'a build/usr/lib64'"))
+            .ends(0, "");
+    }
+
     pub(crate) fn upload(&self, url: &str) -> Ran {
         self.run(&format!("$CLIENT upload small.json --yes --server {url}"))
     }

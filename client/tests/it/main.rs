@@ -14,4 +14,5 @@ mod moving;
 mod released_state;
 mod running;
 mod showing;
+mod trials;
 mod uploading;

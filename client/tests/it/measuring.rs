@@ -162,14 +162,10 @@ fn all_cores_repeats_the_crossovers_on_every_allowed_cpu() {
     }
 }
 
-/// Unpacks the system's own glibc into a folder, as a package of another would lie.
-const UNPACK_GLIBC: &str = "mkdir -p 'a build/usr/lib64' && \
-    cp $(ldd $CLIENT | grep -oE '/[^ ]*(libc.so.6|ld-linux-x86-64.so.2)') 'a build/usr/lib64'";
-
 #[test]
 fn another_libc_is_measured_and_never_labelled_as_the_systems() {
     let home = Home::new();
-    home.run(UNPACK_GLIBC).ends(0, "");
+    home.unpack_glibc();
     let by_hand =
         "'a build'/usr/lib64/ld-linux-x86-64.so.2 --library-path 'a build'/usr/lib64 $CLIENT";
     for start in ["$CLIENT --libc 'a build'", by_hand] {

@@ -4,8 +4,9 @@ use std::io;
 
 use offsetbench_report::{Distance, Rate, Size};
 
+use super::bytes::{Fault, first_fault};
 use super::case::{Copier, Mode, TimedCase};
-use crate::copy::{CopyFn, FillFn, Instruction, Isa, read_lines};
+use crate::copy::{CopyFn, CopyOrFill, FillFn, Instruction, Isa, read_lines};
 use crate::host::STATIC_BUILD;
 use crate::memory::{PAGE, Pages};
 use crate::timer::Timer;
@@ -20,6 +21,8 @@ pub(super) struct Arena {
     timer: Timer,
     isa: Isa,
     libc: Option<LibcFunctions>,
+    /// What a worker calls, if that is not its libc.
+    pub(super) stand_in: Option<CopyOrFill>,
     cold_copies: usize,
 }
 
@@ -35,18 +38,14 @@ impl LibcFunctions {
     }
 }
 
-enum CopyOrFill {
-    Copy(CopyFn),
-    Fill(FillFn),
-}
-
 impl Arena {
     pub(super) fn bytes_for(largest: Size) -> usize {
         2 * (largest.bytes().next_multiple_of(PAGE) + SLACK)
     }
 
     pub(super) fn new(pages: Pages, timer: Timer) -> Self {
-        Self { pages, timer, isa: Isa::best(), libc: LibcFunctions::look_up(), cold_copies: 0 }
+        let (isa, libc) = (Isa::best(), LibcFunctions::look_up());
+        Self { pages, timer, isa, libc, stand_in: None, cold_copies: 0 }
     }
 
     pub(super) fn has_libc(&self) -> bool {
@@ -54,16 +53,26 @@ impl Arena {
     }
 
     pub(super) fn sample(&mut self, case: &TimedCase, round: usize) -> io::Result<Rate> {
+        let bytes = case.size.bytes() * self.calls(case);
+        Ok(Rate::rounded(bytes as f64 * 1e3 / self.time(case, round)?))
+    }
+
+    fn calls(&self, case: &TimedCase) -> usize {
+        let fewest = if case.mode == Mode::Fresh { 1 } else { self.timer.copies(case.size) };
+        case.calls.unwrap_or(fewest)
+    }
+
+    /// The nanoseconds that all of the case's calls take.
+    pub(super) fn time(&mut self, case: &TimedCase, round: usize) -> io::Result<f64> {
         let call = self.call(case.copier)?;
         match (case.mode, call) {
-            (Mode::Cold, CopyOrFill::Copy(copy)) => Ok(self.sample_cold(copy, case)),
-            (Mode::Fresh, call) => self.sample_fresh(call, case),
+            (Mode::Cold, CopyOrFill::Copy(copy)) => Ok(self.time_cold(copy, case)),
+            (Mode::Fresh, call) => self.time_fresh(call, case),
             (_, CopyOrFill::Copy(copy)) => {
-                Ok(self.sample_warm(case, round, |dst, src, times| copy.repeat(dst, src, times)))
+                Ok(self.time_warm(case, round, |dst, src, times| copy.repeat(dst, src, times)))
             }
             (_, CopyOrFill::Fill(fill)) => {
-                Ok(self
-                    .sample_warm(case, round, |dst, _, times| fill.repeat(dst, case.byte, times)))
+                Ok(self.time_warm(case, round, |dst, _, times| fill.repeat(dst, case.byte, times)))
             }
         }
     }
@@ -72,7 +81,16 @@ impl Arena {
         self.libc.ok_or_else(|| io::Error::other(STATIC_BUILD))
     }
 
-    fn call(&self, copier: Copier) -> io::Result<CopyOrFill> {
+    pub(super) fn check(&mut self, case: &TimedCase) -> io::Result<Option<Fault>> {
+        let call = self.call(case.copier)?;
+        let (sources, destinations) = self.halves();
+        Ok(first_fault(call, case, sources, destinations))
+    }
+
+    pub(super) fn call(&self, copier: Copier) -> io::Result<CopyOrFill> {
+        if let (Copier::Worker(_) | Copier::WorkerFill(_), Some(call)) = (copier, self.stand_in) {
+            return Ok(call);
+        }
         Ok(match copier {
             Copier::RepMovsb => CopyOrFill::Copy(CopyFn::REP_MOVSB),
             Copier::RepMovsq => CopyOrFill::Copy(CopyFn::REP_MOVSQ),
@@ -90,13 +108,13 @@ impl Arena {
     }
 
     /// `repeat` gets the destination, the source and a count of calls.
-    fn sample_warm(
+    fn time_warm(
         &mut self,
         case: &TimedCase,
         round: usize,
         repeat: impl Fn(&mut [u8], &[u8], usize),
-    ) -> Rate {
-        let (timer, calls) = (self.timer, self.timer.copies(case.size));
+    ) -> f64 {
+        let (timer, calls) = (self.timer, self.calls(case));
         // New addresses each round, so that one unlucky pair spoils one round only.
         let stride = case.size.bytes().div_ceil(PAGE) + 1;
         let (dst, src) = self.buffers(case, round * stride, round * (stride + 2));
@@ -109,16 +127,18 @@ impl Arena {
                 read_lines(dst);
             }
         };
-        work(usize::from(case.warm_up));
-        timer.rate(src.len() * calls, || work(calls))
+        if case.warm_up {
+            work(case.calls.unwrap_or(1));
+        }
+        timer.nanoseconds(|| work(calls))
     }
 
-    fn sample_cold(&mut self, copy: CopyFn, case: &TimedCase) -> Rate {
-        let (timer, copies) = (self.timer, self.timer.copies(case.size));
+    fn time_cold(&mut self, copy: CopyFn, case: &TimedCase) -> f64 {
+        let (timer, copies) = (self.timer, self.calls(case));
         let span = COLD_SPAN.bytes() / 2 / PAGE;
         // An odd step visits every page before it repeats, and skips what the prefetcher fetched.
         let step = (case.size.bytes().div_ceil(PAGE) + 4) | 1;
-        timer.rate(case.size.bytes() * copies, || {
+        timer.nanoseconds(|| {
             for _ in 0..copies {
                 self.cold_copies += step;
                 let page = self.cold_copies % span;
@@ -129,14 +149,19 @@ impl Arena {
     }
 
     /// The page faults are timed, and the mapping and unmapping are not.
-    fn sample_fresh(&mut self, call: CopyOrFill, case: &TimedCase) -> io::Result<Rate> {
-        let (timer, len) = (self.timer, case.size.bytes());
-        let mut fresh = Pages::fresh(len + PAGE)?;
-        let dst = &mut fresh[case.src_offset.plus(case.distance.index() as i64).index()..][..len];
+    fn time_fresh(&mut self, call: CopyOrFill, case: &TimedCase) -> io::Result<f64> {
+        let (timer, len, offset) = (self.timer, case.size.bytes(), case.dst_offset().index());
+        let stride = (offset + len).next_multiple_of(PAGE);
+        let mut fresh = Pages::fresh(self.calls(case) * stride)?;
         let (_, src) = self.buffers(case, 0, 0);
-        Ok(timer.rate(len, || match call {
-            CopyOrFill::Copy(copy) => copy.repeat(dst, src, 1),
-            CopyOrFill::Fill(fill) => fill.repeat(dst, case.byte, 1),
+        Ok(timer.nanoseconds(|| {
+            for pages in fresh.chunks_exact_mut(stride) {
+                let dst = &mut pages[offset..][..len];
+                match call {
+                    CopyOrFill::Copy(copy) => copy.repeat(dst, src, 1),
+                    CopyOrFill::Fill(fill) => fill.repeat(dst, case.byte, 1),
+                }
+            }
         }))
     }
 
@@ -167,9 +192,8 @@ impl Arena {
             let wrapped = if page < pages { page } else { page % pages };
             wrapped * PAGE + offset.index()
         };
-        let dst_offset = case.src_offset.plus(case.distance.index() as i64);
         (
-            &mut destinations[at(dst_page, dst_offset)..][..len],
+            &mut destinations[at(dst_page, case.dst_offset())..][..len],
             &sources[at(src_page, case.src_offset)..][..len],
         )
     }

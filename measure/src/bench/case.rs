@@ -1,5 +1,6 @@
 //! One copy or fill to time.
 
+use offsetbench_report::trial::Function;
 use offsetbench_report::{Distance, Point, Rate, Routine, Size, Suite, Variant};
 use serde::{Deserialize, Serialize};
 
@@ -20,7 +21,7 @@ pub(crate) enum Copier {
     VectorFill,
     NonTemporalFill,
     LibcFill,
-    /// libc's `memcpy`, in the child process with this index.
+    /// The `memcpy` of the worker with this index.
     Worker(usize),
     /// Its `memset`.
     WorkerFill(usize),
@@ -42,6 +43,13 @@ impl Copier {
         Self::NonTemporalFill,
         Self::LibcFill,
     ];
+
+    pub(crate) fn in_worker(function: Function, index: usize) -> Self {
+        match function {
+            Function::Memcpy => Self::Worker(index),
+            Function::Memset => Self::WorkerFill(index),
+        }
+    }
 
     pub(crate) fn routine(self) -> Routine {
         match self {
@@ -81,7 +89,7 @@ pub(crate) enum Mode {
     ThenRead,
     /// Rotating through more memory than the caches hold.
     Cold,
-    /// Once, into pages that were never touched.
+    /// Each into pages that were never touched.
     Fresh,
 }
 
@@ -94,7 +102,10 @@ pub(crate) struct TimedCase {
     pub(crate) mode: Mode,
     /// What a fill stores.
     pub(crate) byte: u8,
-    /// Whether an untimed call comes first, to leave the caches as this routine leaves them.
+    /// How many calls are timed. `None` takes the fewest that the timer can measure.
+    pub(crate) calls: Option<usize>,
+    /// Whether untimed calls come first, to leave the caches as this routine leaves them. There
+    /// are as many as `calls`, or else one.
     pub(crate) warm_up: bool,
 }
 
@@ -107,8 +118,14 @@ impl TimedCase {
             distance,
             mode: Mode::Repeated,
             byte: 7,
+            calls: None,
             warm_up: size < NO_WARM_UP_FROM,
         }
+    }
+
+    /// Where in its page the destination starts.
+    pub(super) fn dst_offset(&self) -> Distance {
+        self.src_offset.plus(self.distance.index() as i64)
     }
 
     /// For the `memcpy` suite.

@@ -2,8 +2,10 @@
 //! a model of any CPU in place of the one they run on.
 
 mod arena;
+mod bytes;
 mod case;
 mod crowd;
+mod launch;
 mod real;
 mod taking;
 mod worker;
@@ -11,6 +13,7 @@ mod worker;
 pub(super) use self::arena::COLD_SPAN;
 pub(super) use self::case::{Copier, Mode, TimedCase};
 pub(super) use self::crowd::with_crowd;
+pub(super) use self::launch::{Code, Launch};
 pub(super) use self::real::RealBench;
 pub(super) use self::taking::{Bench, Distances, add_sweeps, points, rounds_for};
 pub use self::worker::serve_parent;

@@ -6,20 +6,24 @@ use std::io;
 use offsetbench_report::{Rate, Size};
 
 use super::arena::Arena;
+use super::bytes::Fault;
 use super::case::{Copier, TimedCase};
+use super::launch::{Launch, Worker};
 use super::taking::Bench;
-use super::worker::{Request, Worker};
+use super::worker::Request;
 use crate::copy::Instruction;
 use crate::memory::Pages;
 use crate::timer::Timer;
 use crate::{host, sampling};
 
 pub(crate) struct RealBench {
+    timer: Timer,
     largest: Size,
     has_libc: bool,
     arena: Option<Arena>,
     /// The workers take turns, so they can share one pair of buffers.
     shared_arena: Option<File>,
+    launches: Vec<Launch>,
     workers: Vec<Worker>,
 }
 
@@ -36,15 +40,43 @@ impl RealBench {
         Ok(Self::on(pages, timer, largest))
     }
 
-    /// Without buffers of its own, for a glibc that is timed only in workers.
-    pub(crate) fn for_workers(largest: Size) -> Self {
-        Self { largest, has_libc: true, arena: None, shared_arena: None, workers: Vec::new() }
+    /// Without buffers of its own, for code that is timed only in workers.
+    pub(crate) fn for_workers(timer: Timer, largest: Size) -> Self {
+        Self {
+            timer,
+            largest,
+            has_libc: true,
+            arena: None,
+            shared_arena: None,
+            launches: Vec::new(),
+            workers: Vec::new(),
+        }
     }
 
     fn on(pages: Pages, timer: Timer, largest: Size) -> Self {
         let arena = Arena::new(pages, timer);
-        let has_libc = arena.has_libc();
-        Self { largest, has_libc, arena: Some(arena), shared_arena: None, workers: Vec::new() }
+        Self { has_libc: arena.has_libc(), arena: Some(arena), ..Self::for_workers(timer, largest) }
+    }
+
+    /// Like [`Bench::start_workers`], for workers of any kind.
+    pub(crate) fn launch(&mut self, launches: Vec<Launch>, largest: Size) -> io::Result<()> {
+        self.arena = None;
+        self.workers.clear();
+        let file = match self.shared_arena.take() {
+            Some(file) => file,
+            None => host::memory_file(Arena::bytes_for(self.largest))?,
+        };
+        let file = self.shared_arena.insert(file);
+        for launch in &launches {
+            self.workers.push(launch.start(file, largest.min(self.largest), self.timer)?);
+        }
+        self.launches = launches;
+        Ok(())
+    }
+
+    /// Has a worker make the call once, and gives what it did wrong.
+    pub(crate) fn check(&mut self, worker: usize, case: TimedCase) -> io::Result<Option<Fault>> {
+        self.workers[worker].ask(&Request::Check { case })
     }
 }
 
@@ -66,6 +98,14 @@ impl Bench for RealBench {
         }
     }
 
+    fn time(&mut self, case: &TimedCase, round: usize) -> io::Result<u64> {
+        let (Copier::Worker(index) | Copier::WorkerFill(index)) = case.copier else {
+            unreachable!("only workers take turns");
+        };
+        let nanoseconds: f64 = self.workers[index].ask(&Request::Time { case: *case, round })?;
+        Ok(nanoseconds.ceil() as u64)
+    }
+
     fn sweep(&mut self, copiers: &[Copier], size: Size) -> io::Result<Vec<Vec<Rate>>> {
         // A message for each sample would take longer than the sweep itself.
         for &copier in copiers {
@@ -80,17 +120,12 @@ impl Bench for RealBench {
     }
 
     fn start_workers(&mut self, tunables: &[Option<&str>], largest: Size) -> io::Result<()> {
-        self.arena = None;
-        self.workers.clear();
-        let file = match self.shared_arena.take() {
-            Some(file) => file,
-            None => host::memory_file(Arena::bytes_for(self.largest))?,
-        };
-        let file = self.shared_arena.insert(file);
-        for &setting in tunables {
-            self.workers.push(Worker::start(file, largest.min(self.largest), setting)?);
-        }
-        Ok(())
+        self.launch(tunables.iter().copied().map(Launch::libc).collect(), largest)
+    }
+
+    fn restart_workers(&mut self) -> io::Result<()> {
+        self.shared_arena = None;
+        self.launch(self.launches.clone(), self.largest)
     }
 
     fn worker_instruction(&mut self, worker: usize, size: Size) -> io::Result<Instruction> {

@@ -14,6 +14,9 @@ pub(crate) trait Bench {
     fn has_libc(&self) -> bool;
     fn sample(&mut self, case: &TimedCase, round: usize) -> io::Result<Rate>;
 
+    /// The nanoseconds that a worker takes for the calls of `case`, which says how many they are.
+    fn time(&mut self, case: &TimedCase, round: usize) -> io::Result<u64>;
+
     /// A sweep for each copier, side by side.
     fn sweep(&mut self, copiers: &[Copier], size: Size) -> io::Result<Vec<Vec<Rate>>> {
         sampling::sweep(copiers, |&copier, distance, round| {
@@ -25,6 +28,8 @@ pub(crate) trait Bench {
     /// to `largest` bytes. From then on only [`Copier::Worker`] can be sampled, because the workers
     /// need the memory. A sweep that includes a worker runs in it as a whole.
     fn start_workers(&mut self, tunables: &[Option<&str>], largest: Size) -> io::Result<()>;
+    /// Starts the same workers again, in new processes and on new pages.
+    fn restart_workers(&mut self) -> io::Result<()>;
     fn worker_instruction(&mut self, worker: usize, size: Size) -> io::Result<Instruction>;
 }
 

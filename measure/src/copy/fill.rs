@@ -8,11 +8,8 @@ use std::hint::black_box;
 use super::registers::{Register, splat, store, stream};
 use crate::host;
 
-/// Four of the widest registers. No threshold lies below this, so no loop handles less.
-const SHORTEST: usize = 256;
-
 /// # Safety
-/// `dst` holds `len` bytes, and `len` is at least [`SHORTEST`].
+/// `dst` holds `len` bytes.
 type RawFill = unsafe extern "C" fn(dst: *mut u8, byte: c_int, len: usize) -> *mut u8;
 
 /// A fill that this CPU can run.
@@ -25,18 +22,30 @@ impl FillFn {
     /// The host library's own `memset`; `None` in a static build.
     pub(crate) fn libc() -> Option<Self> {
         let address = host::libc_symbol(c"memset")?;
-        // SAFETY: this is the C library's `memset`, whose signature `RawFill` repeats.
-        Some(Self(unsafe { std::mem::transmute::<*mut libc::c_void, RawFill>(address.as_ptr()) }))
+        // SAFETY: this is the C library's `memset`.
+        Some(unsafe { Self::at(address.as_ptr()) })
+    }
+
+    /// # Safety
+    /// `address` must be that of a function with the signature and the contract of `memset`.
+    pub(crate) unsafe fn at(address: *mut libc::c_void) -> Self {
+        // SAFETY: `RawFill` repeats that signature and that contract.
+        Self(unsafe { std::mem::transmute::<*mut libc::c_void, RawFill>(address) })
+    }
+
+    /// Fills `dst` with `byte`, and gives the address that the routine returned.
+    pub(crate) fn call(self, dst: &mut [u8], byte: u8) -> usize {
+        // SAFETY: as in `repeat`.
+        unsafe { black_box(self.0)(dst.as_mut_ptr(), byte.into(), dst.len()) }.addr()
     }
 
     /// Fills `dst` with `byte`, `times` times.
     #[inline(always)]
     pub(crate) fn repeat(self, dst: &mut [u8], byte: u8, times: usize) {
-        assert!(dst.len() >= SHORTEST);
         // An opaque pointer can be neither inlined nor optimised away.
         let fill = black_box(self.0);
         for _ in 0..times {
-            // SAFETY: the slice is long enough, and each constructor checks the CPU features that
+            // SAFETY: the length is the slice's, and each constructor checks the CPU features that
             // its routine needs.
             unsafe { fill(dst.as_mut_ptr(), byte.into(), dst.len()) };
         }
@@ -88,6 +97,10 @@ pub(super) unsafe extern "C" fn avx512<const STREAM: bool>(
 #[inline(always)]
 unsafe fn fill<R: Register, const STREAM: bool>(dst: *mut u8, byte: u8, len: usize) -> *mut u8 {
     let width = size_of::<R>();
+    if len < 4 * width {
+        // SAFETY: the same contract.
+        return unsafe { fill_short(dst, byte, len) };
+    }
     // SAFETY: `len` holds four registers, and each group of four starts at or before `tail`. In the
     // loop, `at` is aligned to `width`.
     unsafe {
@@ -106,6 +119,22 @@ unsafe fn fill<R: Register, const STREAM: bool>(dst: *mut u8, byte: u8, len: usi
             _mm_sfence();
         }
         store(tail, four);
+    }
+    dst
+}
+
+/// For fewer bytes than one pass of the unrolled loop stores.
+#[inline(always)]
+unsafe fn fill_short(dst: *mut u8, byte: u8, len: usize) -> *mut u8 {
+    let width = size_of::<__m128i>();
+    // SAFETY: `len` holds a register where one is stored, and the last one ends at `len`.
+    unsafe {
+        if len < width {
+            return rep_stosb(dst, byte.into(), len);
+        }
+        for at in (0..len).step_by(width) {
+            store(dst.add(at.min(len - width)), splat::<__m128i, 1>(byte));
+        }
     }
     dst
 }

@@ -18,3 +18,9 @@ pub(super) use self::isa::Isa;
 pub(super) use self::registers::CACHE_LINE;
 pub(super) use self::routine::{CopyFn, read_lines};
 pub(super) use self::trace::Instruction;
+
+#[derive(Clone, Copy)]
+pub(super) enum CopyOrFill {
+    Copy(CopyFn),
+    Fill(FillFn),
+}

@@ -23,8 +23,22 @@ impl CopyFn {
     /// The host library's own `memcpy`; `None` in a static build.
     pub(crate) fn libc() -> Option<Self> {
         let address = host::libc_symbol(c"memcpy")?;
-        // SAFETY: this is the C library's `memcpy`, whose signature and contract `RawCopy` repeats.
-        Some(Self(unsafe { std::mem::transmute::<*mut libc::c_void, RawCopy>(address.as_ptr()) }))
+        // SAFETY: this is the C library's `memcpy`.
+        Some(unsafe { Self::at(address.as_ptr()) })
+    }
+
+    /// # Safety
+    /// `address` must be that of a function with the signature and the contract of `memcpy`.
+    pub(crate) unsafe fn at(address: *mut libc::c_void) -> Self {
+        // SAFETY: `RawCopy` repeats that signature and that contract.
+        Self(unsafe { std::mem::transmute::<*mut libc::c_void, RawCopy>(address) })
+    }
+
+    /// Copies `src` over `dst`, which is as long, and gives the address that the routine returned.
+    pub(crate) fn call(self, dst: &mut [u8], src: &[u8]) -> usize {
+        assert_eq!(dst.len(), src.len());
+        // SAFETY: as in `repeat`.
+        unsafe { black_box(self.0)(dst.as_mut_ptr(), src.as_ptr(), src.len()) }.addr()
     }
 
     /// Copies `src` over `dst`, which is as long, `times` times.

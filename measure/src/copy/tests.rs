@@ -58,7 +58,7 @@ fn every_fill_sets_exactly_its_bytes() {
     fills.extend(Isa::supported().flat_map(|isa| [isa.vector_fill(), isa.non_temporal_fill()]));
     let mut target = guarded();
     let target = &mut target[PAGE..][..ROOM];
-    for len in (256..=700).chain([4095, 4096, 12345]) {
+    for len in (0..=700).chain([4095, 4096, 12345]) {
         for start in [0, 1, 31, 64, ROOM - len] {
             let mut expected = vec![9; ROOM];
             expected[start..][..len].fill(200);

@@ -11,6 +11,7 @@ use offsetbench_report::{Distance, Report, Routine, Size, Suite, Tuned, Variant}
 use super::crossovers::EVERY_CONDITION_UP_TO;
 use crate::bench::{Bench, Copier, Distances, Mode, RealBench, TimedCase, points, rounds_for};
 use crate::host;
+use crate::timer::Timer;
 
 const SMALLEST: Size = Size(512);
 const LARGEST: Size = Size::mib(64);
@@ -23,12 +24,14 @@ pub(super) struct LineTrial {
     calls: Vec<(Job, Size)>,
 }
 
-pub(crate) fn run(report: &mut Report) -> Result<()> {
+pub(crate) fn run(report: &mut Report, timer: Timer) -> Result<()> {
     let Some(trial) = LineTrial::plan(report, host::largest_pair_of_buffers(LARGEST)) else {
         return Ok(());
     };
     let largest = trial.calls.iter().map(|&(_, size)| size).fold(SMALLEST, Size::max);
-    trial.measure(&mut RealBench::for_workers(largest), report).context("the line was not tried")
+    trial
+        .measure(&mut RealBench::for_workers(timer, largest), report)
+        .context("the line was not tried")
 }
 
 impl LineTrial {

@@ -4,6 +4,7 @@ use crate::cpu::{Cpu, family_name};
 use crate::facts::{CpuFacts, LibcFacts, SystemFacts};
 use crate::format::Report;
 use crate::text::visible;
+use crate::trial::{Side, Trial};
 use crate::units::Size;
 
 type LabelledFact = (&'static str, String);
@@ -12,6 +13,7 @@ type LabelledFact = (&'static str, String);
 pub fn fingerprint(report: &Report) -> Vec<(&'static str, String)> {
     let mut facts = cpu_facts(&report.cpu);
     facts.extend(system_facts(&report.system));
+    facts.extend(report.trial.iter().flat_map(trial_facts));
     let (version, method) = (&report.client.version, report.client.method);
     facts.push((
         "Measured",
@@ -29,6 +31,22 @@ fn yes_no(value: Option<bool>) -> String {
 }
 
 // The patterns below name every field, so that a new fact cannot be left out of the prompt.
+
+fn trial_facts(trial: &Trial) -> Vec<LabelledFact> {
+    let Trial { matchup, ignored_tunables, timings } = trial;
+    let describe = |side: &Side| match side {
+        Side::Libc { .. } | Side::Loop { .. } => side.to_string(),
+        Side::Build { build_id } => format!("a glibc with build id {build_id}"),
+        Side::File { name, sha256 } => format!("a file named {name}, with SHA-256 {sha256}"),
+    };
+    let mut facts = vec![
+        ("Trial", format!("{}, in {} cases", matchup.function.name(), timings.len())),
+        ("Old side", describe(&matchup.old)),
+        ("New side", describe(&matchup.new)),
+    ];
+    facts.extend(ignored_tunables.iter().map(|ignored| ("Ignored by glibc", ignored.to_string())));
+    facts
+}
 
 fn cpu_facts(facts: &CpuFacts) -> Vec<LabelledFact> {
     let CpuFacts { cpuid, microcode, kernel_erms, kernel_fsrm, kernel_hypervisor } = facts;

@@ -5,7 +5,9 @@ use std::io::{self, Write};
 use super::csv::CsvWriter;
 use super::table::Cell;
 use crate::format::{Point, Report};
-use crate::names::Variant;
+use crate::names::{Suite, Variant};
+use crate::text::Text;
+use crate::trial::Trial;
 use crate::units::{Distance, Rate};
 
 pub(super) const HEADER: [&str; 10] = [
@@ -21,7 +23,8 @@ pub(super) const HEADER: [&str; 10] = [
     "fastest_mb_per_s",
 ];
 
-/// One row for each distance of each sweep, and one for each point.
+/// One row for each distance of each sweep, one for each point, and one for each side of each
+/// case of a trial.
 pub fn write_measurements_csv(report: &Report, out: impl Write) -> io::Result<()> {
     let mut writer = CsvWriter::new(out, &HEADER)?;
     for (kind, point) in measurements(report) {
@@ -42,7 +45,26 @@ pub(super) fn measurements(report: &Report) -> impl Iterator<Item = (&'static st
         })
     });
     let points = report.points.iter().map(|point| ("point", point.clone()));
-    swept.map(|point| ("sweep", point)).chain(points)
+    swept.map(|point| ("sweep", point)).chain(points).chain(report.trial.iter().flat_map(sides))
+}
+
+/// A point for each case and side, with a sample for each round.
+fn sides(trial: &Trial) -> Vec<(&'static str, Point)> {
+    let (suite, matchup) = (Suite::new(trial.matchup.function.name()), &trial.matchup);
+    let mut points = Vec::new();
+    for timings in &trial.timings {
+        let sides = [("trial_old", &matchup.old), ("trial_new", &matchup.new)];
+        for ((kind, side), rates) in sides.into_iter().zip(timings.rates()) {
+            let point = Point {
+                variant: Some(Variant::new(timings.case.usage.key())),
+                size: Some(timings.case.size),
+                distance: Some(timings.case.distance),
+                ..Point::new(suite.clone(), Text::lossy(&side.to_string()).into(), rates)
+            };
+            points.push((kind, point));
+        }
+    }
+    points
 }
 
 /// The cells under [`HEADER`].

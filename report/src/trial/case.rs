@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::units::{Distance, Size, SizeRange};
+use crate::units::{Distance, Rate, Size, SizeRange};
 
 pub const SIZES: [Size; 18] = [
     Size(64),
@@ -124,4 +124,13 @@ pub struct Timings {
     /// round had several such pairs, this is the pair with the median ratio.
     #[cfg_attr(feature = "openapi", schema(value_type = Vec<Vec<u64>>))]
     pub rounds: Vec<[u64; 2]>,
+}
+
+impl Timings {
+    /// OLD's rate in each round, and NEW's.
+    pub fn rates(&self) -> [Vec<Rate>; 2] {
+        let bytes = self.case.size.0 as f64 * f64::from(self.calls);
+        let rate = |nanoseconds: u64| Rate::rounded(bytes * 1e3 / nanoseconds as f64);
+        [0, 1].map(|side| self.rounds.iter().map(|pair| rate(pair[side])).collect())
+    }
 }

@@ -94,19 +94,15 @@ impl Cell {
         let low = thousandths(middle - reach).floor() / THOUSAND;
         let high = thousandths(middle + reach).ceil() / THOUSAND;
 
-        let bytes = timings.case.size.0 as f64 * f64::from(timings.calls);
-        let rate = |side: usize| {
-            let ns = median(&mut Vec::from_iter(timings.rounds.iter().map(|pair| pair[side])))?;
-            Some(Rate::rounded(bytes * 1e3 / ns as f64))
-        };
+        let [old_rate, new_rate] = timings.rates().map(|mut rates| median(&mut rates));
         Some(Self {
             case: timings.case,
             ratio: thousandths(middle).round() / THOUSAND,
             low,
             high,
             change: Change::of_interval(low, high),
-            old_mb_per_s: rate(0)?,
-            new_mb_per_s: rate(1)?,
+            old_mb_per_s: old_rate?,
+            new_mb_per_s: new_rate?,
         })
     }
 }

@@ -58,6 +58,7 @@ impl Trial {
             function: self.matchup.function,
             old: self.matchup.old.to_string(),
             new: self.matchup.new.to_string(),
+            matchup: self.matchup.clone(),
             ignored_tunables: self.ignored_tunables.clone(),
             cells: Cell::all_of(&self.timings),
         }
@@ -112,6 +113,8 @@ pub struct TrialSummary {
     /// The names of the sides, such as `libc` and `my_loop.c`.
     pub old: String,
     pub new: String,
+    /// What the sides are, in full.
+    pub matchup: Matchup,
     /// Those of the sides' tunables that had no effect on this machine's glibc.
     pub ignored_tunables: Option<Tunables>,
     pub cells: Vec<Cell>,

@@ -6,6 +6,7 @@ mod opening;
 mod parts;
 #[cfg(test)]
 mod tests;
+mod trial;
 mod whole;
 
 use offsetbench_report::analysis::Analysis;
@@ -32,10 +33,13 @@ pub(crate) fn result(
     style: Style,
 ) -> String {
     let next = NextSteps { check_command: command_line(&["check", "--", "COMMAND"]), site };
-    match detail {
-        Detail::Brief { for_the_whole } => {
+    let trial = analysis.report.trial.as_ref().map(|stored| trial::trial(stored, style));
+    match (detail, trial) {
+        (Detail::Brief { .. }, Some(trial)) => trial,
+        (Detail::Brief { for_the_whole }, None) => {
             brief::brief(analysis, &next, &command_line(for_the_whole), style)
         }
-        Detail::Whole => whole::whole(analysis, &next, style),
+        (Detail::Whole, Some(trial)) => whole::whole(analysis, &next, style) + "\n" + &trial,
+        (Detail::Whole, None) => whole::whole(analysis, &next, style),
     }
 }

@@ -7,8 +7,8 @@ use crate::terminal::style::Style;
 
 pub(super) const BOLD: &str = "1";
 const DIM: &str = "2";
-const RED: &str = "1;31";
-const GREEN: &str = "1;32";
+pub(super) const RED: &str = "1;31";
+pub(super) const GREEN: &str = "1;32";
 const YELLOW: &str = "1;33";
 
 pub(super) const TOPIC_WIDTH: usize = 12;

@@ -260,6 +260,15 @@ impl Bench for Simulation {
         Ok(Rate::rounded(undisturbed / self.disturbance(case)))
     }
 
+    fn time(&mut self, case: &TimedCase, round: usize) -> io::Result<u64> {
+        let bytes = case.size.0 * case.calls.unwrap() as u64;
+        Ok(1000 * bytes / u64::from(self.sample(case, round)?.0))
+    }
+
+    fn restart_workers(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+
     fn start_workers(&mut self, tunables: &[Option<&str>], _: Size) -> io::Result<()> {
         let start = |setting: &Option<&str>| self.libc.clone().under(setting.unwrap_or_default());
         self.workers = tunables.iter().map(start).collect();

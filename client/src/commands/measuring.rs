@@ -1,27 +1,21 @@
-//! The part of `run` that needs x86-64 Linux.
+//! The part of `run` and `trial` that needs x86-64 Linux.
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, ValueParser};
-use offsetbench_measure::{self as measure, Progress};
+use offsetbench_measure::{Measured, Progress, suite_names};
 use offsetbench_report::Report;
 
-use super::RunOptions;
 use crate::terminal::{MeasuringBar, tell};
 
 pub(super) fn suite_parser() -> ValueParser {
-    PossibleValuesParser::new(measure::suite_names()).into()
+    PossibleValuesParser::new(suite_names()).into()
 }
 
-pub(super) fn measure_with_progress(flags: &RunOptions) -> Result<Report> {
-    let options = measure::Options {
-        suites: flags.suite.clone(),
-        counters: flags.counters,
-        cpu: flags.cpu,
-        quick: flags.quick,
-        libc: flags.libc.clone(),
-    };
+pub(super) fn with_progress(
+    measure: impl FnOnce(&dyn Fn(Progress<'_>)) -> Result<Measured>,
+) -> Result<Report> {
     let bar = MeasuringBar::start();
-    let measured = measure::measure(&options, &|progress| match progress {
+    let measured = measure(&|progress| match progress {
         Progress::SuiteBegins { suite, cpu } => {
             if bar.is_hidden() {
                 tell(&format!("Measuring {suite} on CPU {cpu}"));

@@ -6,13 +6,11 @@ use anyhow::{Result, bail};
 use clap::builder::ValueParser;
 use offsetbench_report::Report;
 
-use super::RunOptions;
-
 /// Takes any name, so that the user gets as far as the message below.
 pub(super) fn suite_parser() -> ValueParser {
     ValueParser::string()
 }
 
-pub(super) fn measure_with_progress(_: &RunOptions) -> Result<Report> {
+pub(super) fn unsupported() -> Result<Report> {
     bail!("cannot measure on {ARCH} {OS}: `rep movsb` is measured on x86-64 Linux only")
 }
