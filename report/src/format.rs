@@ -148,6 +148,11 @@ impl Point {
         }
     }
 
+    /// Whether it is one of the crossovers' points for `condition`.
+    pub fn is_under(&self, condition: &Variant) -> bool {
+        self.variant.as_ref().is_some_and(|variant| variant.is_condition(condition))
+    }
+
     /// The one rate that stands for the samples.
     pub fn rate(&self) -> Rate {
         undisturbed(&mut self.mb_per_s.clone()).unwrap_or(Rate(1))

@@ -125,3 +125,18 @@ open_name! {
         ZERO_THEN_READ = "zero_then_read",
     }
 }
+
+impl Variant {
+    const SUSTAINED: &str = "sustained_";
+
+    /// The same condition, in samples that are long enough for a vector loop to reach its pace.
+    /// Clients up to 0.1.1 took shorter ones, which favour `rep` instructions.
+    pub fn sustained(&self) -> Self {
+        Self(Cow::Owned(format!("{}{}", Self::SUSTAINED, self.0)))
+    }
+
+    /// Whether this is `condition`, in samples of either length.
+    pub(crate) fn is_condition(&self, condition: &Self) -> bool {
+        self.0.strip_prefix(Self::SUSTAINED).unwrap_or(&self.0) == condition.0
+    }
+}

@@ -119,7 +119,7 @@ impl Thresholds {
 pub struct Threshold {
     /// What this libc prints; 2^64 - 1 means never.
     pub current: Option<Size>,
-    /// The sizes between which the crossover lies; null if the sizes measured hold none.
+    /// The sizes between which the crossover lies; null if the samples cannot place one.
     pub measured: Option<SizeRange>,
     pub advice: ThresholdAdvice,
     pub reason: ThresholdReason,
@@ -200,6 +200,8 @@ pub enum ThresholdReason {
     NotPrinted,
     /// `memset` reaches non-temporal stores only above its `rep stosb` threshold.
     Gate,
+    /// The samples do not show where the crossover lies.
+    NotPlaced,
 }
 
 impl ThresholdReason {
@@ -214,6 +216,7 @@ impl ThresholdReason {
             Self::NotMeasured => "not_measured",
             Self::NotPrinted => "not_printed",
             Self::Gate => "gate",
+            Self::NotPlaced => "not_placed",
         }
     }
 
@@ -228,6 +231,7 @@ impl ThresholdReason {
             Self::NotMeasured => "the run did not measure it",
             Self::NotPrinted => "this libc shows no such threshold",
             Self::Gate => "non-temporal stores win, and memset reaches them only above it",
+            Self::NotPlaced => "the samples do not show where the crossover lies",
         }
     }
 }

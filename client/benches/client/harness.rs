@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::time::Instant;
 
 use offsetbench_report::statistics::median_of;
@@ -11,6 +11,7 @@ use offsetbench_report::{Rate, Report};
 
 /// How often a short comparison is repeated.
 pub(crate) const PAIRS: usize = 5;
+pub(crate) const NEIGHBOUR_SECONDS: &str = "3600";
 /// Makes glibc copy with its non-temporal loop from about 20 KB on.
 pub(crate) const FORCED_NON_TEMPORAL: &str =
     "glibc.cpu.x86_non_temporal_threshold=20000:glibc.cpu.x86_rep_movsb_threshold=1000000000";
@@ -49,6 +50,12 @@ impl Bench {
         found
     }
 
+    /// Starts the worst neighbour that we know, on the measured CPU.
+    pub(crate) fn rival(&self) -> Option<Neighbour> {
+        let rival = self.yardstick("rival")?;
+        Some(Neighbour(self.pinned("0", rival).arg(NEIGHBOUR_SECONDS).spawn().unwrap()))
+    }
+
     pub(crate) fn measure(&self, cpus: &str, arguments: &[&str]) -> Run {
         let (file, memory) = (self.work.join("report.json"), self.work.join("memory"));
         let mut command = self.pinned(cpus, "time");
@@ -63,6 +70,17 @@ impl Bench {
         let mut command = self.pinned("0", &self.client);
         command.args(["internal-sweep", &size.to_string()]).args(routines);
         command
+    }
+}
+
+/// A program on the measured CPU, for as long as this lives.
+pub(crate) struct Neighbour(pub(crate) Child);
+
+impl Drop for Neighbour {
+    fn drop(&mut self) {
+        // TERM, which `timeout` passes on to its child.
+        timed(Command::new("sh").args(["-c", &format!("kill {}", self.0.id())]));
+        self.0.wait().unwrap();
     }
 }
 

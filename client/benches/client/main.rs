@@ -4,6 +4,7 @@ mod harness;
 mod reading;
 mod series;
 mod speed;
+mod trials;
 mod yardsticks;
 
 use std::env;
@@ -24,9 +25,18 @@ const PARTS: &[(&str, Part)] = &[
     ("spinner", series::beside_a_spinner),
     ("rival", series::beside_the_rival),
     ("quick", series::quick),
-    ("diff", reading::diff),
     ("fleet", reading::fleet),
+    ("trial-cost", trials::cost),
+    ("trial-paired", trials::against_the_yardstick),
+    ("trial-same", trials::false_alarms),
+    ("trial-small", trials::small_planted_loss),
+    ("trial-large", trials::large_planted_loss),
 ];
+
+/// `trial` names all the parts that start with `trial-`.
+fn names_part(word: &str, part: &str) -> bool {
+    word == part || word == "trial" && part.starts_with("trial-")
+}
 
 fn main() {
     let (Some(client), Some(work)) = (env::var_os("BENCH_CLIENT"), env::var_os("BENCH_WORK"))
@@ -36,7 +46,7 @@ fn main() {
     let bench = Bench { client: client.into(), work: work.into() };
     let chosen: Vec<_> = env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     for (name, part) in PARTS {
-        if chosen.is_empty() || chosen.iter().any(|word| word == name) {
+        if chosen.is_empty() || chosen.iter().any(|word| names_part(word, name)) {
             println!("\n{name}");
             part(&bench);
         }

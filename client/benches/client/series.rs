@@ -2,15 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::process::{Child, Command};
 
 use offsetbench_report::{Summary, ThresholdAdvice, ThresholdKind, Topic, Verdict};
 
-use crate::harness::{Bench, read_report, timed};
+use crate::harness::{Bench, NEIGHBOUR_SECONDS, Neighbour, read_report};
 use crate::yardsticks::words;
 
 const RUNS: usize = 30;
-const NEIGHBOUR_SECONDS: &str = "900";
 
 pub(crate) fn idle(bench: &Bench) {
     print_all(&series(bench, "idle", &[]));
@@ -28,8 +26,7 @@ pub(crate) fn beside_a_spinner(bench: &Bench) {
 }
 
 pub(crate) fn beside_the_rival(bench: &Bench) {
-    let Some(rival) = bench.yardstick("rival") else { return };
-    let _rival = Neighbour(bench.pinned("0", rival).arg(NEIGHBOUR_SECONDS).spawn().unwrap());
+    let Some(_rival) = bench.rival() else { return };
     let mut summaries = series(bench, "rival", &[]);
     print_all(&summaries);
 
@@ -37,17 +34,6 @@ pub(crate) fn beside_the_rival(bench: &Bench) {
     summaries
         .extend(idle.filter(|file| file.exists()).map(|file| Summary::of(&read_report(&file))));
     println!("  with the idle runs: {}", contradictions(&summaries));
-}
-
-/// A program on the measured CPU, for as long as this lives.
-struct Neighbour(Child);
-
-impl Drop for Neighbour {
-    fn drop(&mut self) {
-        // TERM, which `timeout` passes on to its child.
-        timed(Command::new("sh").args(["-c", &format!("kill {}", self.0.id())]));
-        self.0.wait().unwrap();
-    }
 }
 
 /// Reports already in the work folder are used again, so that an interrupted series can go on.

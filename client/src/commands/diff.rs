@@ -17,7 +17,7 @@ pub(crate) struct DiffOptions {
     /// The reports from before and after a patch or an update; with --after, only those from before
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
-    /// The reports from after it. With three runs a side, far smaller changes can be told from noise
+    /// The reports from after it. A change must then show between each run before and each after
     #[arg(long, value_name = "FILE", num_args = 1..)]
     after: Vec<PathBuf>,
 }
@@ -31,13 +31,6 @@ pub(crate) fn execute(options: &DiffOptions) -> Result<()> {
     terminal::print(&compare::diff(&read_side(before)?, &read_side(after)?))
 }
 
-/// A run that is named twice counts once, or its spread would seem to be nothing.
 fn read_side(files: &[PathBuf]) -> Result<Vec<Report>> {
-    let mut side: Vec<Report> = Vec::new();
-    for (_, report) in report_file::read_all(files)? {
-        if side.iter().all(|earlier| earlier.id != report.id) {
-            side.push(report);
-        }
-    }
-    Ok(side)
+    Ok(report_file::read_all(files)?.into_iter().map(|(_, report)| report).collect())
 }

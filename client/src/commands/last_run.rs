@@ -48,7 +48,7 @@ impl LastRun {
         if let Some(file) = saved_as {
             let (before, after) = (self.file.to_string_lossy(), file.to_string_lossy());
             let command = command_line(&["diff", &before, &after]);
-            news += &format!("For the thresholds and the rates too:\n  {command}\n");
+            news += &format!("For the thresholds too:\n  {command}\n");
         }
         Some(news + "\n")
     }

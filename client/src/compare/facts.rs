@@ -69,11 +69,6 @@ impl ComparedFact {
         matches!(self, Self::Microcode | Self::Kernel | Self::Libc)
     }
 
-    /// Whether a change in it can move our own loops on a steady machine.
-    pub(super) fn is_of_the_cpu(self) -> bool {
-        matches!(self, Self::Cpu | Self::CoreKind | Self::Platform | Self::Microcode)
-    }
-
     fn value(self, report: &Report, cpu: &Cpu) -> Option<String> {
         let text = |text: &Option<Text>| text.as_ref().map(Text::to_string);
         let yes_no = |yes: bool| if yes { "yes".to_owned() } else { "no".to_owned() };

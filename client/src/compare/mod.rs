@@ -1,8 +1,7 @@
-//! What differs between runs before and after by more than noise can explain. Nothing here does I/O.
+//! The facts, verdicts and thresholds that differ between runs before and after. Speeds are left to
+//! trials, because those of separate runs cannot be compared. Nothing here does I/O.
 
 mod facts;
-mod rates;
-mod spread;
 #[cfg(test)]
 mod tests;
 mod text;

@@ -3,15 +3,15 @@
 use offsetbench_report::analysis::Analysis;
 use offsetbench_report::render::{Cell, Table, WIDTH, ascii, extent_words, join, wrap};
 use offsetbench_report::statistics::median_by;
-use offsetbench_report::{Distance, Report, Topic, Verdict, Verdicts};
+use offsetbench_report::{Report, Topic, Verdict, Verdicts};
 
 use super::facts::{self, FactChange};
-use super::rates::{self, LEAST_SPREAD, LONE_MARGIN, RateChange, STRETCH_MARGIN};
-use super::spread::FEWEST_RUNS;
 use super::thresholds;
 use super::verdicts::{self, VerdictChange};
 
-const MOST_RATE_ROWS: usize = 20;
+const NO_CHANGE: &str = "No verdict or threshold changed.\n";
+const ON_SPEED: &str = "Speeds are not compared, because they drift between runs. To time two\n\
+    builds or settings against each other: offsetbench trial OLD NEW\n";
 
 /// A part of the comparison, and whether it found a difference.
 struct DiffPart {
@@ -23,21 +23,18 @@ struct DiffPart {
 pub(crate) fn diff(before: &[Report], after: &[Report]) -> String {
     let [old, new] = [before, after].map(|side| Vec::from_iter(side.iter().map(Analysis::of)));
     let facts = facts::changes(&before[0], &after[0]);
-    let sections = [
-        verdict_section(&old, &new),
-        threshold_section(&old, &new),
-        rate_section(before, after, &facts),
-    ];
+    let sections = [verdict_section(&old, &new), threshold_section(&old, &new)];
 
     let mut parts = Vec::new();
     if sections.iter().all(|section| !section.has_change) {
-        parts.push("No change beyond noise.\n".to_owned());
+        parts.push(NO_CHANGE.to_owned());
     }
     parts.extend(warnings(&old, &new));
     if !facts.is_empty() {
         parts.push(fact_table(&facts));
     }
     parts.extend(sections.map(|section| section.text));
+    parts.push(ON_SPEED.to_owned());
     parts.join("\n")
 }
 
@@ -165,82 +162,4 @@ fn threshold_section(before: &[Analysis], after: &[Analysis]) -> DiffPart {
         text += "Crossovers are not compared: they were not measured in every run.\n";
     }
     DiffPart { text, has_change }
-}
-
-fn rate_section(before: &[Report], after: &[Report], facts: &[FactChange]) -> DiffPart {
-    let not_compared = |why: &str| DiffPart {
-        text: format!("Rates are not compared: {why}.\n"),
-        has_change: false,
-    };
-    if before.iter().chain(after).any(|run| run.client.method != before[0].client.method) {
-        return not_compared("they were measured by different methods");
-    }
-    let rates = rates::compare(before, after);
-    if rates.compared == 0 {
-        return not_compared("the runs have no point in common");
-    }
-    let mut text = String::new();
-    if !rates.is_steady && !facts.iter().any(|change| change.fact.is_of_the_cpu()) {
-        text += &paragraph(
-            "The machine was not steady: our own loops moved too, and no patch changes those. \
-             Measure again, with the two sides taking turns.",
-        );
-    }
-    if let Some(speed_up) = rates.overall {
-        text += &paragraph(&format!("The whole machine is {}.", faster_or_slower(speed_up)));
-    }
-    if !rates.changes.is_empty() {
-        let rows = rates.changes.iter().take(MOST_RATE_ROWS).map(rate_row);
-        text += &Table::new(&["GB/s", "sizes", "before", "after", "change"], rows).to_text();
-    }
-    if rates.changes.len() > MOST_RATE_ROWS {
-        text +=
-            &format!("{} smaller changes are left out.\n", rates.changes.len() - MOST_RATE_ROWS);
-    }
-    let lead = if rates.changes.is_empty() { "No rate changed" } else { "No other rate changed" };
-    let rule = if before.len().min(after.len()) >= FEWEST_RUNS {
-        format!(
-            "a gap between the {} runs before and the {} after that exceeds their own spread and \
-             {LEAST_SPREAD}x, against the vector loop at neighbouring sizes",
-            before.len(),
-            after.len()
-        )
-    } else {
-        format!(
-            "{LONE_MARGIN}x at one size, or {STRETCH_MARGIN}x against the vector loop at \
-             neighbouring sizes"
-        )
-    };
-    let points = rates.compared;
-    text += &paragraph(&format!("{lead} beyond noise, among {points} points. A change is {rule}."));
-    DiffPart { text, has_change: rates.overall.is_some() || !rates.changes.is_empty() }
-}
-
-fn rate_row(change: &RateChange) -> Vec<Cell> {
-    let series = change.series;
-    let source = series.src_offset.filter(|&offset| offset != Distance::ZERO);
-    let label = [
-        Some(series.routine.to_string()),
-        series.variant.map(ToString::to_string),
-        source.map(|offset| format!("from {offset}")),
-        series.distance.map(|distance| format!("at {distance}")),
-    ];
-    let sizes = change.sizes.map(|sizes| {
-        if sizes.first() == sizes.last() { sizes.first().0.to_string() } else { sizes.to_string() }
-    });
-    vec![
-        Cell::text(label.into_iter().flatten().collect::<Vec<_>>().join(" ")),
-        Cell::text(sizes.unwrap_or_default()),
-        Cell::number(Some(change.before)),
-        Cell::number(Some(change.after)),
-        Cell::number(Some(faster_or_slower(change.after.over(change.before)))),
-    ]
-}
-
-fn faster_or_slower(speed_up: f64) -> String {
-    if speed_up >= 1.0 {
-        format!("{speed_up:.1}x faster")
-    } else {
-        format!("{:.1}x slower", 1.0 / speed_up)
-    }
 }

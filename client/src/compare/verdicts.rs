@@ -3,12 +3,8 @@
 use offsetbench_report::analysis::{AFFECTED_FROM, CLEAN_UP_TO};
 use offsetbench_report::{Distance, Size, SizeRange, Status, Verdict};
 
-use super::spread::Sides;
-
 /// One guest's slowdowns were seen to move by 1.7x from one run to the next.
 const SLOWDOWN_MARGIN: f64 = 2.0;
-/// Several runs can agree and still lie in one spell: a guest gives 19x for minutes, and then 24x.
-const SPELL_MARGIN: f64 = 1.3;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum VerdictChange {
@@ -32,21 +28,13 @@ pub(super) fn compare(
     let all_are = |wanted| pairs.iter().all(|&pair| pair == wanted);
     if pairs.is_empty() {
         VerdictChange::Undecided
-    } else if all_are(VerdictChange::Changed) || slowdown_left_its_spread(before, after) {
+    } else if all_are(VerdictChange::Changed) {
         VerdictChange::Changed
     } else if all_are(VerdictChange::Same) {
         VerdictChange::Same
     } else {
         VerdictChange::Borderline
     }
-}
-
-fn slowdown_left_its_spread(before: &[&Verdict], after: &[&Verdict]) -> bool {
-    let slowdowns = |side: &[&Verdict]| -> Option<Vec<f64>> {
-        side.iter().map(|verdict| verdict.slowdown).collect()
-    };
-    let sides = slowdowns(before).zip(slowdowns(after)).and_then(|(old, new)| Sides::of(old, new));
-    sides.is_some_and(|sides| factor(sides.gap(), 1.0) > sides.spread().max(SPELL_MARGIN))
 }
 
 fn compare_two(before: &Verdict, after: &Verdict, has_every_size: bool) -> VerdictChange {

@@ -86,7 +86,7 @@ fn a_cure_stands_with_its_cost() {
 fn diff_takes_two_files_or_two_sides() {
     let home = fleet();
     home.run("$CLIENT diff web1.json web3.json").ends(0, "not affected");
-    home.run("$CLIENT diff web{1,1,1}.json --after web{3,3,3}.json").ends(0, "A change is 4x at");
+    home.run("$CLIENT diff web{1,1,1}.json --after web{3,3,3}.json").ends(0, "offsetbench trial");
     home.run("$CLIENT diff web*.json").ends(2, "--after");
     home.run("$CLIENT diff web1.json --after gone.json").ends(1, "cannot read gone.json");
 }

@@ -42,10 +42,10 @@ fn a_default_run_measures_its_suites_and_show_repeats_its_summary() {
         ("memcpy", "non_temporal", "size", (64 << 20).into()),
         ("memcpy", "non_temporal_2_pages", "variant", "forced".into()),
         ("memcpy", "non_temporal_4_pages", "distance", 64.into()),
-        ("memcpy", "non_temporal", "variant", "then_read".into()),
-        ("memcpy", "rep_movsb", "variant", "random".into()),
-        ("memset", "rep_stosb", "variant", "zero_then_read".into()),
-        ("memset", "libc_fill", "variant", "random".into()),
+        ("memcpy", "non_temporal", "variant", "sustained_then_read".into()),
+        ("memcpy", "rep_movsb", "variant", "sustained_random".into()),
+        ("memset", "rep_stosb", "variant", "sustained_zero_then_read".into()),
+        ("memset", "libc_fill", "variant", "sustained_random".into()),
         ("memset", "non_temporal_fill", "size", (64 << 20).into()),
         ("offset-read", "read_call", "size", 256.into()),
         ("offset-read", "read", "distance", 0x30.into()),
@@ -158,7 +158,7 @@ fn all_cores_repeats_the_crossovers_on_every_allowed_cpu() {
     assert_eq!(report["system"]["copying_threads"], allowed_cpus(), "{}", report["skipped"]);
     for routine in ["vector", "rep_movsb", "non_temporal", "rep_stosb", "non_temporal_fill"] {
         let points = points(&report, "all-cores", routine);
-        assert!(points.iter().any(|point| point["variant"] == "then_read"), "{routine}");
+        assert!(points.iter().any(|point| point["variant"] == "sustained_then_read"), "{routine}");
     }
 }
 

@@ -2,7 +2,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::harness::Home;
+use crate::harness::{Home, ID};
 use crate::mock::{Mock, receipt};
 
 const BRIEFLY: &str = "--sizes 64K --seconds 1";
@@ -39,14 +39,14 @@ fn a_file_that_does_its_work_four_times_is_slower_and_leaves_no_path_in_the_repo
     assert!(trial["cells"][0]["ratio"].as_f64().unwrap() < 0.5, "{trial}");
     assert!(home.run("$CLIENT show").out.ends_with(&ran.out));
     home.run("$CLIENT show --format csv")
-        .ends(0, "trial_new,memcpy,my_loop.c,then_read,65536,,16,");
+        .ends(0, r#""trial_new","memcpy","my_loop.c","then_read",65536,"#);
 }
 
 #[test]
 fn a_side_that_is_wrong_crashes_or_hangs_gets_no_figure() {
     let home = Home::new();
     let faults = [
-        ("memcpy(to, from, size > 1 << 20 ? size / 2 : size); return to;", "left byte 786450 of"),
+        ("memcpy(to, from, size > 1 << 20 ? size / 2 : size); return to;", "left byte 524288 of"),
         ("return memcpy(to, from, size & ~7);", "of 1 B at distance"),
         ("return memcpy(to, from, size + 1);", "wrote past the end"),
         ("to[-1] = 0; return memcpy(to, from, size);", "wrote before the start"),
@@ -73,11 +73,14 @@ fn an_assembly_memset_is_tried_and_published_with_its_name_and_hash_shown_first(
     fs::write(home.path("fill.S"), fill).unwrap();
     home.run("$CLIENT trial vector fill.S").ends(2, "so use --function memset");
 
+    let line = format!("$CLIENT trial vector fill.S --function memset {BRIEFLY}");
+    let (mut report, _) = home.measure(&line);
+    report["id"] = ID.into();
+    fs::write(home.path("small.json"), report.to_string()).unwrap();
     let server = Mock::start([receipt()]);
-    let line = format!("$CLIENT trial vector fill.S --function memset {BRIEFLY} --format json");
-    let ran = home.run(&format!("{line} --yes --server {}", server.url()));
+    let ran = home.upload(&server.url());
     ran.ends(0, "a file named fill.S, with SHA-256");
-    let trial = &serde_json::from_str::<Value>(&ran.out).unwrap()["trial"];
+    let trial = summary_of_trial(&home);
     assert_eq!([&trial["function"], &trial["old"]], ["memset", "vector"]);
     ran.ends(0, &format!("{}/trials/{}", server.url(), trial["id"].as_str().unwrap()));
 }

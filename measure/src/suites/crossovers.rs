@@ -13,6 +13,9 @@ use crate::copy::CACHE_LINE;
 use crate::sampling::ROUNDS;
 
 const SMALLEST: Size = Size(512);
+/// Each sample moves at least this much, after as much untimed. A vector loop reaches its pace only
+/// after some microseconds, so shorter samples favour `rep` instructions.
+const SAMPLE: Size = Size::kib(512);
 /// Below this, non-temporal stores lose several times over on every CPU.
 const NON_TEMPORAL_FROM: Size = Size::kib(256);
 /// Past this, the memory system hides the alignment and the value, and samples are costly.
@@ -136,6 +139,7 @@ impl CrossoverPlan {
     fn case(&self, heat: &Heat, round: usize) -> TimedCase {
         let mut case = TimedCase::new(Copier::Vector, heat.size, self.aligned_distance());
         case.mode = heat.mode;
+        case.calls = Some(SAMPLE.bytes().div_ceil(heat.size.bytes()));
         // From twice the size of L3, nothing that an earlier call left in the caches is of use.
         case.warm_up = self.l3.is_none_or(|l3| heat.size.0 < 2 * l3.0);
         match heat.data {
@@ -178,7 +182,7 @@ impl CrossoverPlan {
         let point = |entrant: &Entrant| {
             let mut point =
                 Point::new(self.suite.clone(), entrant.routine.clone(), entrant.rates.clone());
-            point.variant = Some(variant.clone());
+            point.variant = Some(variant.sustained());
             point.size = Some(heat.size);
             if heat.data != Contents::Random && !entrant.copier.fills() {
                 point.src_offset = Some(Distance::ZERO);

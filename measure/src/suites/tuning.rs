@@ -4,24 +4,28 @@ use std::collections::BTreeSet;
 use std::io;
 
 use anyhow::{Context, Result};
-use offsetbench_report::analysis::{Analysis, Job};
+use offsetbench_report::analysis::Analysis;
 use offsetbench_report::glibc::Strategy;
-use offsetbench_report::{Distance, Report, Routine, Size, Suite, Tuned, Variant};
+use offsetbench_report::trial::{Case, Function, Timings, Use};
+use offsetbench_report::{Distance, Point, Report, Routine, Size, Suite, Tuned, Variant};
 
 use super::crossovers::EVERY_CONDITION_UP_TO;
-use crate::bench::{Bench, Copier, Distances, Mode, RealBench, TimedCase, points, rounds_for};
+use crate::bench::{Bench, Distances, RealBench};
 use crate::host;
 use crate::timer::Timer;
+use crate::trial::take_brief_rounds;
 
 const SMALLEST: Size = Size(512);
 const LARGEST: Size = Size::mib(64);
-const FEWEST_ROUNDS: usize = 3;
+/// Even numbers, so that each side goes first as often as the other.
+const ROUNDS: usize = 6;
+const ROUNDS_OF_LARGE_CALLS: usize = 4;
 
 /// A line, and the calls that it changes.
 pub(super) struct LineTrial {
     line: Tuned,
     distances: Distances,
-    calls: Vec<(Job, Size)>,
+    calls: Vec<(Function, Size)>,
 }
 
 pub(crate) fn run(report: &mut Report, timer: Timer) -> Result<()> {
@@ -44,11 +48,12 @@ impl LineTrial {
         let has_timed_large_copies = analysis.cure.is_some_and(|cure| cure.large.is_some());
 
         let mut calls = Vec::new();
-        for job in [Job::Copy, Job::Fill] {
+        for function in Function::ALL {
             let powers = (SMALLEST.0.ilog2()..=largest.0.ilog2()).map(|power| Size(1 << power));
-            let mut sizes: BTreeSet<_> =
-                powers.filter(|&size| job.way(before, size) != job.way(after, size)).collect();
-            if job == Job::Copy {
+            let mut sizes: BTreeSet<_> = powers
+                .filter(|&size| before.way(function, size) != after.way(function, size))
+                .collect();
+            if function == Function::Memcpy {
                 // A build that prints no thresholds still shows where it was slow.
                 let slow = analysis.findings.libc.sizes().iter();
                 sizes.extend(slow.flat_map(|range| [range.first(), range.last()]));
@@ -57,7 +62,7 @@ impl LineTrial {
                         && !(has_timed_large_copies && analysis.ladder.is_non_temporal(size))
                 });
             }
-            calls.extend(affordable(sizes).map(|size| (job, size)));
+            calls.extend(affordable(sizes).map(|size| (function, size)));
         }
         let sweep = analysis.cpu_sweep.as_ref().map(|sweep| &sweep.reading);
         Some(Self { line, distances: Distances::from_sweep(sweep), calls })
@@ -66,46 +71,54 @@ impl LineTrial {
     pub(super) fn measure(self, bench: &mut impl Bench, report: &mut Report) -> io::Result<()> {
         bench.start_workers(&[None, Some(&self.line.setting())], bench.largest())?;
         let mut measured = Vec::new();
-        for &(job, size) in &self.calls {
-            let cases = self.cases(job, size);
-            let points = points(bench, &cases, rounds_for(size).max(FEWEST_ROUNDS))?;
-            for (case, mut point) in cases.iter().zip(points) {
-                let is_under = matches!(case.copier, Copier::Worker(1) | Copier::WorkerFill(1));
-                point.variant = Some(match (is_under, case.mode == Mode::ThenRead) {
-                    (false, false) => Variant::BEFORE_TUNING,
-                    (true, false) => Variant::UNDER_TUNING,
-                    (false, true) => Variant::BEFORE_TUNING_THEN_READ,
-                    (true, true) => Variant::UNDER_TUNING_THEN_READ,
-                });
-                if point.routine == Routine::LIBC_FILL {
-                    (point.suite, point.src_offset, point.distance) = (Suite::MEMSET, None, None);
-                }
-                measured.push(point);
-            }
+        for &(function, size) in &self.calls {
+            let rounds = if size > EVERY_CONDITION_UP_TO { ROUNDS_OF_LARGE_CALLS } else { ROUNDS };
+            let timings = take_brief_rounds(bench, function, &self.cases(function, size), rounds)?;
+            measured.extend(timings.iter().flat_map(|timings| pair_of_points(function, timings)));
         }
         report.points.extend(measured);
         report.tuning = Some(self.line);
         Ok(())
     }
 
-    /// In pairs: without the line, and under it.
-    fn cases(&self, job: Job, size: Size) -> Vec<TimedCase> {
-        let (slow, ordinary) = (self.distances.slow, self.distances.ordinary);
-        let (copier, conditions): (fn(usize) -> Copier, &[_]) = match job {
-            Job::Copy => (
-                Copier::Worker,
-                &[(slow, Mode::Repeated), (ordinary, Mode::Repeated), (ordinary, Mode::ThenRead)],
-            ),
-            Job::Fill => (
-                Copier::WorkerFill,
-                &[(Distance::ZERO, Mode::Repeated), (Distance::ZERO, Mode::ThenRead)],
-            ),
+    fn cases(&self, function: Function, size: Size) -> Vec<Case> {
+        let case = |distance, usage| Case { size, distance, usage };
+        let Distances { slow, ordinary } = self.distances;
+        match function {
+            Function::Memcpy => vec![
+                case(slow, Use::Repeat),
+                case(ordinary, Use::Repeat),
+                case(ordinary, Use::ThenRead),
+            ],
+            Function::Memset => {
+                vec![case(Distance::ZERO, Use::Repeat), case(Distance::ZERO, Use::ThenRead)]
+            }
+        }
+    }
+}
+
+/// The point without the line, and the point under it. Their samples pair up by round.
+fn pair_of_points(function: Function, timings: &Timings) -> [Point; 2] {
+    let Case { size, distance, usage } = timings.case;
+    let point = |variant, rates| {
+        let point = match function {
+            Function::Memcpy => Point {
+                src_offset: Some(Distance::ZERO),
+                distance: Some(distance),
+                ..Point::new(Suite::MEMCPY, Routine::LIBC, rates)
+            },
+            Function::Memset => Point::new(Suite::MEMSET, Routine::LIBC_FILL, rates),
         };
-        let pair = |&(distance, mode)| {
-            [0, 1]
-                .map(|worker| TimedCase { mode, ..TimedCase::new(copier(worker), size, distance) })
-        };
-        conditions.iter().flat_map(pair).collect()
+        Point { variant: Some(variant), size: Some(size), ..point }
+    };
+    let [before, under] = timings.rates();
+    if usage == Use::ThenRead {
+        [
+            point(Variant::BEFORE_TUNING_THEN_READ, before),
+            point(Variant::UNDER_TUNING_THEN_READ, under),
+        ]
+    } else {
+        [point(Variant::BEFORE_TUNING, before), point(Variant::UNDER_TUNING, under)]
     }
 }
 

@@ -13,7 +13,8 @@ use offsetbench_report::cpu::{Cpu, Platform};
 use offsetbench_report::trial::{Case, Function, Matchup, SIZES, Trial};
 use offsetbench_report::{Report, Size, SizeRange};
 
-pub(crate) use self::rounds::{Effort, take_rounds};
+pub(crate) use self::rounds::take_brief_rounds;
+use self::rounds::take_rounds;
 use self::sides::Contender;
 pub(crate) use self::sides::PATIENCE;
 pub(crate) use self::verify::verify_bytes;
@@ -22,11 +23,9 @@ use crate::host;
 use crate::interface::{BadOption, Progress, TrialOptions};
 use crate::timer::Timer;
 
-/// However little time is given, a trial takes this many rounds.
-const FEWEST_ROUNDS: usize = 5;
 /// By default a trial takes this long, and a second more for each so many bytes in its cases.
 const SHORTEST_TIME: Duration = Duration::from_secs(3);
-const BYTES_PER_EXTRA_SECOND: f64 = 45e6;
+const BYTES_PER_EXTRA_SECOND: f64 = 40e6;
 
 /// A trial whose sides were found, compiled and seen to write the right bytes.
 pub(crate) struct ReadyTrial {
@@ -64,9 +63,7 @@ impl ReadyTrial {
         let largest = cases.iter().map(|case| case.size).fold(SIZES[0], Size::max);
         let mut bench = RealBench::for_workers(Timer::calibrate(), largest);
         bench.launch(vec![old.launch, new.launch], largest)?;
-        let cases: Vec<_> = cases.into_iter().map(|case| (function, case)).collect();
-        let effort = Effort { fewest_rounds: FEWEST_ROUNDS, time };
-        let timings = take_rounds(&mut bench, &cases, effort, |done, round| {
+        let timings = take_rounds(&mut bench, function, &cases, time, |done, round| {
             listener(Progress::Step { done, doing: &format!("the trial, round {}", round + 1) });
         })?;
         let ignored_tunables = ignored::among([&old.side, &new.side], cpu.erms);

@@ -22,61 +22,80 @@ const ENOUGH_CALLS: f64 = 10.0;
 const LONG_TURN_NS: f64 = 250_000.0;
 /// From this size on, one call is a turn.
 const ONE_CALL_FROM: Size = Size::mib(2);
+/// Page faults come in batches, so a turn into fresh pages must span several.
+const FRESH_TURN_NS: f64 = 200_000.0;
+/// However little time is given, a trial takes this many rounds.
+const FEWEST_ROUNDS: usize = 6;
 
-#[derive(Clone, Copy)]
-pub(crate) struct Effort {
-    pub(crate) fewest_rounds: usize,
-    /// Further rounds are taken until this is used up.
-    pub(crate) time: Duration,
-}
-
-/// Times worker 0 as OLD against worker 1 as NEW. `progress` gets the finished fraction and the
-/// round.
-pub(crate) fn take_rounds(
+/// Times worker 0 as OLD against worker 1 as NEW, until `time` is used up. `progress` gets the
+/// finished fraction and the round.
+pub(super) fn take_rounds(
     bench: &mut impl Bench,
-    cases: &[(Function, Case)],
-    effort: Effort,
+    function: Function,
+    cases: &[Case],
+    time: Duration,
     progress: impl Fn(f64, usize),
 ) -> io::Result<Vec<Timings>> {
     let began = Instant::now();
-    let mut timings = Vec::new();
-    for &(function, case) in cases {
-        let calls = calls_in_a_turn(bench, function, case)?;
-        timings.push(Timings { case, calls, rounds: Vec::new() });
-    }
-
-    let mut order = Vec::from_iter(0..cases.len());
+    let mut timings = empty_timings(bench, function, cases)?;
     // With time for more rounds than a report can hold, each round takes more pairs instead.
     let mut thoroughness = 1;
     for round in 0..MOST_ROUNDS {
         let round_began = Instant::now();
-        if round > 0 {
-            bench.restart_workers()?;
-        }
-        fastrand::shuffle(&mut order);
-        for (position, &index) in order.iter().enumerate() {
-            let rounds_done = round as f64 + position as f64 / order.len() as f64;
-            let time_used = began.elapsed().div_duration_f64(effort.time);
-            progress(time_used.min(rounds_done / effort.fewest_rounds as f64), round);
+        fastrand::shuffle(&mut timings);
+        for (position, Timings { case, calls, rounds }) in timings.iter_mut().enumerate() {
+            let rounds_done = round as f64 + position as f64 / cases.len() as f64;
+            let time_used = began.elapsed().div_duration_f64(time);
+            progress(time_used.min(rounds_done / FEWEST_ROUNDS as f64), round);
 
-            let (function, case) = cases[index];
-            let turns = turns(function, case, timings[index].calls);
-            let pairs = thoroughness * pairs_in_a_round(case.size);
-            timings[index].rounds.push(median_pair(bench, &turns, pairs, round)?);
+            let pairs = thoroughness * pairs_in_a_round(*case, round);
+            let turns =
+                turns(function, *case, *calls).map(|turn| TimedCase { warm_up: true, ..turn });
+            let first = rounds.len() % 2;
+            rounds.extend(median_pair(bench, &turns, first, pairs, round)?);
         }
-        let (took, left) = (round_began.elapsed(), effort.time.saturating_sub(began.elapsed()));
-        if round + 1 >= effort.fewest_rounds && left < took / 2 {
+        let (took, left) = (round_began.elapsed(), time.saturating_sub(began.elapsed()));
+        if round + 1 >= FEWEST_ROUNDS && left < took {
             break;
         }
-        let share = left / (MOST_ROUNDS - round) as u32;
-        thoroughness =
-            (share.div_duration_f64(took) * thoroughness as f64).ceil().max(1.0) as usize;
+        let share = (left / (MOST_ROUNDS - round) as u32).div_duration_f64(took);
+        thoroughness = (share * thoroughness as f64).ceil().max(1.0) as usize;
+        bench.restart_workers()?;
     }
+    timings.sort_by_key(|timings| timings.case);
     Ok(timings)
 }
 
-/// A turn of OLD, and one of NEW. Each begins with as many untimed calls, because the other side
-/// has left the caches in its own state.
+/// For a run, which cannot spend seconds on it: one pair of turns a round, in the same processes.
+pub(crate) fn take_brief_rounds(
+    bench: &mut impl Bench,
+    function: Function,
+    cases: &[Case],
+    rounds: usize,
+) -> io::Result<Vec<Timings>> {
+    let mut all = empty_timings(bench, function, cases)?;
+    for round in 0..rounds {
+        for timings in &mut all {
+            let turns = turns(function, timings.case, timings.calls);
+            timings.rounds.extend(median_pair(bench, &turns, round % 2, 1, round)?);
+        }
+    }
+    Ok(all)
+}
+
+fn empty_timings(
+    bench: &mut impl Bench,
+    function: Function,
+    cases: &[Case],
+) -> io::Result<Vec<Timings>> {
+    let empty = |&case| {
+        Ok(Timings { case, calls: calls_in_a_turn(bench, function, case)?, rounds: Vec::new() })
+    };
+    cases.iter().map(empty).collect()
+}
+
+/// A turn of OLD, and one of NEW. Untimed calls warm a turn up, because the other side has left
+/// the caches in its own state.
 fn turns(function: Function, case: Case, calls: u32) -> [TimedCase; 2] {
     let mode = match case.usage {
         Use::Repeat => Mode::Repeated,
@@ -86,7 +105,6 @@ fn turns(function: Function, case: Case, calls: u32) -> [TimedCase; 2] {
     [0, 1].map(|worker| TimedCase {
         mode,
         calls: Some(calls as usize),
-        warm_up: true,
         ..TimedCase::new(Copier::in_worker(function, worker), case.size, case.distance)
     })
 }
@@ -104,30 +122,38 @@ fn calls_in_a_turn(bench: &mut impl Bench, function: Function, case: Case) -> io
     }
     let call_ns = product.sqrt();
     let enough = ENOUGH_CALLS.min(LONG_TURN_NS / call_ns);
-    Ok((TURN_NS / call_ns).max(enough).ceil() as u32)
+    let turn_ns = if case.usage == Use::Fresh { FRESH_TURN_NS } else { TURN_NS };
+    Ok((turn_ns / call_ns).max(enough).ceil() as u32)
 }
 
-fn pairs_in_a_round(size: Size) -> usize {
-    if size <= Size::mib(4) { 3 } else { 1 }
+/// Where the buffers fit in a cache, the first pair finds it cold, and two more outvote it. Large
+/// calls into fresh pages are the slowest and the steadiest, so they sit out every other round.
+fn pairs_in_a_round(case: Case, round: usize) -> usize {
+    match case.usage {
+        Use::Fresh if case.size >= ONE_CALL_FROM => usize::from(round.is_multiple_of(2)),
+        _ if case.size > Size::mib(16) => 1,
+        _ => 3,
+    }
 }
 
-/// The times of OLD and NEW in the pair of turns that has the median ratio.
+/// The times of OLD and NEW in the pair of turns that has the median ratio. The sides alternate
+/// strictly, since a process that gets two turns in a row is faster in the second.
 fn median_pair(
     bench: &mut impl Bench,
     turns: &[TimedCase; 2],
+    first: usize,
     pairs: usize,
     round: usize,
-) -> io::Result<[u64; 2]> {
+) -> io::Result<Option<[u64; 2]>> {
     let mut taken = Vec::new();
-    // The median of an even number would lean to one side.
-    for pair in 0..(pairs | 1) {
-        let first = (round + pair) % 2;
+    for _ in 0..pairs {
         let mut times = [0; 2];
         for side in [first, 1 - first] {
             times[side] = bench.time(&turns[side], round)?;
         }
         taken.push(times);
     }
-    let ratio = |&[old, new]: &[u64; 2]| old as f64 / new as f64;
-    Ok(median_by(&mut taken, |a, b| ratio(a).total_cmp(&ratio(b))).expect("a pair was taken"))
+    // Of an even number, the upper median would always favour one side, so that alternates too.
+    let ratio = |times: &[u64; 2]| times[first] as f64 / times[1 - first] as f64;
+    Ok(median_by(&mut taken, |a, b| ratio(a).total_cmp(&ratio(b))))
 }

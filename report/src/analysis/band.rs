@@ -1,7 +1,7 @@
 //! The sizes at which a challenger is worth using, and the crossovers at both ends of them.
 
 use super::crossovers::{CrossoverStep, Outcome};
-use super::rules::CLEAR_LOSS_MARGIN;
+use super::rules::{CLEAR_LOSS_MARGIN, WIDEST_CROSSOVER};
 use crate::units::{Size, SizeRange};
 
 /// A curve, split around the sizes from its first tie or win to its last. A stray loss in between
@@ -40,24 +40,24 @@ impl<'a> WinningSizes<'a> {
         })
     }
 
-    /// From the last clear loss to where the wins begin, or else to the end of the tie.
+    /// From the last clear loss to where the wins begin. The largest size has no neighbour above
+    /// it, so it may win alone.
     pub(super) fn rising_crossover(&self) -> Option<SizeRange> {
-        let smallest = self.below.iter().chain(self.within).next()?.size;
-        let first = self.last_loss_below().unwrap_or(smallest);
-        let last =
-            self.paired_wins().next().map(SizeRange::first).unwrap_or(self.within.last()?.size);
-        Some(SizeRange::new(first, last))
+        let largest = self.within.last().filter(|_| self.above.is_empty());
+        let lone_win = largest.filter(|step| step.outcome == Outcome::Wins).map(|step| step.size);
+        let wins_from = self.paired_wins().next().map(SizeRange::first).or(lone_win)?;
+        placed(self.last_loss_below()?, wins_from)
     }
 
-    /// From where the wins end, or else from the start of the tie, to the next clear loss.
+    /// From where the wins end to the next clear loss.
     pub(super) fn falling_crossover(&self) -> Option<SizeRange> {
-        let first = self
-            .paired_wins()
-            .next_back()
-            .map(SizeRange::last)
-            .unwrap_or(self.within.first()?.size);
-        Some(SizeRange::new(first, self.first_loss_above()?))
+        placed(self.paired_wins().next_back()?.last(), self.first_loss_above()?)
     }
+}
+
+/// Across a long tie, noise would decide where the ends of a range fall.
+fn placed(first: Size, last: Size) -> Option<SizeRange> {
+    (last.0 <= WIDEST_CROSSOVER * first.0).then(|| SizeRange::new(first, last))
 }
 
 fn clear_losses(steps: &[CrossoverStep]) -> impl DoubleEndedIterator<Item = Size> {

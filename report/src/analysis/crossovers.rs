@@ -107,8 +107,8 @@ fn step(
     baseline: &Routine,
 ) -> Option<CrossoverStep> {
     let find = |routine: &Routine, condition: &Variant| {
-        let mut points = points.iter();
-        points.find(|point| point.routine == *routine && point.variant.as_ref() == Some(condition))
+        let of_routine = points.iter().filter(|point| point.routine == *routine);
+        of_routine.copied().find(|point| point.is_under(condition))
     };
     let mut by_condition = BTreeMap::new();
     let mut outcome = Outcome::Wins;

@@ -52,6 +52,11 @@ pub(super) fn crossover(kind: ThresholdKind, curve: &[CrossoverStep]) -> Option<
     }
 }
 
+/// Whether the curve shows where its crossover lies, or that the challenger loses at every size.
+pub(super) fn supports_a_change(kind: ThresholdKind, curve: &[CrossoverStep]) -> bool {
+    crossover(kind, curve).is_some() || curve.iter().all(|step| step.outcome == Outcome::Loses)
+}
+
 pub(super) fn is_too_noisy(curve: &[CrossoverStep]) -> bool {
     3 * curve.iter().filter(|step| step.outcome == Outcome::Noisy).count() > curve.len()
 }

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::crossovers::{CrossoverStep, Crossovers};
-use super::large_trials::Job;
 use crate::glibc::{Strategy, Way};
 use crate::names::Variant;
 use crate::statistics::median_of;
 use crate::thresholds::ThresholdKind;
+use crate::trial::Function;
 use crate::units::Size;
 
 /// What a change does to the sizes that it moves to another way of copying.
@@ -20,7 +20,7 @@ pub(super) struct Effect {
 /// The measured speeds of one function's two challengers.
 #[derive(Clone, Copy)]
 pub(super) struct Speeds<'a> {
-    job: Job,
+    function: Function,
     rep: &'a [CrossoverStep],
     non_temporal: &'a [CrossoverStep],
 }
@@ -28,15 +28,15 @@ pub(super) struct Speeds<'a> {
 impl<'a> Speeds<'a> {
     /// Of the function to which `kind` belongs.
     pub(super) fn behind(kind: ThresholdKind, crossovers: &'a Crossovers) -> Self {
-        let (job, rep, non_temporal) = match kind {
+        let (function, rep, non_temporal) = match kind {
             ThresholdKind::RepMovsb | ThresholdKind::RepMovsbStop | ThresholdKind::NonTemporal => {
-                (Job::Copy, ThresholdKind::RepMovsb, ThresholdKind::NonTemporal)
+                (Function::Memcpy, ThresholdKind::RepMovsb, ThresholdKind::NonTemporal)
             }
             ThresholdKind::RepStosb | ThresholdKind::MemsetNonTemporal => {
-                (Job::Fill, ThresholdKind::RepStosb, ThresholdKind::MemsetNonTemporal)
+                (Function::Memset, ThresholdKind::RepStosb, ThresholdKind::MemsetNonTemporal)
             }
         };
-        Self { job, rep: crossovers.curve(rep), non_temporal: crossovers.curve(non_temporal) }
+        Self { function, rep: crossovers.curve(rep), non_temporal: crossovers.curve(non_temporal) }
     }
 
     /// `None` when the change moves no size that was measured.
@@ -45,7 +45,8 @@ impl<'a> Speeds<'a> {
         let by_size: BTreeMap<_, _> = steps.map(|step| (step.size, step)).collect();
         let mut gains = Vec::new();
         for (size, step) in by_size {
-            let (old_way, new_way) = (self.job.way(before, size), self.job.way(after, size));
+            let (old_way, new_way) =
+                (before.way(self.function, size), after.way(self.function, size));
             if old_way == new_way {
                 continue;
             }

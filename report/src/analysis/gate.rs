@@ -1,7 +1,7 @@
 //! `memset` tests its non-temporal threshold only above that of `rep stosb`, which acts as a gate.
 
 use super::band::WinningSizes;
-use super::decision::{Decision, is_too_noisy, move_start};
+use super::decision::{Decision, crossover, move_start};
 use super::threshold_advice::Evidence;
 use crate::thresholds::ThresholdAdvice::{self, Absent, Keep, Lower, Never, Raise, Unclear};
 use crate::thresholds::{ThresholdKind, ThresholdReason};
@@ -21,7 +21,8 @@ impl Evidence<'_> {
     fn open_the_gate(&self, advice: ThresholdAdvice) -> Option<Decision> {
         let kind = ThresholdKind::MemsetNonTemporal;
         let curve = self.crossovers.curve(kind);
-        let threshold = self.strategy.threshold(kind).filter(|_| !is_too_noisy(curve))?;
+        let threshold =
+            self.strategy.threshold(kind).filter(|_| crossover(kind, curve).is_some())?;
         let streams_from = match move_start(kind, curve, threshold) {
             Some(change) if self.current(kind).is_some() => change.suggested?,
             _ => threshold,

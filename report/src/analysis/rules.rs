@@ -33,6 +33,8 @@ pub const WINNING_MARGIN: f64 = 1.15;
 /// Only a loss by more than this ends a range. On a guest, a size that just loses in one run has been
 /// seen to win in another, and their ranges must still meet.
 pub const CLEAR_LOSS_MARGIN: f64 = 1.3;
+/// A crossover is placed only if a clear loss and the wins lie within this factor of each other.
+pub const WIDEST_CROSSOVER: u64 = 8;
 /// An undecided ratio whose quartiles lie further apart than this is noise, not a tie.
 pub const NOISY_SPREAD: f64 = 2.0;
 /// What the cure for large copies must gain. It is less than a window's depth, since ordinary

@@ -2,7 +2,9 @@
 
 use super::band::WinningSizes;
 use super::crossovers::Crossovers;
-use super::decision::{Decision, crossover, is_noisy_around, is_too_noisy, move_start};
+use super::decision::{
+    Decision, crossover, is_noisy_around, is_too_noisy, move_start, supports_a_change,
+};
 use super::effect::{Effect, Speeds};
 use super::finding::Finding;
 use super::rules::WINNING_MARGIN;
@@ -91,6 +93,9 @@ impl Evidence<'_> {
             _ => move_start(kind, curve, current),
         };
         match change {
+            Some(_) if !supports_a_change(kind, curve) => {
+                Decision::plain(Unclear, ThresholdReason::NotPlaced)
+            }
             Some(change) => self.objection(kind, &change).unwrap_or(change),
             None if is_noisy_around(curve, current) => {
                 Decision::plain(Unclear, ThresholdReason::Noise)
@@ -202,7 +207,7 @@ impl Evidence<'_> {
         if decision.reason == ThresholdReason::Gate {
             return Some(after.with(ThresholdKind::MemsetNonTemporal, size));
         }
-        // The advice on the stop threshold, taken with it, keeps out the sizes that lose.
+        // Lowering this threshold also sends large sizes to `rep movsb`, so apply the stop threshold too.
         if kind == ThresholdKind::RepMovsb
             && decision.advice == Lower
             && let Some(loss) = WinningSizes::of(self.crossovers.curve(kind)).first_loss_above()

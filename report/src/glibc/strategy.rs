@@ -4,6 +4,7 @@ use super::hardware::Hardware;
 use super::release::Release;
 use crate::facts::LibcFacts;
 use crate::thresholds::ThresholdKind;
+use crate::trial::Function;
 use crate::units::{Distance, Size, SizeRange};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -123,6 +124,13 @@ impl Strategy {
             Way::NonTemporal
         } else {
             Way::Vector
+        }
+    }
+
+    pub fn way(self, function: Function, size: Size) -> Way {
+        match function {
+            Function::Memcpy => self.memcpy(size),
+            Function::Memset => self.memset(size),
         }
     }
 

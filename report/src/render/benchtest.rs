@@ -122,7 +122,7 @@ fn of_fills(analysis: &Analysis<'_>, routine: &Routine) -> Timings {
     let fills = analysis.report.points.iter().filter(|point| {
         point.suite == Suite::MEMSET
             && point.routine == *routine
-            && point.variant == Some(Variant::REPEATED)
+            && point.is_under(&Variant::REPEATED)
     });
     fills.filter_map(|point| Some(((point.size?, Distance::ZERO), point.rate()))).collect()
 }

@@ -18,7 +18,7 @@ pub const CONFIDENCE: f64 = 0.95;
 pub const SAME_WITHIN: f64 = 1.03;
 /// Fewer rounds give no interval worth stating.
 pub const FEWEST_ROUNDS: usize = 3;
-/// One round in this many is trimmed from each end.
+/// Of the rounds past the fewest, one in this many is trimmed from each end.
 const TRIM_ONE_IN: usize = 5;
 /// Ratios and their bounds are given in thousandths, and stay within this factor of 1.
 const THOUSAND: f64 = 1000.0;
@@ -76,41 +76,57 @@ pub struct Cell {
 }
 
 impl Cell {
-    /// The more cases there are, the wider each interval is (Bonferroni's correction), so that
-    /// trying many cases does not make a false change more likely.
     pub fn all_of(timings: &[Timings]) -> Vec<Self> {
-        let risk = (1.0 - CONFIDENCE) / timings.len() as f64;
-        timings.iter().filter_map(|timings| Self::of(timings, risk)).collect()
+        timings.iter().filter_map(|one| Self::of(one, timings.len())).collect()
     }
 
-    /// `risk` is the chance that the interval may miss the true ratio.
-    fn of(timings: &Timings, risk: f64) -> Option<Self> {
-        if timings.rounds.len() < FEWEST_ROUNDS {
-            return None;
-        }
-        let logs = timings.rounds.iter().map(|&[old, new]| (old as f64 / new as f64).ln());
-        let (middle, reach) = trimmed_mean(logs.collect(), risk);
-        let thousandths = |log: f64| (log.exp() * THOUSAND).clamp(1.0, THOUSAND * THOUSAND);
-        let low = thousandths(middle - reach).floor() / THOUSAND;
-        let high = thousandths(middle + reach).ceil() / THOUSAND;
-
+    fn of(timings: &Timings, cases: usize) -> Option<Self> {
+        let ratios = timings.rounds.iter().map(|&[old, new]| old as f64 / new as f64);
+        let Estimate { ratio, low, high, change } = Estimate::of(ratios, cases)?;
         let [old_rate, new_rate] = timings.rates().map(|mut rates| median(&mut rates));
         Some(Self {
             case: timings.case,
-            ratio: thousandths(middle).round() / THOUSAND,
+            ratio,
             low,
             high,
-            change: Change::of_interval(low, high),
+            change,
             old_mb_per_s: old_rate?,
             new_mb_per_s: new_rate?,
         })
     }
 }
 
-/// The trimmed mean, and how far its interval reaches to either side.
+/// A ratio of two speeds, with its interval and what that shows.
+pub(crate) struct Estimate {
+    pub(crate) ratio: f64,
+    low: f64,
+    high: f64,
+    pub(crate) change: Change,
+}
+
+impl Estimate {
+    /// From the ratio in each round of one of several `cases`. The more cases there are, the wider
+    /// each interval is (Bonferroni's correction), so that trying many does not make a false change
+    /// more likely.
+    pub(crate) fn of(ratios: impl Iterator<Item = f64>, cases: usize) -> Option<Self> {
+        let logs: Vec<_> = ratios.map(f64::ln).collect();
+        if logs.len() < FEWEST_ROUNDS {
+            return None;
+        }
+        let (middle, reach) = trimmed_mean(logs, (1.0 - CONFIDENCE) / cases as f64);
+        let thousandths = |log: f64| (log.exp() * THOUSAND).clamp(1.0, THOUSAND * THOUSAND);
+        let ratio = thousandths(middle).round() / THOUSAND;
+        let low = thousandths(middle - reach).floor() / THOUSAND;
+        let high = thousandths(middle + reach).ceil() / THOUSAND;
+        Some(Self { ratio, low, high, change: Change::of_interval(low, high) })
+    }
+}
+
+/// The trimmed mean, and how far its interval reaches to either side. `risk` is the chance that
+/// the interval misses the true mean.
 fn trimmed_mean(mut values: Vec<f64>, risk: f64) -> (f64, f64) {
     values.sort_by(f64::total_cmp);
-    let trimmed = values.len() / TRIM_ONE_IN;
+    let trimmed = (values.len() - FEWEST_ROUNDS) / TRIM_ONE_IN;
     let kept = &values[trimmed..values.len() - trimmed];
     let mean = |values: &[f64]| values.iter().sum::<f64>() / values.len() as f64;
 

@@ -12,6 +12,7 @@ mod words;
 
 pub use self::calls::Call;
 pub use self::case::{Case, Function, SIZES, Timings, Use};
+pub(crate) use self::cell::Estimate;
 pub use self::cell::{CONFIDENCE, Cell, Change, FEWEST_ROUNDS, SAME_WITHIN};
 pub use self::side::{Digest, FileName, Loop, Side, Tunables};
 pub use self::stored::{Matchup, Trial, TrialId, TrialSummary};

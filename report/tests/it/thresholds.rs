@@ -1,6 +1,6 @@
 //! Advice on glibc's thresholds, from real crossovers of a Zen 3.
 
-use offsetbench_report::ThresholdAdvice::{Absent, Keep, Lower, Never, Raise, Unclear};
+use offsetbench_report::ThresholdAdvice::{Absent, Keep, Lower, Never, Unclear};
 use offsetbench_report::{
     Point, Rate, Report, Routine, Size, Suite, Summary, Thresholds, Variant, render,
 };
@@ -65,9 +65,20 @@ fn every_recorded_run_places_the_crossovers_where_the_destination_is_read() {
         assert!(copy.first() >= Size::mib(4) && copy.contains(Size::mib(16)), "{copy}");
         let fill = run.memset_non_temporal.measured.unwrap();
         assert!(fill.first() >= Size::mib(8) && fill.contains(Size::mib(32)), "{fill}");
-        assert_eq!([run.rep_movsb.advice, run.rep_stosb.advice], [Never, Raise]);
+        assert_eq!(run.rep_movsb.advice, Never);
         // That run did not look for the second window, so lowering might lead into it.
         assert!(matches!(run.non_temporal.advice, Keep | Unclear));
+    }
+}
+
+#[test]
+fn a_loss_that_ends_in_a_long_tie_places_no_crossover_and_gives_no_advice() {
+    let runs = recorded_runs(&real_report("zen3-glibc2.36-all-suites"));
+    assert!(runs.iter().all(|run| run.rep_movsb.measured.is_none()));
+    let unplaced: Vec<_> = runs.iter().filter(|run| run.rep_stosb.measured.is_none()).collect();
+    assert!(!unplaced.is_empty());
+    for run in unplaced {
+        assert_eq!((run.rep_stosb.advice, run.rep_stosb.suggested), (Unclear, None));
     }
 }
 
@@ -77,7 +88,7 @@ fn a_real_run_is_advised_out_of_one_window_and_not_into_the_other() {
         let thresholds = Summary::of(&real_report(name)).thresholds;
         Vec::from_iter(thresholds.iter().map(|(_, threshold)| threshold.advice))
     };
-    assert_eq!(advice("zen3-glibc2.36-both-windows"), [Never, Lower, Keep, Raise, Absent]);
+    assert_eq!(advice("zen3-glibc2.36-both-windows"), [Never, Lower, Keep, Unclear, Absent]);
     assert_eq!(advice("zen3-glibc2.39-both-windows")[..3], [Keep, Keep, Keep]);
 }
 

@@ -54,7 +54,7 @@ fn the_summary_gives_each_case_its_ratio_interval_and_change() {
     assert_eq!(cells[6].words(), "3.1x faster (3.1 to 3.1)");
     assert_eq!(cells[13].case.to_string(), "16 MiB, distance 2064, then read");
     assert_eq!((cells[13].ratio, cells[13].change), (0.91, Change::Slower));
-    assert_eq!(cells[13].words(), "1.10x slower (1.09 to 1.10)");
+    assert_eq!(cells[13].words(), "1.10x slower (1.10 to 1.10)");
     assert_eq!((cells[13].old_mb_per_s.0, cells[13].new_mb_per_s.0), (10_000, 9100));
 }
 

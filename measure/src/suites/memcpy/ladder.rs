@@ -15,6 +15,8 @@ const NON_TEMPORAL_FROM: Size = Size::mib(1);
 /// Rungs at 2^k - 1 end here. Larger ones would take long, and thresholds that large are printed.
 const LARGEST_ODD_RUNG: Size = Size::mib(4);
 const ALL_ALIGNED_UP_TO: Size = Size::mib(16);
+/// The integer loop is the slowest, and past the caches it shows nothing new.
+const MOVQ_LOOP_UP_TO: Size = Size::mib(2);
 const COLD_SIZES: [Size; 3] = [Size::kib(4), Size::kib(64), Size::mib(1)];
 
 pub(super) fn powers_of_two(largest: Size) -> impl Iterator<Item = Size> {
@@ -81,6 +83,7 @@ fn ladder_cases(distances: Distances, copiers: &[Copier], size: Size) -> Vec<Tim
     let duels = |case: &TimedCase| matches!(case.copier, Copier::RepMovsb | Copier::Vector);
     cases
         .retain(|case| size <= ALL_ALIGNED_UP_TO || case.distance != Distance::ZERO || duels(case));
+    cases.retain(|case| size <= MOVQ_LOOP_UP_TO || case.copier != Copier::MovqLoop);
     cases
 }
 
