@@ -4,8 +4,6 @@
 pub const REPORT_BYTES: usize = 4 << 20;
 /// Bytes in a line of a site's dump: a report, and its summary.
 pub const DUMP_LINE_BYTES: usize = REPORT_BYTES + (1 << 20);
-/// Levels of arrays and objects, in unknown fields too.
-pub const NESTING: usize = 32;
 /// Characters in any string.
 pub const TEXT_CHARS: usize = 200;
 pub const CPUID_LEAVES: usize = 128;

@@ -3,7 +3,6 @@
 mod dump_line;
 mod error;
 mod explain;
-mod nesting;
 mod validate;
 
 use serde::Deserialize;
@@ -28,7 +27,6 @@ impl Report {
         }
         let json = &*decoded.text;
         check_is_object(json)?;
-        nesting::check(json)?;
         let mut report = parse(json)?;
         validate::validate(&report)?;
         report.scrub();
@@ -49,6 +47,8 @@ impl Report {
     }
 }
 
+/// Nesting needs no limit of its own. The format's types are shallow, and serde_json skips an unknown
+/// field without recursion, at a byte of memory for each level.
 fn parse(json: &str) -> Result<Report, ReportError> {
     let mut parser = serde_json::Deserializer::from_str(json);
     let mut track = Track::new();

@@ -76,13 +76,16 @@ fn every_field_is_either_optional_or_named_when_missing() {
 }
 
 #[test]
-fn an_unknown_field_may_nest_up_to_the_limit() {
-    let with_depth = |depth: usize| {
-        let nested = (1..depth).fold(json!("[[{\"["), |inner, _| json!([inner]));
-        Run::affected(VERMEER_B0).with("/future", nested).bytes()
+fn the_deepest_nesting_that_fits_is_skipped_if_unknown_and_refused_if_not() {
+    let run = Run::affected(VERMEER_B0);
+    let depth = (limits::REPORT_BYTES - run.bytes().len()) / 2 - 100;
+    let nested = "[".repeat(depth) + &"]".repeat(depth);
+    let nested_at = |field| {
+        let json = String::from_utf8(run.clone().with(field, "here").bytes()).unwrap();
+        json.replace("\"here\"", &nested)
     };
-    assert!(Report::from_json(&with_depth(limits::NESTING)).is_ok());
-    assert!(error(with_depth(limits::NESTING + 1)).contains("deeper than the limit of 32"));
+    assert_eq!(Report::from_json(nested_at("/future").as_bytes()), Ok(run.report()));
+    assert!(error(nested_at("/sweeps")).starts_with("sweeps[0]"));
 }
 
 #[test]
@@ -92,7 +95,7 @@ fn what_is_no_report_is_told_apart() {
     assert_eq!(error(" \n"), "the report is empty");
     assert!(error("<html>").contains("JSON object"));
     assert!(error([0x1f, 0x8b, 8]).contains("gzip"));
-    assert!(error(format!("{{\"x\":{}", "[".repeat(100_000))).contains("nesting"));
+    assert!(error(format!("{{\"x\":{}", "[".repeat(100_000))).contains("cut off"));
     assert!(error(json!(Summary::of(&run.report())).to_string()).contains("this is a summary"));
     assert_eq!(
         Report::from_json(&vec![b' '; limits::REPORT_BYTES + 1]),

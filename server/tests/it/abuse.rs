@@ -22,7 +22,7 @@ fn oversized_deep_or_absurd_input_gets_a_4xx() {
     let json = String::from_utf8(Run::affected(VERMEER_B0).bytes()).unwrap();
     site.send(&gzip(&vec![b' '; 8 * REPORT_BYTES]), 1, 1).is(413).has("4194304");
     site.send(&gzip(json.as_bytes())[..500], 1, 1).is(400).has("gzip");
-    site.send(format!("{{\"a\":{}", "[".repeat(99_999)).as_bytes(), 1, 1).is(400).has("nesting");
+    site.send(format!("{{\"a\":{}", "[".repeat(99_999)).as_bytes(), 1, 1).is(400).has("cut off");
     for (from, to) in [
         ("Debian", "\\u0000"),
         ("Debian", "\0"),
