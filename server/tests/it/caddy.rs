@@ -115,6 +115,7 @@ fn from(visitor: &str, port: u16) -> String {
 }
 
 #[test]
+#[ignore = "needs Caddy"]
 fn the_one_line_publishes_over_https_and_falls_back_to_the_static_build() {
     let deployment = Deployment::start();
     // This one fails as a dynamic build does where its loader is missing.
@@ -132,6 +133,7 @@ fn the_one_line_publishes_over_https_and_falls_back_to_the_static_build() {
 }
 
 #[test]
+#[ignore = "needs Caddy"]
 fn visitors_keep_their_own_networks_and_cannot_claim_another() {
     let deployment = Deployment::start();
     for (machine, visitor) in (1..).zip(visitors()) {
@@ -149,6 +151,7 @@ fn visitors_keep_their_own_networks_and_cannot_claim_another() {
 }
 
 #[test]
+#[ignore = "needs Caddy"]
 fn failures_leave_no_visitors_address_in_caddys_log() {
     let mut deployment = Deployment::start();
     let mut not_tls = TcpStream::connect(("127.0.0.1", deployment.port)).unwrap();
@@ -168,6 +171,7 @@ fn failures_leave_no_visitors_address_in_caddys_log() {
 
 /// Only a public name has an ACME issuer. Its authority here is a port of this test that says nothing.
 #[test]
+#[ignore = "needs Caddy"]
 fn a_visitor_who_tries_an_acme_challenge_is_not_logged() {
     let (folder, authority) = (TempDir::new().unwrap(), TcpListener::bind("127.0.0.1:0").unwrap());
     let (port, http_port, authority) = (free_port(), free_port(), authority.local_addr().unwrap());

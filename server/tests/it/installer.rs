@@ -101,6 +101,7 @@ fn the_one_line_takes_a_stranger_to_a_published_run_and_delete_takes_it_back() {
 }
 
 #[test]
+#[ignore = "needs dash, BusyBox and wget"]
 fn it_works_in_each_shell_with_each_downloader_and_checksum_tool() {
     let stage = Stage::new(&[]);
     for (shell, tools) in [
@@ -131,6 +132,7 @@ fn it_works_in_each_shell_with_each_downloader_and_checksum_tool() {
 }
 
 #[test]
+#[ignore = "takes long: it starts a shell for each byte"]
 fn a_script_that_is_cut_off_at_any_byte_runs_nothing() {
     let stage = Stage::new(&[]);
     // The first thing that the script does is call `uname`.

@@ -79,6 +79,7 @@ fn variables_for_another_database_do_not_reach_the_private_cluster() {
 }
 
 #[test]
+#[ignore = "needs PgBouncer"]
 fn the_site_works_through_pgbouncer() {
     let database = Database::new();
     let folder = tempfile::tempdir().unwrap();

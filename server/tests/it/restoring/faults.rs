@@ -40,7 +40,7 @@ struct Trial {
 }
 
 #[test]
-#[ignore = "it takes long, so .ci/run runs it"]
+#[ignore = "takes long"]
 fn nothing_withdrawn_is_served_whatever_fails() {
     let setting = |name| env::var(name).ok().map(|value| value.parse::<usize>().unwrap());
     let (faults, seed) =

@@ -35,7 +35,10 @@ fn assert_is_site_5(site: &Site) {
     assert_eq!(statuses, [200, 410, 200, 410, 404, 404, 404]);
     site.get("/snapshots/c9f0beeb3a952368935a").is(404);
     for suffix in ["txt", "csv"] {
-        let served = site.get(&format!("/snapshots/d0c1bf03ffc588771714.{suffix}")).is(200);
+        let path = format!("/snapshots/d0c1bf03ffc588771714.{suffix}");
+        let served = eventually("the old snapshot has become finished files", || {
+            Some(site.get(&path)).filter(|reply| reply.status != 503)
+        });
         let released = fs::read_to_string(format!("{SITE_5}/cpus.{suffix}")).unwrap();
         assert_eq!(served.text(), released);
     }
