@@ -71,8 +71,8 @@ impl Archive {
         // A script that ends early lacks its COMMIT, and so changes nothing.
         let script = pg_restore.stdout.take().expect("it is piped");
         let passed_on = pass_on(script, psql.stdin.take().expect("it is piped"));
-        let (read, executed) =
-            (tools::finish("pg_restore", pg_restore), tools::finish("psql", psql));
+        let read = tools::finish("pg_restore", pg_restore);
+        let executed = tools::finish("psql", psql).map_err(|error| database.with_advice(error));
         // If psql stopped first, pg_restore has only a broken pipe to report.
         match passed_on {
             Ok(()) => read.and(executed).map(drop),

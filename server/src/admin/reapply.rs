@@ -14,11 +14,7 @@ pub(crate) async fn reapply(keeper: &Keeper, copies: &[PathBuf]) -> Result<()> {
     for copy in copies {
         brought.merge(keeper.read_copy(copy)?);
     }
-    merge_and_report(keeper, Some(brought)).await
-}
-
-pub(super) async fn merge_and_report(keeper: &Keeper, brought: Option<Withdrawals>) -> Result<()> {
-    let applied = keeper.merge(brought).await?;
+    let applied = keeper.merge(Some(brought)).await?;
     let (deleted, moderations) = (applied.erased.len(), applied.moderations);
     writeln!(
         stdout(),

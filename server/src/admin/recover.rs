@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::archive::Archive;
-use super::reapply::{merge_and_report, reapply};
+use super::reapply::reapply;
 use crate::cluster::Database;
 use crate::db::{self, Db};
 use crate::import::REFERENCE_SOURCE;
@@ -30,23 +30,18 @@ pub(crate) async fn recover(
     if !db::is_blank(database.options()).await.map_err(|error| database.with_advice(error))? {
         make_way(database, withdrawals, recovery.may_replace).await?;
     }
-    let restoring = async {
-        db::prepare_schema(database.options(), archive.schema()).await?;
-        archive.restore(database)
-    };
-    restoring
-        .await
-        .map_err(|error| database.with_advice(error))
-        .context("the database is as it was")?;
+    db::prepare_schema(database.options(), archive.schema()).await?;
+    archive.restore(database).context("the database is as it was")?;
     writeln!(stdout(), "The backup is restored.")?;
 
     let db = Db::open(database.options()).await?;
     db.close_site().await?;
     let keeper = Keeper::open(&db, withdrawals).await?;
-    match &recovery.records[..] {
-        [] => merge_and_report(&keeper, None).await,
-        copies => reapply(&keeper, copies).await,
+    if !recovery.records.is_empty() {
+        return reapply(&keeper, &recovery.records).await;
     }
+    keeper.merge(None).await?;
+    Ok(writeln!(stdout(), "What was withdrawn since stays withdrawn. The site is open.")?)
 }
 
 /// The database that is about to go may know of withdrawals that this host's record does not.

@@ -64,8 +64,10 @@ pub(super) async fn around(State(app): Shared, request: Request, next: Next) -> 
     let route = route.as_ref().map(MatchedPath::as_str);
     app.metrics.count(Answered { method: &method, route, status, took });
     let ms = took.as_micros() as f64 / 1000.0;
-    // A path may hold anything that a visitor typed, so only its route's pattern is logged.
-    tracing::info!(method = method.as_str(), route, status = status.as_u16(), ms, "request");
+    // A path may hold anything that a visitor typed, so only its route's pattern is logged. A
+    // failure of our own needs the path too, which names the run or snapshot at fault.
+    let path = (status == StatusCode::INTERNAL_SERVER_ERROR).then(|| uri.path());
+    tracing::info!(method = method.as_str(), route, path, status = status.as_u16(), ms, "request");
     response
 }
 

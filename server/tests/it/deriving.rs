@@ -99,6 +99,8 @@ fn a_corrupt_report_is_left_out_of_the_dump_named_once_and_shown_in_recent() {
     }
     let named = format!(r#""a stored report is unreadable","run":"{id}""#);
     assert_eq!(site.log().matches(&named).count(), 1);
+    site.get(&format!("/runs/{id}")).is(500);
+    assert!(site.log().contains(&format!(r#""path":"/runs/{id}","status":500"#)));
     let recent = site.admin(&["recent", "-n", "1"]).text;
     let row = recent.lines().find(|line| line.starts_with(id)).unwrap();
     assert!(row.ends_with("its stored report is unreadable"), "{recent}");

@@ -72,7 +72,8 @@ fn a_backup_goes_through_pipes_and_a_bad_one_or_a_slip_changes_nothing() {
 
     site.admin(&["recover", "whole"]).ends(false, "pass --replace");
     site.admin(&["recover", "junk", "--replace"]).ends(false, "junk is not a backup");
-    site.admin(&["recover", "cut", "--replace"]).ends(false, "the database is as it was");
+    let refused = site.admin(&["recover", "cut", "--replace"]);
+    refused.ends(false, "the database is as it was: pg_restore failed");
     site.admin(&["backup", "no/such/folder"]).ends(false, "cannot write no/such/folder");
     assert_eq!(status(&site, &later), 200);
 

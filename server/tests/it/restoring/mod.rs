@@ -19,7 +19,8 @@ use crate::harness::{Ran, SERVER, Site, run};
 /// The line of the manual that starts with `start`, for a shell in `folder`.
 fn documented(start: &str, folder: &Path) -> Command {
     let manual = include_str!("../../../../docs/operations.md");
-    let line = manual.lines().find(|line| line.starts_with(start)).unwrap();
+    let mut lines = manual.lines().map(|line| line.trim_start_matches("$ "));
+    let line = lines.find(|line| line.starts_with(start)).unwrap();
     let mut shell = Command::new("sh");
     shell.args(["-ec", &line.replacen("offsetbench-server", SERVER, 1)]).current_dir(folder);
     shell
