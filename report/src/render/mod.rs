@@ -6,6 +6,7 @@ mod csv;
 mod fingerprint;
 mod form;
 mod large_copy;
+mod layout;
 mod meaning;
 mod measurements;
 mod reasons;

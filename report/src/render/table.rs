@@ -1,4 +1,4 @@
-//! Tables, and their form as mail-safe text.
+//! Tables, and text that is safe in a mail.
 
 use crate::text::visible;
 
@@ -44,8 +44,6 @@ pub struct Table {
     pub rows: Vec<Vec<Cell>>,
 }
 
-const GUTTER: usize = 2;
-
 impl Table {
     pub fn new(header: &[impl ToString], rows: impl IntoIterator<Item = Vec<Cell>>) -> Self {
         Self {
@@ -57,77 +55,6 @@ impl Table {
     pub fn is_numeric(&self, column: usize) -> bool {
         self.rows.iter().any(|row| row[column].is_number())
     }
-
-    /// ASCII, within [`WIDTH`] columns if its words allow. A long cell continues on the next line.
-    pub fn to_text(&self) -> String {
-        let header: Vec<_> = self.header.iter().map(|title| ascii(title)).collect();
-        let rows: Vec<Vec<_>> = self
-            .rows
-            .iter()
-            .map(|row| row.iter().map(|cell| ascii(cell.as_str())).collect())
-            .collect();
-        let columns: Vec<_> = (fit(&header, &rows).into_iter().enumerate())
-            .map(|(index, width)| TextColumn { width, is_numeric: self.is_numeric(index) })
-            .collect();
-        let rule: Vec<_> = columns.iter().map(|column| "-".repeat(column.width)).collect();
-        [&header, &rule].into_iter().chain(&rows).map(|row| row_lines(row, &columns)).collect()
-    }
-}
-
-struct TextColumn {
-    width: usize,
-    is_numeric: bool,
-}
-
-impl TextColumn {
-    fn pad(&self, text: &str) -> String {
-        let width = self.width;
-        if self.is_numeric { format!("{text:>width$}") } else { format!("{text:<width$}") }
-    }
-}
-
-/// One row of a table, on as many lines as its tallest cell needs.
-fn row_lines(row: &[String], columns: &[TextColumn]) -> String {
-    let cells: Vec<_> =
-        row.iter().zip(columns).map(|(cell, column)| wrap(cell, column.width)).collect();
-    let height = cells.iter().map(Vec::len).max().unwrap_or(0);
-    let mut text = String::new();
-    for line in 0..height {
-        let mut parts = Vec::new();
-        for (cell, column) in cells.iter().zip(columns) {
-            parts.push(column.pad(cell.get(line).map_or("", String::as_str)));
-        }
-        text += parts.join(&" ".repeat(GUTTER)).trim_end();
-        text.push('\n');
-    }
-    text
-}
-
-/// The width of each column. A table that is too wide wraps first its titles, and then its
-/// cells between words.
-fn fit(header: &[String], rows: &[Vec<String>]) -> Vec<usize> {
-    type Measure = fn(&str) -> usize;
-    let longest_word: Measure = |text| text.split(' ').map(str::len).max().unwrap_or(0);
-    let widths_by = |title_width: Measure, cell_width: Measure| -> Vec<usize> {
-        let width_of = |column: usize| {
-            let cells = rows.iter().map(|row| cell_width(&row[column]));
-            cells.fold(title_width(&header[column]).max(1), usize::max)
-        };
-        (0..header.len()).map(width_of).collect()
-    };
-    let with_titles_wrapped = widths_by(longest_word, str::len);
-    let with_cells_wrapped = widths_by(longest_word, longest_word);
-
-    let mut widths = widths_by(str::len, str::len);
-    let room = WIDTH.saturating_sub(GUTTER * header.len().saturating_sub(1));
-    for narrowest in [with_titles_wrapped, with_cells_wrapped] {
-        while widths.iter().sum::<usize>() > room {
-            let can_shrink = (0..widths.len()).filter(|&column| widths[column] > narrowest[column]);
-            let Some(widest) = can_shrink.max_by_key(|&column| widths[column]) else { break };
-            widths[widest] -= 1;
-        }
-    }
-    widths
 }
 
 /// Printable ASCII: anything else becomes `?`, unless it is invisible.

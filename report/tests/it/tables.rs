@@ -119,6 +119,13 @@ proptest! {
         let text = Table::new(&["0"; 5], rows.iter().map(|row| row.iter().map(Cell::text).collect())).to_text();
         prop_assert!(text.is_ascii() && text.lines().all(|line| line.len() <= WIDTH));
         let letters = |text: &str| text.chars().filter(char::is_ascii_alphabetic).count();
-        prop_assert_eq!(letters(&text), letters(&rows.concat().concat()));
+        // A table that is split in two repeats its first column.
+        prop_assert!(letters(&text) >= letters(&rows.concat().concat()));
+    }
+
+    #[test]
+    fn no_cell_is_broken_over_lines(rows in prop::collection::vec(prop::array::uniform7("[a-z]{1,12}( [a-z]{1,12}){0,4}"), 1..5)) {
+        let text = Table::new(&rows[0], rows[1..].iter().map(|row| row.iter().map(Cell::text).collect())).to_text();
+        prop_assert!(rows.iter().flatten().all(|cell| text.contains(cell)), "{text}");
     }
 }

@@ -3,7 +3,7 @@
 use askama::Template;
 
 use super::frame::{Chart, WIDTH, figure, shortened, snap};
-use super::legend::{Legend, LegendEntry};
+use super::legend::{Legend, LegendEntry, LineName};
 
 const LABEL_HEIGHT: f64 = 21.0;
 const BAR_HEIGHT: f64 = 14.0;
@@ -43,16 +43,18 @@ pub(crate) fn bar_chart(
     name: &str,
     title: &str,
     unit: &str,
-    series: &[&str],
+    mut series: Vec<LineName>,
     bars: &[Bar],
 ) -> Chart {
     // Bars have no dashes, so numbers tell the series apart.
+    let has_several = series.len() > 1;
     let numbered = |index: usize, text: &str| {
-        if series.len() > 1 { format!("{}: {text}", index + 1) } else { text.to_owned() }
+        if has_several { format!("{}: {text}", index + 1) } else { text.to_owned() }
     };
-    let names: Vec<_> =
-        series.iter().enumerate().map(|(index, name)| numbered(index, name)).collect();
-    let Legend { keys, height: mut y } = Legend::of(names.iter().map(String::as_str));
+    for (index, name) in series.iter_mut().enumerate() {
+        name.text = numbered(index, &name.text);
+    }
+    let Legend { keys, height: mut y } = Legend::of(series.iter());
     let values = bars.iter().flat_map(|bar| bar.values.iter().flatten().copied());
     let largest = values.fold(f64::MIN_POSITIVE, f64::max);
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 use offsetbench_report::{Distance, Window};
 
 use super::frame::Chart;
+use super::legend::LineName;
 use super::lines::line_chart;
 use super::panel::{Line, Mark, Panel, XMeaning};
 use super::scale::Scale;
@@ -18,7 +19,7 @@ const LAPS: [i64; 3] = [-PAGE, 0, PAGE];
 
 /// A value for each distance.
 pub(crate) struct Curve {
-    pub(crate) label: String,
+    pub(crate) label: LineName,
     pub(crate) values: Vec<f64>,
     /// `(low, high)` for each distance, or nothing.
     pub(crate) spread: Vec<(f64, f64)>,

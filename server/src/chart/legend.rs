@@ -1,11 +1,12 @@
 //! The legend, which also gives each series its look.
 
-use super::frame::{WIDTH, shortened, text_width};
+use super::frame::{WIDTH, text_width, wrapped};
 
 /// The sample of a line, with the gaps on either side of its label.
 const SWATCH_WIDTH: f64 = 42.0;
-const ROW_HEIGHT: f64 = 17.0;
+pub(super) const ROW_HEIGHT: f64 = 17.0;
 
+#[derive(Clone, Copy)]
 pub(super) struct LineStyle {
     pub(super) colour: &'static str,
     pub(super) dashes: &'static str,
@@ -21,6 +22,20 @@ pub(super) const STYLES: [LineStyle; 6] = [
     LineStyle { colour: "#56b4e9", dashes: "12 4" },
 ];
 
+/// What a line is called in the legend.
+#[derive(Clone, Default)]
+pub(crate) struct LineName {
+    pub(crate) text: String,
+    /// Set for a line that must look the same in several charts. Others go by their position.
+    pub(crate) style: Option<usize>,
+}
+
+impl<T: Into<String>> From<T> for LineName {
+    fn from(text: T) -> Self {
+        Self { text: text.into(), style: None }
+    }
+}
+
 pub(super) struct Legend {
     pub(super) keys: Vec<LegendEntry>,
     pub(super) height: f64,
@@ -29,7 +44,8 @@ pub(super) struct Legend {
 /// One entry of a legend.
 pub(super) struct LegendEntry {
     pub(super) index: usize,
-    pub(super) label: String,
+    /// A long label is broken, and never cut: its last word may be the one that matters.
+    pub(super) lines: Vec<String>,
     pub(super) style: LineStyle,
     pub(super) x: f64,
     pub(super) y: f64,
@@ -37,18 +53,21 @@ pub(super) struct LegendEntry {
 
 impl Legend {
     /// Flows the labels into rows. Those beyond the last style get no key, and are not drawn.
-    pub(super) fn of<'a>(labels: impl Iterator<Item = &'a str>) -> Self {
+    pub(super) fn of<'a>(names: impl Iterator<Item = &'a LineName>) -> Self {
         let mut keys = Vec::new();
         let (mut x, mut y) = (0.0, 12.0);
-        for (index, (label, style)) in labels.zip(STYLES).enumerate() {
-            let label = shortened(label, WIDTH - SWATCH_WIDTH);
-            let width = SWATCH_WIDTH + text_width(&label);
+        for (position, name) in names.take(STYLES.len()).enumerate() {
+            let width = SWATCH_WIDTH + text_width(&name.text);
             if x > 0.0 && x + width > WIDTH {
                 x = 0.0;
                 y += ROW_HEIGHT;
             }
-            keys.push(LegendEntry { index, label, style, x: x.round(), y });
+            let (index, lines) =
+                (name.style.unwrap_or(position), wrapped(&name.text, WIDTH - SWATCH_WIDTH));
+            let further_rows = lines.len() as f64 - 1.0;
+            keys.push(LegendEntry { index, lines, style: STYLES[index], x: x.round(), y });
             x += width;
+            y += ROW_HEIGHT * further_rows;
         }
         Self { keys, height: y + 8.0 }
     }

@@ -18,7 +18,7 @@ struct LinesSvg<'a> {
 
 /// Every panel has the same series, in the same order.
 pub(super) fn line_chart(name: &str, title: &str, panels: &[Panel]) -> Chart {
-    let labels = panels[0].lines.iter().map(|line| line.label.as_str());
+    let labels = panels[0].lines.iter().map(|line| &line.label);
     let Legend { keys, mut height } = Legend::of(labels);
     let mut plots = Vec::new();
     for panel in panels {

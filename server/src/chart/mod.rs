@@ -22,5 +22,6 @@ pub(crate) use self::by_distance::{Curve, SweepChart, profile_chart};
 pub(crate) use self::by_size::size_chart;
 pub(crate) use self::choices::{Lane, Lanes, choice_chart};
 pub(crate) use self::frame::{Chart, figure};
+pub(crate) use self::legend::LineName;
 pub(crate) use self::panel::Line;
 pub(crate) use self::strips::{STRIP_DISTANCES, Strip, StripRow, strip_chart};

@@ -5,11 +5,12 @@ use std::ops::Range;
 use offsetbench_report::{Distance, Size};
 
 use super::frame::figure;
+use super::legend::LineName;
 use super::scale::Scale;
 
 #[derive(Clone, Default)]
 pub(crate) struct Line {
-    pub(crate) label: String,
+    pub(crate) label: LineName,
     /// `(x, y)`, ascending in x.
     pub(crate) points: Vec<(f64, f64)>,
     /// `(low, high)` for each point, or nothing.
@@ -35,7 +36,7 @@ impl Line {
             Some(&(low, high)) if low != high => format!(" ({} to {})", figure(low), figure(high)),
             _ => String::new(),
         };
-        Some(format!("{}: {}{spread}", self.label, figure(y)))
+        Some(format!("{}: {}{spread}", self.label.text, figure(y)))
     }
 }
 

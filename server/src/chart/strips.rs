@@ -3,28 +3,34 @@
 use askama::Template;
 use offsetbench_report::analysis::CLEAN_UP_TO;
 
-use super::frame::{Chart, WIDTH, shortened, snap};
+use super::frame::{Chart, WIDTH, snap, text_width, wrapped};
 
 pub(crate) const STRIP_DISTANCES: usize = 128;
 /// The slowdown past which each shade starts, and how opaque it is. They differ in lightness, so
 /// that nobody has to tell colours apart.
 const SHADES: [(f64, f64); 3] = [(CLEAN_UP_TO, 0.3), (4.0, 0.62), (10.0, 1.0)];
 const TICKS: [usize; 7] = [0, 16, 32, 48, 64, 96, 127];
-const LABEL_HEIGHT: f64 = 20.0;
+const LABEL_HEIGHT: f64 = 22.0;
+const CAPTION_HEIGHT: f64 = 15.0;
 const STRIP_HEIGHT: f64 = 17.0;
-const KEY_WIDTH: f64 = 104.0;
+const KEY_WIDTH: f64 = 146.0;
+/// The part of a strip that no known window reaches, and that has room for a few words.
+const FREE_WIDTH: f64 = 0.7 * WIDTH;
 
+#[derive(Default)]
 pub(crate) struct StripRow {
     pub(crate) name: String,
     pub(crate) platform: String,
     pub(crate) verdict: String,
+    /// Stands beneath the verdict.
+    pub(crate) evidence: String,
     /// None leaves a visible gap.
     pub(crate) strips: Vec<Strip>,
 }
 
 pub(crate) struct Strip {
-    /// Stands inside it, at its far end.
-    pub(crate) label: String,
+    /// Stands above it, where a row has several.
+    pub(crate) caption: Option<String>,
     /// One for each distance.
     pub(crate) slowdowns: Vec<f64>,
 }
@@ -37,9 +43,10 @@ struct StripsSvg<'a> {
     description: String,
     height: f64,
     labels: Vec<(f64, &'a StripRow)>,
-    strips: Vec<(f64, &'a str)>,
+    /// With the end of the line at which each stands.
+    captions: Vec<(f64, &'static str, String)>,
+    strips: Vec<f64>,
     gaps: Vec<f64>,
-    invitation: String,
     blots: Vec<Blot>,
     axis_y: f64,
     ticks: Vec<(f64, usize)>,
@@ -54,29 +61,38 @@ struct Blot {
     opacity: f64,
 }
 
-/// `invitation` stands in each gap.
-pub(crate) fn strip_chart(name: &str, title: &str, rows: &[StripRow], invitation: &str) -> Chart {
-    let (mut labels, mut strips, mut gaps, mut blots) =
-        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-    let mut y = 0.0;
+pub(crate) fn strip_chart(name: &str, title: &str, rows: &[StripRow]) -> Chart {
+    let (mut labels, mut captions, mut blots) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut strips, mut gaps, mut y) = (Vec::new(), Vec::new(), 0.0);
     for row in rows {
         y += LABEL_HEIGHT;
         labels.push((y - 4.0, row));
+        let is_plain = row.strips.first().is_none_or(|strip| strip.caption.is_none());
+        captions.push((y + 12.0, "end", row.evidence.clone()));
+        if !is_plain || text_width(&row.evidence) > FREE_WIDTH {
+            y += CAPTION_HEIGHT;
+        }
         if row.strips.is_empty() {
             gaps.push(y);
             y += STRIP_HEIGHT;
         }
         for strip in &row.strips {
-            strips.push((y, strip.label.as_str()));
+            for line in strip.caption.iter().flat_map(|caption| wrapped(caption, WIDTH)) {
+                y += CAPTION_HEIGHT;
+                captions.push((y - 3.0, "start", line));
+            }
+            strips.push(y);
             blots.extend(blots_of(&strip.slowdowns, y));
             y += STRIP_HEIGHT + 1.0;
         }
     }
     let key = |(position, &(from, opacity)): (usize, &(f64, f64))| {
         let blot = Blot { x: KEY_WIDTH * position as f64, y: y + 42.0, width: 16.0, opacity };
-        (blot, format!("over {from}x"))
+        (blot, format!("over {from}x slower"))
     };
-    let describe = |row: &StripRow| format!("{} {}: {}.", row.name, row.platform, row.verdict);
+    let describe = |row: &StripRow| {
+        format!("{} {}: {} {}.", row.name, row.platform, row.verdict, row.evidence)
+    };
     let svg = StripsSvg {
         title,
         description: rows.iter().map(describe).collect::<Vec<_>>().join(" "),
@@ -84,7 +100,7 @@ pub(crate) fn strip_chart(name: &str, title: &str, rows: &[StripRow], invitation
         labels,
         strips,
         gaps,
-        invitation: shortened(invitation, WIDTH),
+        captions,
         blots,
         axis_y: y + 2.0,
         ticks: TICKS.map(|distance| (x_of(distance as f64 + 0.5), distance)).into(),

@@ -94,14 +94,15 @@ fn bars() {
         Bar { label: "write and read".into(), values: vec![Some(1.7), Some(3.7)] },
         Bar { label: "vmsplice".into(), values: vec![None, Some(12.7)] },
     ];
-    let chart = bar_chart("pipe", "pipe: medians", "GB/s", &["Milan", "Rome"], &bars);
+    let chart =
+        bar_chart("pipe", "pipe: medians", "GB/s", vec!["Milan".into(), "Rome".into()], &bars);
     insta::assert_snapshot!(chart.svg);
 }
 
 #[test]
 fn a_download() {
     let bars = [Bar { label: "vmsplice".into(), values: vec![Some(12.7)] }];
-    let chart = bar_chart("pipe", "pipe <medians>", "GB/s", &["Milan"], &bars);
+    let chart = bar_chart("pipe", "pipe <medians>", "GB/s", vec!["Milan".into()], &bars);
     let address = format!("https://example.org/compare?{}", "cohort=family:zen-3&".repeat(3));
     insta::assert_snapshot!(chart.to_file(&["Zen 3, as of 2026-01-10".into(), address]));
 }

@@ -23,8 +23,8 @@ mod votes;
 pub(crate) use self::case::{Example, LargeCopyCase, Sighting};
 pub(crate) use self::counts::{
     Agreement, Case, CohortCounts, Contribution, Count, Coverage, Dependence, First, Identity,
-    PlatformCounts, Prominence, Record, SHOWN_NOVELTIES, SharedExtent, Update, WantedFamily,
-    WantedPart,
+    PlatformCounts, Prominence, Record, SHOWN_NOVELTIES, SharedExtent, Standing, Update,
+    WantedFamily, WantedPart,
 };
 pub(crate) use self::curves::{
     Band, Drawn, DuelCurve, DuelPoint, LadderCurve, Origin, SAMPLED_MACHINES, Series, Side, Subset,
@@ -41,6 +41,6 @@ pub(crate) use self::thresholds::{
 };
 pub(crate) use self::trials::{Finding, TrialResults, TrialRow};
 pub(crate) use self::votes::{
-    CONFIRMING_NETWORKS, Claim, Confidence, DISSENTING_NETWORKS, FIGURES_DIFFER_FROM, Figure,
-    Share, Support, Vote,
+    CONFIRMING_NETWORKS, Confidence, DISSENTING_NETWORKS, FIGURES_DIFFER_FROM, Figure, Share,
+    Support,
 };

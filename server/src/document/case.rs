@@ -48,8 +48,8 @@ impl Document {
             Block::Paragraph("To try it on your CPU:".into()),
             Block::Command(case.trial.matchup.command(case.trial.sizes)),
             Block::Links(vec![
-                PageLink::new("Its results by CPU, and how to get offsetbench", "", &trial),
-                PageLink::new("Without offsetbench, a small C program shows it", "", "/copies.c"),
+                PageLink::new("Its results by CPU, and how to get offsetbench", &trial),
+                PageLink::new("Without offsetbench, a small C program shows it", "/copies.c"),
             ]),
         ];
         page.add("mail", "The mail", blocks);

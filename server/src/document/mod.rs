@@ -17,7 +17,9 @@ mod words;
 pub(crate) use self::cohorts::{
     BuildLists, Known, Position, Standings, offset_table, what_is_known,
 };
-pub(crate) use self::export::{Provenance, sheet, with_site};
-pub(crate) use self::model::{Block, Document, Grid, GridRow, Span};
+pub(crate) use self::export::{Provenance, sheet};
+pub(crate) use self::model::{Block, Document, Grid, GridRow};
 pub(crate) use self::run::{OtherRun, RunContext};
-pub(crate) use self::words::{Statement, capitalised, counted, family_title, what_it_added};
+pub(crate) use self::words::{
+    Headline, Span, Statement, capitalised, counted, family_title, what_it_added,
+};

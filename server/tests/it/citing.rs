@@ -57,7 +57,7 @@ fn cite_freezes_what_was_shown_even_after_more_uploads() {
     site.upload(&Run::affected(VERMEER_B0).slow_from(8193), 2, 2);
     for page in &pages {
         let [shown, frozen] = [page, &cite(&site, page)].map(|page| page.select(".more dd"));
-        assert!(frozen == shown && shown[0].contains("1 of 1 machine"), "{frozen:?}");
+        assert!(frozen == shown && shown[0].contains("(1 machine, unconfirmed)"), "{frozen:?}");
     }
     assert_eq!(cite(&site, &pages[1]).select("figure"), pages[1].select("figure"));
 }
@@ -83,7 +83,7 @@ fn figures_that_cannot_be_frozen_as_shown_are_shown_again_first() {
     site.admin(&["hide", "run", hidden.id(), "--reason", "test"]).ends(true, "No snapshot");
     let changed = press_cite(&site, &page).is(409).has("have changed since you loaded");
     assert_eq!(site.sql("SELECT count(*) FROM snapshots"), "0");
-    assert!(changed.select(".more dd")[0].contains("1 of 1 machine"));
+    assert!(changed.select(".more dd")[0].contains("(1 machine, unconfirmed)"));
     let frozen = cite(&site, &changed);
     assert_eq!(frozen.select(".grid"), changed.select(".grid"));
     assert!(!frozen.text().contains(hidden.id()));

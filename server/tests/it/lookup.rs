@@ -70,7 +70,7 @@ fn one_match_redirects_and_several_are_listed_with_their_standings() {
         assert_eq!(page.links(".matches li > a"), ["/cpus/amd-19-21-0", "/cpus/amd-19-21-2"]);
         assert_eq!(
             page.select(".matches .known:first-of-type .status"),
-            ["affected? 24.4x", "not measured"]
+            ["affected, 24x", "not measured"]
         );
     }
     assert_eq!(slugs(site.post("/api/v1/identify", "5950X")), ["amd-19-21-0", "amd-19-21-2"]);

@@ -4,7 +4,7 @@
 
 use serde_json::{Value, json};
 
-use crate::builder::{Run, real_sweep};
+use crate::builder::{RAPHAEL, Run, VERMEER_B0, VERMEER_B2, real_sweep};
 
 pub(crate) const CEZANNE: u32 = 0x00a5_0f00;
 pub(crate) const MILAN: u32 = 0x00a0_0f11;
@@ -147,4 +147,40 @@ pub(crate) fn point(suite: &str, routine: &str, size: u64, distance: u32, rate: 
         "suite": suite, "routine": routine, "size": size, "src_offset": 0, "distance": distance,
         "mb_per_s": [rate],
     })
+}
+
+/// Machines of many kinds: how many there are of each, and the runs that each of those makes.
+pub(crate) fn mixed_machines() -> Vec<(usize, Vec<Run>)> {
+    let debian = |run: Run| run.on("Debian 12", "2.36-9+deb12u14");
+    let ubuntu = |run: Run| run.on("Ubuntu 22.04", "2.35-0ubuntu3.8");
+    let fedora = |run: Run| run.on("Fedora Linux 41", "2.40-17.fc41");
+    let mut all = Vec::new();
+    let mut add = |count, history: &[Run]| all.push((count, history.to_vec()));
+
+    // Exposed and fixed builds, and one guest that disagrees with them all.
+    let vermeer = Run::affected(VERMEER_B0).branded("AMD Ryzen 9 5900X 12-Core Processor");
+    add(2, &[debian(vermeer.clone()).large_copies(4).crossover(16, 192)]);
+    add(1, &[debian(vermeer.clone()).with_odd_duel(8 * MIB, 900_000)]);
+    add(1, &[ubuntu(vermeer.clone())]);
+    add(2, &[fedora(vermeer).fixed().large_copies(4).crossover(16, 24)]);
+    add(1, &[debian(Run::clean(VERMEER_B0)).guest().microcode("0xffffffff")]);
+
+    // Two microcodes that disagree: four affected machines, and three clean ones.
+    add(4, &[debian(Run::affected(VERMEER_B2)).slow_from(8193).microcode("0x0a20120a")]);
+    add(3, &[debian(Run::clean(VERMEER_B2)).microcode("0x0a201211")]);
+    add(1, &[debian(Run::affected(VERMEER_B2)).guest().microcode("0x1000065")]);
+
+    // Every machine has upgraded.
+    let before = debian(Run::affected(CEZANNE)).microcode("0x0a50000c");
+    add(2, &[before, debian(Run::clean(CEZANNE)).microcode("0x0a500011")]);
+
+    // Firmware decides whether memcpy falls into the window.
+    add(1, &[ubuntu(Run::affected(MILAN))]);
+    add(1, &[ubuntu(Run::affected(MILAN)).fixed().without_erms()]);
+
+    // A CPU with the window on which the same build stays out of it, and whose read() is mild.
+    add(3, &[ubuntu(Run::affected(ROME)).fixed().mild_read()]);
+    add(3, &[fedora(Run::clean(RAPHAEL)).large_copies(1).crossover(8, 48)]);
+    add(1, &[fedora(Run::clean(GRANITE_RIDGE)).large_copies(1).crossover(32, 24)]);
+    all
 }

@@ -25,9 +25,9 @@ fn the_front_page_leads_with_each_generation_and_shows_the_gaps() {
     let verdicts = [
         "not measured",
         "not measured",
-        "affected? 24.4x · 1 of 1 machine",
-        "affected? 24.4x · 1 of 1 machine",
-        "not affected? · 1 of 1 machine",
+        "affected, 24x",
+        "affected, 24x",
+        "not affected",
         "not measured",
         "not measured",
     ];
@@ -54,8 +54,8 @@ fn an_unmeasured_stepping_shows_what_its_relatives_say_as_theirs() {
     assert_eq!(
         page.select("#relatives .known"),
         [
-            "Vermeer B0 : affected? 24.4x 1 of 1, bare metal",
-            "Zen 3 : affected? 24.4x 1 of 1, bare metal"
+            "Vermeer B0 : affected, 24x 1 machine, unconfirmed, bare metal",
+            "Zen 3 : affected, 24x 1 machine, unconfirmed, bare metal"
         ]
     );
     assert!(page.links("#relatives a").contains(&"/fix".into()));
@@ -133,7 +133,14 @@ fn a_link_unfurls_with_the_finding() {
         &snapshot,
     ] {
         let page = site.get(path).is(200);
-        assert!(card(&page, "description").to_lowercase().contains("affected"), "{path}");
+        assert!(
+            card(&page, "description").to_lowercase().contains(if path.starts_with("/runs") {
+                "affected"
+            } else {
+                "slow"
+            }),
+            "{path}"
+        );
         assert_eq!(card(&page, "url"), format!("{}{path}", site.url));
     }
     let image = card(&site.get("/"), "image");

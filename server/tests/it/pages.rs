@@ -119,7 +119,7 @@ fn a_runs_page_has_its_verdicts_marks_and_command() {
     let page = site.get(&format!("/runs/{}", run.id()));
     assert_eq!(
         page.select(".card b"),
-        ["affected 24.4x", "affected 23.8x", "affected 7.1x", "not measured"]
+        ["affected, 24x", "affected, 24x", "affected, 7.1x", "not measured"]
     );
     assert_eq!(page.select("svg .mark"), ["malloc", "CPython", "rep movsb"]);
     assert!(page.select("svg title").contains(&"distance 1 read: 1.42".into()));

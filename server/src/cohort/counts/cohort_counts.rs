@@ -22,8 +22,9 @@ pub(crate) enum Identity {
     Build {
         distro: String,
         name: String,
-        /// False while the build is unknown, or either text reads "other".
-        is_named: bool,
+        /// What a sentence calls it: its distribution or, without one, its own name. `None` while
+        /// the build is unknown, or either text reads "other".
+        called: Option<String>,
     },
     /// One value of the fact that a page is split by.
     Value {
@@ -54,7 +55,8 @@ pub(crate) struct PlatformCounts {
     pub(crate) runs: usize,
     /// For a family.
     pub(crate) coverage: Option<Coverage>,
-    counts: PerTopic<Count>,
+    /// Shared with the rows of tables that show it.
+    counts: Arc<PerTopic<Count>>,
 }
 
 impl CohortCounts {
@@ -95,7 +97,7 @@ impl PlatformCounts {
             support: sums.support,
             runs: runs.len(),
             coverage,
-            counts,
+            counts: Arc::new(counts),
         }
     }
 }

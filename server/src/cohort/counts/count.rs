@@ -6,6 +6,7 @@ use std::fmt;
 use offsetbench_report::cpu::Signature;
 
 use super::dependence::{Case, Dependence, weigh};
+use super::standing::Standing;
 use crate::cohort::grouping::grouped;
 use crate::cohort::runs::{CaseKey, Comparison, ExtentText, Index, Label, RunOutcome, TopicSums};
 use crate::cohort::votes::{Claim, Confidence, DISSENTING_NETWORKS, Share, Support, Tally};
@@ -52,6 +53,27 @@ impl fmt::Display for SharedExtent {
 }
 
 impl Count {
+    pub(crate) fn standing(&self) -> Standing {
+        match (self.decisive(), &self.claim) {
+            (Some(dependence), _) => Standing::DependsOn(dependence.fact),
+            (None, Some(claim)) => claim.leader().map_or(Standing::Mixed, |own| own.value.into()),
+            (None, None) if self.inconclusive > 0 => Standing::Inconclusive,
+            (None, None) => Standing::NotMeasured,
+        }
+    }
+
+    /// Whether enough networks bear out its standing.
+    pub(crate) fn is_confirmed(&self) -> bool {
+        let of_claim = self.claim.as_ref().map(|claim| claim.confidence);
+        let confidence = self.decisive().map(|dependence| dependence.confidence).or(of_claim);
+        confidence == Some(Confidence::Confirmed)
+    }
+
+    /// Whether no machine has tried, not even one that failed or could not have found anything.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.standing() == Standing::NotMeasured && self.unable == 0
+    }
+
     /// The dependence that says more of the cohort than its claim does.
     pub(crate) fn decisive(&self) -> Option<&Dependence> {
         self.dependences.first().filter(|dependence| dependence.is_decisive)

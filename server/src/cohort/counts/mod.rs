@@ -9,6 +9,7 @@ mod prominence;
 mod record;
 #[cfg(test)]
 mod recount;
+mod standing;
 mod updates;
 
 pub(crate) use self::cohort_counts::{CohortCounts, Identity, PlatformCounts};
@@ -18,5 +19,6 @@ pub(crate) use self::coverage::{Coverage, WantedFamily, WantedPart};
 pub(crate) use self::dependence::{Case, Dependence};
 pub(crate) use self::prominence::{Prominence, SHOWN_NOVELTIES};
 pub(crate) use self::record::Record;
+pub(crate) use self::standing::Standing;
 pub(crate) use self::updates::Update;
 pub(super) use self::updates::updates;

@@ -167,9 +167,10 @@ fn builds(index: &Index) -> Vec<Part<'static>> {
     let mut parts = Vec::new();
     for (labels, cohort) in builds {
         let [distro, name] = labels.map(|label| index.text(label).to_owned());
-        let is_named = labels[0] != Label::OTHER && labels[1].is_a_value();
+        let called = if labels[0] == Label::UNKNOWN { &name } else { &distro };
+        let called = (labels[0] != Label::OTHER && labels[1].is_a_value()).then(|| called.clone());
         parts.push(Part {
-            identity: Identity::Build { distro, name, is_named },
+            identity: Identity::Build { distro, name, called },
             runs: Runs::Of(cohort),
         });
     }

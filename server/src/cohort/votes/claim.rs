@@ -57,16 +57,6 @@ pub(crate) struct Figure {
     pub(crate) networks: usize,
 }
 
-/// What a claim's value must be read with.
-#[must_use]
-pub(crate) struct Caveats<'a, V> {
-    /// All who gave any value.
-    pub(crate) counted: Support,
-    pub(crate) confidence: Confidence,
-    /// Those who gave another value. In a mixed claim, that is everyone.
-    pub(crate) dissent: &'a [Share<V>],
-}
-
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Confidence {
     Confirmed,
@@ -82,13 +72,6 @@ impl<V: Vote> Claim<V> {
         shares.sort_by_key(|share| Some(&share.value) != leader.as_ref());
         let confidence = Confidence::of(most_votes);
         Self { shares, is_mixed, counted, confidence }
-    }
-
-    /// The leading value, which a mixed claim lacks, and all that qualifies it.
-    pub(crate) fn parts(&self) -> (Option<&Share<V>>, Caveats<'_, V>) {
-        let caveats =
-            Caveats { counted: self.counted, confidence: self.confidence, dissent: self.dissent() };
-        (self.leader(), caveats)
     }
 
     /// Those who gave another value than the leader's. In a mixed claim, that is everyone.

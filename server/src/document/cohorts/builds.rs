@@ -4,44 +4,42 @@ use std::cmp::Reverse;
 
 use offsetbench_report::Topic;
 
-use crate::cohort::{Identity, Index, Prominence, Subject};
-use crate::document::words::{Statement, Tone};
+use crate::cohort::{Identity, Index, Prominence, Standing, Subject};
+use crate::document::words::Statement;
 
 /// Of each list. `/libc` has them all.
 const MOST_BUILDS: usize = 12;
 
-/// Each build has its name. Those with most networks come first.
+/// Each build has its name, and its verdict in brief. Those with most networks come first.
 #[derive(Default)]
 pub(crate) struct BuildLists {
-    pub(crate) fixed: Vec<(String, Statement)>,
-    pub(crate) exposed: Vec<(String, Statement)>,
+    pub(crate) fixed: Vec<(String, String)>,
+    pub(crate) exposed: Vec<(String, String)>,
 }
 
 impl BuildLists {
     /// A build goes by the platform on which it fares worse. One that is only mild is in neither list.
     pub(crate) fn of(index: &Index) -> Self {
-        let mut lists = Self::default();
-        for build in Subject::Libc.plan(index).survey.parts {
-            let (Identity::Build { distro, name, .. }, Prominence::Shown) =
-                (&build.identity, build.prominence)
-            else {
-                continue;
-            };
+        let builds = Subject::Libc.plan(index).survey.parts;
+        let mut worst = Vec::new();
+        for build in builds.iter().filter(|build| build.prominence == Prominence::Shown) {
             let counts = build.platforms.iter().map(|counts| counts.count(Topic::Libc));
-            let statements =
-                counts.map(|count| Statement::of_count(count, Topic::Libc, &build.identity));
-            let Some(worst) = statements.min_by_key(|statement| statement.tone) else { continue };
-            let list = match worst.tone {
-                Tone::Bad | Tone::Mixed => &mut lists.exposed,
-                Tone::Good => &mut lists.fixed,
-                Tone::Mild | Tone::Unknown => continue,
-            };
-            list.push((format!("{distro}, {name}"), worst));
+            let count = counts.min_by_key(|count| count.standing());
+            worst.extend(
+                count.map(|count| Statement::of_count(count, Topic::Libc, &build.identity)),
+            );
         }
-        for list in [&mut lists.fixed, &mut lists.exposed] {
-            list.sort_by_key(|(_, statement)| Reverse(statement.networks));
-            list.truncate(MOST_BUILDS);
-        }
-        lists
+        worst.sort_by_key(|statement| Reverse(statement.support()));
+        let list = |belongs: fn(Standing) -> bool| {
+            let own = worst.iter().filter(|statement| belongs(statement.count.standing()));
+            let named = own.filter_map(|statement| match statement.cohort {
+                Identity::Build { distro, name, .. } => {
+                    Some((format!("{distro}, {name}"), statement.in_brief()))
+                }
+                _ => None,
+            });
+            named.take(MOST_BUILDS).collect()
+        };
+        Self { fixed: list(|own| own == Standing::Clean), exposed: list(Standing::needs_a_cure) }
     }
 }

@@ -4,15 +4,16 @@ use offsetbench_report::render::{Cell, Table, duel_table, join};
 use offsetbench_report::{Rate, Topic, analysis};
 
 use super::legends::{Labelled, Lines};
-use crate::chart::{Chart, Line, size_chart};
-use crate::cohort::{DuelCurve, DuelPoint, LadderCurve, Survey};
+use crate::chart::{Chart, Line, LineName, size_chart};
+use crate::cohort::{DuelCurve, DuelPoint, LadderCurve, Side, Survey};
 use crate::derive::{LadderLine, Rung};
 use crate::document::model::{Block, Document};
 use crate::document::words::{counted, times};
 
 const HEADING: &str = "Should glibc use rep movsb here?";
 const TABLE_TITLE: &str = "rep movsb / vector loop, by size";
-const OUTCOME_COLUMNS: [&str; 4] = ["cohort", "machines", "at worst", "in the median it wins at"];
+const OUTCOME_COLUMNS: [&str; 5] =
+    ["cohort", "answer", "sampled", "at worst", "in the median it wins at"];
 const DISTANCES: &str = "Worst, median and best are over three distances: 0, a slow one (16 where \
                          there is no window) and an ordinary unaligned one.";
 
@@ -26,7 +27,7 @@ impl Document {
         let mut duels: Vec<_> =
             duels.iter().map(|(label, duel)| (*label, DuelCurve::of(duel))).collect();
         duels.retain(|(_, duel)| !duel.rows.is_empty());
-        let lines = duels.iter().map(|(label, duel)| duel_line(label, duel));
+        let lines = duels.iter().map(|(label, duel)| duel_line((*label).into(), duel));
         let mut blocks = vec![Block::charts([ladder, duel_chart(lines.collect())])];
         for (label, duel) in &duels {
             blocks.push(Block::Paragraph(format!("{label}: {}", outcome(duel))));
@@ -44,7 +45,7 @@ impl Document {
                 .retain(|line| line.figures.rungs.iter().any(|rung| rung.share_kept().is_some()));
         }
         let duels = Lines::of(&survey.curves.duels, survey);
-        let lines = duels.drawn.iter().map(|line| duel_line(&line.label, line.figures));
+        let lines = duels.drawn.iter().map(|line| duel_line(line.name(), line.figures));
         let mut blocks = vec![Block::charts([
             ladder_chart(&ladders.drawn).map(|chart| ladders.annotate(chart, Topic::Libc)),
             duel_chart(lines.collect()).map(|chart| duels.annotate(chart, Topic::Cpu)),
@@ -62,7 +63,7 @@ impl Document {
         blocks.extend(duels.left_out().map(Block::Note));
         if !duels.drawn.is_empty() {
             let several =
-                " For several machines, one from each network, each is the median machine's.";
+                " A sample has one machine from each network, and each figure is its median.";
             let several = if duels.has_medians() { several } else { "" };
             blocks.push(Block::Note(format!("{DISTANCES}{several}")));
         }
@@ -75,12 +76,12 @@ impl Document {
 fn ladder_chart(ladders: &[Labelled<'_, LadderCurve>]) -> Option<Chart> {
     if let [Labelled { figures: ladder, .. }] = ladders {
         let lines = LadderLine::ALL.map(|line| {
-            ladder_line(line.label(), ladder, |rung| rung.rate(line).map(Rate::gb_per_s))
+            ladder_line(line.label().into(), ladder, |rung| rung.rate(line).map(Rate::gb_per_s))
         });
         let title = ("ladder", "Rates by size, with libc's thresholds");
         return size_chart(title, "GB/s", lines.into(), &ladder.thresholds, None);
     }
-    let lines = ladders.iter().map(|line| ladder_line(&line.label, line.figures, Rung::share_kept));
+    let lines = ladders.iter().map(|line| ladder_line(line.name(), line.figures, Rung::share_kept));
     // One build's thresholds would be wrong for the lines of another.
     let thresholds = &ladders.first()?.figures.thresholds;
     let are_shared = ladders.iter().all(|line| line.figures.thresholds == *thresholds);
@@ -89,10 +90,14 @@ fn ladder_chart(ladders: &[Labelled<'_, LadderCurve>]) -> Option<Chart> {
     size_chart(("ladder", "memcpy by size"), unit, lines.collect(), marks, Some(1.0))
 }
 
-fn ladder_line(label: &str, ladder: &LadderCurve, value_of: impl Fn(&Rung) -> Option<f64>) -> Line {
+fn ladder_line(
+    label: LineName,
+    ladder: &LadderCurve,
+    value_of: impl Fn(&Rung) -> Option<f64>,
+) -> Line {
     let rungs = ladder.rungs.iter();
     let points = rungs.filter_map(|rung| Some((rung.size.bytes() as f64, value_of(rung)?)));
-    Line { label: label.into(), points: points.collect(), spread: Vec::new() }
+    Line { label, points: points.collect(), spread: Vec::new() }
 }
 
 fn duel_chart(lines: Vec<Line>) -> Option<Chart> {
@@ -100,9 +105,9 @@ fn duel_chart(lines: Vec<Line>) -> Option<Chart> {
     size_chart(title, "ratio; above 1, rep movsb wins", lines, &[], Some(1.0))
 }
 
-fn duel_line(label: &str, duel: &DuelCurve) -> Line {
+fn duel_line(label: LineName, duel: &DuelCurve) -> Line {
     Line {
-        label: label.into(),
+        label,
         points: duel.rows.iter().map(|row| (row.size.bytes() as f64, row.median.into())).collect(),
         spread: duel.rows.iter().map(|row| (row.worst.into(), row.best.into())).collect(),
     }
@@ -126,7 +131,7 @@ fn by_size(lines: &[Labelled<'_, DuelCurve>]) -> Table {
             rows.push(cells);
         }
     }
-    Table::new(&["cohort and size", "worst", "median", "best", "machines"], rows)
+    Table::new(&["cohort and size", "worst", "median", "best", "sampled"], rows)
 }
 
 /// A figure that rests on fewer than all of its line's machines says on how many.
@@ -141,9 +146,15 @@ fn outcome_row(line: &Labelled<'_, DuelCurve>) -> Vec<Cell> {
     let gain = gain.map(|best| format!("{wins}, by up to {:.2}x{}", best.median, support(best)));
     let loss = duel.worst().filter(|row| row.worst < 1.0);
     let loss = loss.map(|row| format!("{} slower{}", times(1.0 / row.worst), support(row)));
+    let answer = match line.origin.side {
+        Side::Machines(outcome) if outcome.is_slow() => "no: slow window",
+        _ if gain.is_none() => "no: never faster",
+        _ => "where it wins",
+    };
     let untuned = if duel.in_glibc { "" } else { " (not inside glibc)" };
     vec![
         Cell::text(format!("{}{untuned}", line.label)),
+        Cell::text(answer),
         Cell::number(Some(machines)),
         Cell::text(loss.unwrap_or_else(|| "never loses".into())),
         Cell::text(gain.unwrap_or_else(|| "no size".into())),

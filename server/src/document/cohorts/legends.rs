@@ -2,7 +2,7 @@
 
 use offsetbench_report::Topic;
 
-use crate::chart::Chart;
+use crate::chart::{Chart, LineName};
 use crate::cohort::{Drawn, Identity, Origin, RunOutcome, Series, Side, Subset, Survey};
 use crate::document::words::Statement;
 use crate::document::words::naming::Name;
@@ -20,6 +20,12 @@ pub(super) struct Labelled<'a, T> {
     pub(super) label: String,
     pub(super) origin: &'a Origin,
     pub(super) figures: &'a T,
+}
+
+impl<T> Labelled<'_, T> {
+    pub(super) fn name(&self) -> LineName {
+        LineName { text: self.label.clone(), style: Some(self.origin.style) }
+    }
 }
 
 impl<'a, T> Lines<'a, T> {

@@ -5,10 +5,8 @@ use std::collections::BTreeMap;
 use offsetbench_report::Topic;
 use serde::{Deserialize, Serialize};
 
-use crate::cohort::{
-    CohortCounts, Confidence, Identity, Index, PlatformCounts, Prominence, Subject,
-};
-use crate::document::words::{Statement, family_title};
+use crate::cohort::{CohortCounts, Identity, Index, PlatformCounts, Prominence, Subject};
+use crate::document::words::{Statement, confidence, family_title};
 use crate::products::known_as;
 
 /// A stepping or a build, on one platform.
@@ -29,10 +27,10 @@ pub(crate) struct Position {
 
 /// By the key of each verdict that has a claim. The feed stores it, to tell what has changed.
 #[derive(Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Standings(BTreeMap<String, Standing>);
+pub(crate) struct Standings(BTreeMap<String, Announced>);
 
 #[derive(PartialEq, Serialize, Deserialize)]
-struct Standing {
+struct Announced {
     word: String,
     is_confirmed: bool,
 }
@@ -66,7 +64,7 @@ impl Position {
                 (signature.to_string(), name, format!("/cpus/{signature}"), Some(slug))
             }
             // A build is announced once it has its name, and not also as "other" before.
-            Identity::Build { distro, name, is_named: true } => {
+            Identity::Build { distro, name, called: Some(_) } => {
                 (format!("{distro}\n{name}"), format!("{distro}, {name}"), "/libc".into(), None)
             }
             _ => return None,
@@ -74,9 +72,10 @@ impl Position {
         for topic in page.topics() {
             let statement = Statement::of_count(counts.count(topic), topic, cohort);
             sentences.push(format!("{}: {}", topic.subject(), statement.in_full()));
-            if let Some((word, confidence)) = statement.standing {
-                let is_confirmed = confidence == Confidence::Confirmed;
-                standings.insert(topic.key().to_owned(), Standing { word, is_confirmed });
+            let count = statement.count;
+            if count.claim.is_some() {
+                let (word, is_confirmed) = (count.standing().to_string(), count.is_confirmed());
+                standings.insert(topic.key().to_owned(), Announced { word, is_confirmed });
             }
         }
         (!standings.is_empty()).then(|| Self {
@@ -90,14 +89,14 @@ impl Position {
         })
     }
 
-    /// Such as "Zen 3 Vermeer B0, bare metal: rep movsb mixed, provisional (was affected)". Of
+    /// Such as "Zen 3 Vermeer B0, bare metal: rep movsb mixed, unconfirmed (was affected)". Of
     /// several changes it has the first, and a new word comes before a new confidence.
     pub(crate) fn title(&self, Standings(before): &Standings, is_first: bool) -> String {
         let Standings(after) = &self.standings;
         let pairs = || {
             Topic::ALL.iter().map(|topic| (topic, before.get(topic.key()), after.get(topic.key())))
         };
-        let word = |standing: Option<&Standing>| standing.map(|standing| standing.word.clone());
+        let word = |standing: Option<&Announced>| standing.map(|standing| standing.word.clone());
         let reworded = pairs().find(|(_, before, after)| word(*before) != word(*after));
         let changed = reworded.or_else(|| pairs().find(|(_, before, after)| before != after));
         let Some((topic, before, after)) = changed else { return self.name.clone() };
@@ -117,8 +116,8 @@ impl Position {
     }
 }
 
-impl std::fmt::Display for Standing {
+impl std::fmt::Display for Announced {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}, {}", self.word, if self.is_confirmed { "confirmed" } else { "unconfirmed" })
+        write!(f, "{}, {}", self.word, confidence(self.is_confirmed))
     }
 }

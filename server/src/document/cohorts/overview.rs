@@ -5,75 +5,62 @@ use offsetbench_report::{Distance, Topic};
 use super::legends::{Lines, distinctions};
 use crate::chart::{Chart, STRIP_DISTANCES, Strip, StripRow, strip_chart};
 use crate::cohort::{
-    Band, CohortCounts, Count, Drawn, Origin, PlatformCounts, Series, Side, Subset, Survey,
+    Band, CONFIRMING_NETWORKS, Count, Drawn, Identity, Origin, Series, Side, Subset, Survey,
 };
 use crate::derive::share_of_usual;
-use crate::document::words::naming::Name;
+use crate::document::words::naming::generation_title;
 use crate::document::words::{Statement, counted};
 
 pub(super) fn overview_chart(survey: &Survey) -> Chart {
     let none = Drawn::default();
     let drawn = survey.curves.sweeps.first().map_or(&none, |(_, drawn)| drawn);
-    let (mut rows, mut statements) = (Vec::new(), Vec::new());
+    let mut rows = Vec::new();
     for cohort in &survey.parts {
-        let name = Name::of(&cohort.identity, &survey.subject).name.text().to_owned();
-        // Beside the others, the first needs its number.
-        let name = if name == "Zen" { "Zen 1".to_owned() } else { name };
-        for counts in &cohort.platforms {
-            let Some(claim) = &counts.count(Topic::Cpu).claim else { continue };
+        let name = match &cohort.identity {
+            Identity::Family(slug) => generation_title(slug),
+            _ => "Intel".into(),
+        };
+        for counts in cohort.platforms.iter().filter(|own| own.count(Topic::Cpu).claim.is_some()) {
             let statement =
                 Statement::of_count(counts.count(Topic::Cpu), Topic::Cpu, &cohort.identity);
-            let machines = match claim.parts() {
-                (Some(leader), caveats) if counts.count(Topic::Cpu).decisive().is_none() => {
-                    format!(
-                        "{} of {}",
-                        leader.support.machines,
-                        counted(caveats.counted.machines, "machine")
-                    )
-                }
-                (_, caveats) => counted(caveats.counted.machines, "machine"),
-            };
+            let own = drawn.series.iter().filter(|Series { origin, .. }| {
+                origin.cohort == cohort.identity && origin.platform == counts.platform
+            });
             rows.push(StripRow {
                 name: name.clone(),
                 platform: counts.platform.to_string(),
-                verdict: format!("{} · {machines}", statement.headline),
-                strips: strips(drawn, cohort, counts),
+                verdict: statement.headline().to_string(),
+                evidence: statement.evidence(),
+                strips: own.map(|series| strip(series, statement.count)).collect(),
             });
-            statements.push(statement);
         }
         if !cohort.is_measured() {
-            let verdict = "not measured".into();
-            rows.push(StripRow { name, platform: String::new(), verdict, strips: Vec::new() });
+            rows.push(StripRow { name, verdict: "not measured".into(), ..StripRow::default() });
         }
     }
-    let title = "How much slower rep movsb is, by distance";
-    let chart = strip_chart("overview", title, &rows, "nobody has measured one yet");
-    let notes =
-        if statements.is_empty() { Vec::new() } else { Statement::legend(statements.iter()) };
-    Lines::of(drawn, survey).annotate(Chart { notes, ..chart }, Topic::Cpu)
+    let mut chart = strip_chart("overview", "Where copying is slow, and by how much", &rows);
+    chart.notes.push(format!(
+        "A result is confirmed once machines on {CONFIRMING_NETWORKS} networks agree. A network is \
+         roughly one home, office or data centre."
+    ));
+    Lines::of(drawn, survey).annotate(chart, Topic::Cpu)
 }
 
-/// Machines that disagree get a strip each.
-fn strips(drawn: &Drawn<Band>, cohort: &CohortCounts, counts: &PlatformCounts) -> Vec<Strip> {
-    let strip = |Series { origin, figures }: &Series<Band>| {
-        // A dip that is no window is harmless: 4K aliasing slows any forward copy a little.
-        let slowdown = |distance: usize| {
-            let mut slow = figures.windows.iter().chain(&figures.shoulders);
-            let is_slow = slow.any(|window| window.contains(Distance::wrapping(distance as i64)));
-            if is_slow { 1.0 / share_of_usual(figures.median[distance]) } else { 1.0 }
-        };
-        let slowdowns = (0..STRIP_DISTANCES).map(slowdown).collect();
-        let mut label = distinctions(origin).join(", ");
-        if !label.is_empty() {
-            label +=
-                &format!(": {}", counted(machines(counts.count(Topic::Cpu), origin), "machine"));
-        }
-        Strip { label, slowdowns }
+/// Only windows and their shoulders are coloured. Any other dip is harmless: 4K aliasing slows
+/// every forward copy somewhat.
+fn strip(Series { origin, figures }: &Series<Band>, count: &Count) -> Strip {
+    let slowdown = |distance: usize| {
+        let mut slow = figures.windows.iter().chain(&figures.shoulders);
+        let is_slow = slow.any(|window| window.contains(Distance::wrapping(distance as i64)));
+        if is_slow { 1.0 / share_of_usual(figures.median[distance]) } else { 1.0 }
     };
-    let own = drawn.series.iter().filter(|series| {
-        series.origin.cohort == cohort.identity && series.origin.platform == counts.platform
-    });
-    own.map(strip).collect()
+    let (distinctions, machines) =
+        (distinctions(origin), counted(machines(count, origin), "machine"));
+    Strip {
+        caption: (!distinctions.is_empty())
+            .then(|| format!("{}: {machines}", distinctions.join(", "))),
+        slowdowns: (0..STRIP_DISTANCES).map(slowdown).collect(),
+    }
 }
 
 /// How many machines the tally has for a strip, however few of them it is drawn from.

@@ -19,6 +19,7 @@ impl Document {
     ) {
         let slug = suite_slug(suite);
         let title = format!("{suite}: medians");
+        let series = series.iter().map(|&name| name.into()).collect();
         let chart = (!bars.is_empty()).then(|| bar_chart(&slug, &title, unit, series, bars));
         let blocks = [Block::charts([chart]), Block::Table(table)];
         self.add(&slug, &format!("Also measured: {suite}"), blocks);
@@ -48,7 +49,8 @@ impl Document {
         }
         let names: Vec<_> = lines.drawn.iter().map(|line| line.label.as_str()).collect();
         let slug = suite_slug(suite);
-        let chart = bar_chart(&slug, suite, unit, &names, &bars);
+        let chart =
+            bar_chart(&slug, suite, unit, lines.drawn.iter().map(Labelled::name).collect(), &bars);
         let mut blocks = vec![
             Block::Charts(vec![Chart { notes: lines.samples(), ..chart }]),
             Block::Table(Table::new(&[&[unit], &names[..]].concat(), rows)),

@@ -59,7 +59,7 @@ fn band_chart(topic: Topic, lines: &Lines<'_, Band>) -> Option<Chart> {
     for line in &lines.drawn {
         let band = line.figures;
         curves.push(Curve {
-            label: line.label.clone(),
+            label: line.name(),
             values: band.median.iter().map(percent).collect(),
             spread: band.low.iter().map(percent).zip(band.high.iter().map(percent)).collect(),
         });

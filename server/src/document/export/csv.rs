@@ -4,11 +4,10 @@ use offsetbench_report::Topic;
 use offsetbench_report::cpu::Platform;
 use offsetbench_report::render::{Cell, Table};
 
-use crate::cohort::{CohortCounts, Count, PLATFORMS, Record, Subject, Survey};
-use crate::document::cohorts::row_remarks;
-use crate::document::model::{Block, Document, Section, Span, plain};
-use crate::document::words::Statement;
-use crate::document::words::naming::Name;
+use crate::cohort::{Count, PLATFORMS, Record, Subject, Survey};
+use crate::document::cohorts::verdict_rows;
+use crate::document::model::{Block, Document, GridRow, Section};
+use crate::document::words::{Span, Statement, plain};
 
 const VERDICT_COLUMNS: &str = "group cohort slug platform verdict status confidence affected \
                                machines networks runs slowdown slowdown_p10 slowdown_p90 extent \
@@ -43,7 +42,8 @@ pub(crate) fn sheet(survey: &Survey, document: &Document) -> Table {
     let header: Vec<_> = VERDICT_COLUMNS.split(' ').chain(CELL_COLUMNS).collect();
     let blanks = |count| vec![Cell::text(""); count];
     let mut rows = Vec::new();
-    for verdict in survey.cohorts().flat_map(|cohort| verdict_rows(&survey.subject, cohort)) {
+    let cohorts = survey.cohorts().flat_map(|cohort| verdict_rows(&survey.subject, cohort));
+    for verdict in cohorts.flat_map(|row| verdict_lines(&survey.subject, &row)) {
         rows.push([verdict, vec![Cell::text("verdicts")], blanks(CELL_COLUMNS.len() - 1)].concat());
     }
     let others = document.sections.iter().filter(|section| section.id != "verdicts");
@@ -58,32 +58,22 @@ pub(crate) fn tables_of(document: &Document) -> Table {
     Table::new(&CELL_COLUMNS, document.sections.iter().flat_map(cell_rows).map(Vec::from))
 }
 
-/// One for each platform and verdict.
-fn verdict_rows(page: &Subject, cohort: &CohortCounts) -> Vec<Vec<Cell>> {
-    let mut platforms: Vec<Platform> = cohort.platforms.iter().map(|own| own.platform).collect();
-    if platforms.is_empty() {
-        platforms.extend(PLATFORMS);
+/// One for each verdict. A cohort without machines has them under both platforms.
+fn verdict_lines(page: &Subject, row: &GridRow) -> Vec<Vec<Cell>> {
+    let platforms = row.counts.as_ref().map_or(PLATFORMS.into(), |counts| vec![counts.platform]);
+    let mut lines = Vec::new();
+    for platform in platforms {
+        lines.extend(page.topics().into_iter().map(|topic| verdict_line(row, platform, topic)));
     }
-    let pairs = platforms
-        .into_iter()
-        .flat_map(|own| page.topics().into_iter().map(move |topic| (own, topic)));
-    pairs.map(|(platform, topic)| verdict_row(page, cohort, platform, topic)).collect()
+    lines
 }
 
-fn verdict_row(
-    page: &Subject,
-    cohort: &CohortCounts,
-    platform: Platform,
-    topic: Topic,
-) -> Vec<Cell> {
-    let (name, counts, none) =
-        (Name::of(&cohort.identity, page), cohort.on(platform), Count::default());
+fn verdict_line(row: &GridRow, platform: Platform, topic: Topic) -> Vec<Cell> {
+    let (name, counts, none) = (&row.name, row.counts.as_ref(), Count::default());
     let count = counts.map_or(&none, |counts| counts.count(topic));
-    let (record, statement) =
-        (Record::from(count), Statement::of_count(count, topic, &cohort.identity));
-    let of_row = counts.map(row_remarks).unwrap_or_default();
-    let remarks: Vec<_> =
-        statement.dissent.iter().chain(&of_row).map(|spans| plain(spans)).collect();
+    let (record, statement) = (Record::from(count), Statement::of_count(count, topic, &row.cohort));
+    let mut remarks: Vec<_> = statement.remarks().into_iter().map(|own| own.sentence).collect();
+    remarks.extend(row.remark().map(|spans| plain(&spans)));
     // Such as "2113..524287 (3); 8193..524287 (1)", with the machines in brackets.
     let extents = record.extents.iter().map(|one| format!("{one} ({})", one.support.machines));
     let shoulders =
@@ -112,7 +102,7 @@ fn verdict_row(
         Cell::text(remarks.join(" | ")),
         Cell::text(record.depends_on.map_or("", |fact| fact.key())),
         Cell::text(shoulders.collect::<Vec<_>>().join("; ")),
-        Cell::text(&statement.headline),
+        Cell::text(statement.in_brief()),
     ]
 }
 
@@ -127,13 +117,9 @@ fn cell_rows(section: &Section) -> Vec<[Cell; 4]> {
             Block::Folded(title, table) => (title, table),
             Block::Grid(grid) => {
                 for row in &grid.rows {
-                    for (column, cell) in grid.columns.iter().zip(&row.cells) {
-                        add(
-                            &section.heading,
-                            &row.full_title(),
-                            column,
-                            Cell::text(cell.in_full()),
-                        );
+                    for cell in grid.cells(row) {
+                        let value = Cell::text(cell.in_full());
+                        add(&section.heading, &row.full_title(), cell.topic.subject(), value);
                     }
                 }
                 continue;

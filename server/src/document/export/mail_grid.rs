@@ -1,38 +1,39 @@
-//! A grid for a mailing list: one table for each column and platform, with its details below it.
+//! The table of verdicts for a mailing list. A mail is narrow, so each verdict gets tables of its
+//! own, with its details below them.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
+use offsetbench_report::Topic;
 use offsetbench_report::render::{Cell, Table};
 
-use super::mail_table::lay_out;
-use crate::document::model::{Grid, GridRow, Span, plain};
-use crate::document::words::{counted, paragraph, without_link};
+use crate::document::model::{Grid, GridRow};
+use crate::document::words::{Extent, Statement, confidence, counted, paragraph, plain};
 
 impl Grid {
     pub(super) fn for_mail(&self) -> Vec<String> {
         let shown: Vec<_> = self.rows.iter().filter(|row| !row.is_folded).collect();
-        let platforms: BTreeSet<_> = shown.iter().filter_map(|row| row.platform.as_ref()).collect();
+        let mut tables = BTreeMap::<_, Vec<_>>::new();
+        for &row in &shown {
+            let Some(counts) = &row.counts else { continue };
+            for cell in self.cells(row).into_iter().filter(|cell| !cell.count.is_empty()) {
+                let key = (counts.platform, cell.topic, !cell.count.is_confirmed());
+                tables.entry(key).or_default().push((row, cell));
+            }
+        }
         let mut parts = Vec::new();
-        for platform in platforms {
-            for (column, title) in self.columns.iter().enumerate() {
-                let mut rows = shown.clone();
-                rows.retain(|row| {
-                    row.platform.as_ref() == Some(platform) && !row.cells[column].is_empty()
-                });
-                if !rows.is_empty() {
-                    let table = lay_out(&self.column_table(&rows, column));
-                    parts.push(paragraph(&format!("{title}, {platform}:")) + &table);
-                }
-                for row in rows {
-                    parts.extend(details(&row.full_title(), &row.cells[column].dissent));
-                }
+        for ((platform, topic, is_unconfirmed), cells) in tables {
+            let title =
+                format!("{}, {platform}, {}:", topic.subject(), confidence(!is_unconfirmed));
+            parts.push(paragraph(&title) + &self.table(topic, &cells).to_text());
+            for (row, cell) in cells {
+                parts.extend(details(row, cell.remarks().into_iter().map(|own| own.sentence)));
             }
         }
         for row in &shown {
-            if row.platform.is_none() {
+            if row.counts.is_none() {
                 parts.push(paragraph(&format!("{}: no machines.", row.full_title())));
             }
-            parts.extend(details(&row.full_title(), &row.remarks));
+            parts.extend(details(row, row.remark().map(|spans| plain(&spans))));
         }
         if shown.len() < self.rows.len() {
             let rows = counted(self.rows.len() - shown.len(), "more row");
@@ -40,67 +41,51 @@ impl Grid {
                 "The CSV has {rows}, with too few networks to stand here."
             )));
         }
-        parts.push(paragraph(&self.legend));
+        parts.push(paragraph(&self.legend()));
         parts
     }
 
-    fn column_table(&self, rows: &[&GridRow], column: usize) -> Table {
-        let line =
-            |name: &str, verdict: &str, count: &str, networks: Option<usize>, extent: &str| {
-                let (name, verdict, count) =
-                    (Cell::text(name), Cell::text(verdict), Cell::text(count));
-                vec![name, verdict, count, Cell::number(networks), Cell::text(extent)]
-            };
-        // A mail is narrow, so the word that opens the first extent, such as "window", heads them all.
-        let first =
-            rows.iter().flat_map(|row| &row.cells[column].extents).next().map(|spans| plain(spans));
-        let kind = first.as_deref().and_then(|text| text.split(' ').next()).unwrap_or_default();
-        let shortened =
-            |spans: &Vec<Span>| plain(spans).trim_start_matches(kind).trim_start().to_owned();
+    fn table(&self, topic: Topic, cells: &[(&GridRow, Statement<'_>)]) -> Table {
+        let header = [self.heading, "verdict", "machines", "nets", Extent::usual_kind(topic)];
+        let last = header.len() - 1;
+        let alone = |column: usize, text: String| {
+            let mut line = vec![Cell::text(""); header.len()];
+            line[column] = Cell::text(text);
+            line
+        };
         let (mut lines, mut open_group) = (Vec::new(), None);
-        for row in rows {
-            if let Some(group) = row.group.as_ref().filter(|&group| Some(group) != open_group) {
-                lines.push(line(&format!("{}:", group.text()), "", "", None, ""));
+        for (row, cell) in cells {
+            let group = row.name.group.as_ref();
+            if let Some(group) = group.filter(|_| group != open_group) {
+                lines.push(alone(0, format!("{}:", group.text())));
             }
-            open_group = row.group.as_ref();
-            let cell = &row.cells[column];
-            let mut extents = cell.extents.iter().map(shortened);
-            let first = extents.next().unwrap_or_default();
-            lines.push(line(
-                &row.title(),
-                &cell.headline,
-                &cell.count,
-                Some(cell.networks),
-                &first,
-            ));
-            lines.extend(extents.map(|extent| line("", "", "", None, &extent)));
+            open_group = group;
+            let mut extents = cell.extents().into_iter().map(|extent| {
+                if extent.kind == header[last] {
+                    plain(&extent.spans())
+                } else {
+                    extent.to_string()
+                }
+            });
+            let all = cell.count.claim.as_ref().map(|claim| claim.counted.machines);
+            let machines = all.map(|all| match cell.support().machines {
+                agreeing if agreeing < all => format!("{agreeing} of {all}"),
+                _ => all.to_string(),
+            });
+            lines.push(vec![
+                Cell::text(row.title()),
+                Cell::text(cell.headline()),
+                Cell::number(machines),
+                Cell::number(all.map(|_| cell.support().networks)),
+                Cell::text(extents.next().unwrap_or_default()),
+            ]);
+            lines.extend(extents.map(|extent| alone(last, extent)));
         }
-        Table::new(&[&self.heading, "verdict", "machines", "nets", kind], lines)
+        Table::new(&header, lines)
     }
 }
 
-/// A link to a split page follows its sentence on a line of its own, as a path: see [`with_site`].
-fn details(title: &str, sentences: &[Vec<Span>]) -> Option<String> {
-    let sentence = |spans: &Vec<Span>| {
-        let words = without_link(spans);
-        let path = match spans.last() {
-            Some(Span::Link { href, .. }) if words.len() < spans.len() => format!("{href}\n"),
-            _ => String::new(),
-        };
-        paragraph(&plain(words)) + &path
-    };
-    let text: String = sentences.iter().map(sentence).collect();
-    (!text.is_empty()).then(|| paragraph(&format!("{title}:")) + &text)
-}
-
-/// Makes whole addresses of the paths in a page's text. A snapshot stores only paths, since a site
-/// may move.
-pub(crate) fn with_site(text: &str, site: &str) -> String {
-    let line = |line: &str| {
-        let is_ours =
-            line.contains("?by=") || line.starts_with("/trials/") || line == "/copies.c\n";
-        let is_path = line.starts_with('/') && is_ours && !line.contains(' ');
-        if is_path { format!("{site}{line}") } else { line.to_owned() }
-    };
-    text.split_inclusive('\n').map(line).collect()
+fn details(row: &GridRow, sentences: impl IntoIterator<Item = String>) -> Option<String> {
+    let text: String = sentences.into_iter().map(|sentence| paragraph(&sentence)).collect();
+    (!text.is_empty()).then(|| paragraph(&format!("{}:", row.full_title())) + &text)
 }

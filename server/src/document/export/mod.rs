@@ -2,9 +2,7 @@
 
 mod csv;
 mod mail_grid;
-mod mail_table;
 mod preview;
 mod text;
 
 pub(crate) use self::csv::{Provenance, sheet};
-pub(crate) use self::mail_grid::with_site;

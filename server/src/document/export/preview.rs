@@ -1,7 +1,6 @@
 //! A page's finding in a few sentences, for the card that a tracker or a chat shows beside a link.
 
 use crate::document::model::{Block, Document};
-use crate::document::words::Tone;
 
 impl Document {
     pub(crate) fn preview(&self) -> String {
@@ -25,8 +24,8 @@ impl Document {
         let is_run = self.blocks().any(|block| matches!(block, Block::Meaning(_)));
         let has_fault = |block: &Block| match block {
             Block::Grid(grid) => {
-                let mut cells = grid.rows.iter().flat_map(|row| &row.cells);
-                cells.any(|cell| matches!(cell.tone, Tone::Bad | Tone::Mixed))
+                let mut cells = grid.rows.iter().flat_map(|row| grid.cells(row));
+                cells.any(|cell| cell.count.standing().needs_a_cure())
             }
             _ => false,
         };

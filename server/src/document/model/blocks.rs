@@ -10,8 +10,12 @@ pub(crate) struct Document {
     pub(crate) title: String,
     pub(crate) subtitle: String,
     pub(crate) sections: Vec<Section>,
-    /// Text for a mailing list that is not laid out from the sections, such as a commit message.
-    pub(in crate::document) frozen_text: Option<String>,
+    pub(in crate::document) letter: Option<Letter>,
+}
+
+/// Makes a document's text a mail that can be sent as it is, with no title and no headings.
+pub(in crate::document) struct Letter {
+    pub(in crate::document) subject: Option<String>,
 }
 
 pub(crate) struct Section {
@@ -46,24 +50,22 @@ pub(crate) enum Block {
 pub(crate) struct PageLink {
     pub(crate) label: String,
     pub(crate) path: String,
-    /// The whole address, for text that leaves the site.
-    pub(in crate::document) url: String,
 }
 
 impl PageLink {
-    pub(in crate::document) fn new(label: &str, site: &str, path: &str) -> Self {
-        Self { label: label.into(), path: path.into(), url: format!("{site}{path}") }
+    pub(in crate::document) fn new(label: &str, path: &str) -> Self {
+        Self { label: label.into(), path: path.into() }
     }
 }
 
 impl Document {
     pub(crate) fn new(title: impl Into<String>, subtitle: impl Into<String>) -> Self {
         let (title, subtitle) = (title.into(), subtitle.into());
-        Self { title, subtitle, sections: Vec::new(), frozen_text: None }
+        Self { title, subtitle, sections: Vec::new(), letter: None }
     }
 
-    pub(crate) fn freeze_text(&mut self, text: String) {
-        self.frozen_text = Some(text);
+    pub(in crate::document) fn word_as_letter(&mut self, subject: Option<&str>) {
+        self.letter = Some(Letter { subject: subject.map(str::to_owned) });
     }
 
     /// Leaves out a section that has nothing but notes to show.

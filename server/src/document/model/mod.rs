@@ -2,10 +2,7 @@
 
 mod blocks;
 mod grid;
-mod span;
 
-pub(super) use self::blocks::PageLink;
 pub(crate) use self::blocks::{Block, Document, Section};
+pub(super) use self::blocks::{Letter, PageLink};
 pub(crate) use self::grid::{Grid, GridRow};
-pub(crate) use self::span::Span;
-pub(super) use self::span::plain;

@@ -122,7 +122,7 @@ impl TimedCopy<'_> {
         }
         let points =
             rates.iter().map(|(distance, rate)| (distance.index() as f64, rate.gb_per_s()));
-        Line { label, points: points.collect(), spread: Vec::new() }
+        Line { label: label.into(), points: points.collect(), spread: Vec::new() }
     }
 }
 

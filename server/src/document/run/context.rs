@@ -5,8 +5,6 @@ use offsetbench_report::Summary;
 use crate::cohort::CohortCounts;
 
 pub(crate) struct RunContext<'a> {
-    /// The site's public address.
-    pub(crate) site: String,
     /// Why the site does not count the run.
     pub(crate) exclusion: Option<&'a str>,
     /// Where an imported run came from.

@@ -14,7 +14,7 @@ pub(super) fn other_runs(this: &Summary, context: &RunContext<'_>) -> Option<Blo
             differences.join(", ")
         };
         let label = format!("{when}, on {}: {what}", run.measured_on);
-        PageLink::new(&label, &context.site, &format!("/runs/{}", run.summary.id))
+        PageLink::new(&label, &format!("/runs/{}", run.summary.id))
     };
     let earlier = context.earlier.iter().map(|run| link("Earlier", run));
     let later = context.later.iter().map(|run| link("Later", run));

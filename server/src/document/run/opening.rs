@@ -28,11 +28,7 @@ pub(super) fn what_it_means(
 }
 
 /// Empty when there is nothing to do.
-pub(super) fn what_to_do(
-    analysis: &Analysis<'_>,
-    meaning: &Meaning,
-    context: &RunContext<'_>,
-) -> Vec<Block> {
+pub(super) fn what_to_do(analysis: &Analysis<'_>, meaning: &Meaning) -> Vec<Block> {
     let mut blocks = Vec::new();
     if meaning.outlook == Outlook::Affected {
         let text = "See whether a program of yours pays for it, and where:";
@@ -46,7 +42,7 @@ pub(super) fn what_to_do(
     }
     if !blocks.is_empty() {
         let label = "How to fix it in a service, in a container, or with a newer glibc";
-        let link = PageLink::new(label, &context.site, &render::fix_path(analysis));
+        let link = PageLink::new(label, &render::fix_path(analysis));
         blocks.push(Block::Links(vec![link]));
     }
     blocks

@@ -26,7 +26,7 @@ impl Document {
         );
         let mut page = Self::new(title, subtitle);
         page.add("meaning", "What this means", opening::what_it_means(analysis, &meaning, context));
-        page.add("workaround", "What to do", opening::what_to_do(analysis, &meaning, context));
+        page.add("workaround", "What to do", opening::what_to_do(analysis, &meaning));
         page.add("verdicts", "Verdicts", [Block::Verdicts(verdicts.clone().into())]);
         page.add("machine", "Other runs of this machine", other_runs(&summary, context));
 

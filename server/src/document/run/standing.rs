@@ -12,18 +12,18 @@ pub(super) fn standing(
     platform: Platform,
     stepping: &CohortCounts,
 ) -> Option<String> {
-    let (leader, caveats) = stepping.on(platform)?.count(Topic::Cpu).claim.as_ref()?.parts();
+    let claim = stepping.on(platform)?.count(Topic::Cpu).claim.as_ref()?;
     let outcome = RunOutcome::of(own);
     // A lone machine would only agree with itself.
-    if caveats.counted.machines < 2 || !outcome.is_finding() {
+    if claim.counted.machines < 2 || !outcome.is_finding() {
         return None;
     }
-    let alike = leader.into_iter().chain(caveats.dissent).find(|share| share.value == outcome);
+    let alike = claim.share(&outcome);
     let mut text = format!(
         "On rep movsb, this run agrees with {} of the {} counted {platform} machines of its \
          stepping.",
         alike.map_or(0, |share| share.support.machines),
-        caveats.counted.machines
+        claim.counted.machines
     );
     // One network is no median, and may well be this run's own.
     if let (Some(own), Some(theirs)) = (own.slowdown, alike.and_then(|share| share.figure))

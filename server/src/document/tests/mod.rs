@@ -1,8 +1,13 @@
 //! Counting and wording, from reports to documents, without HTTP or a database.
 
+mod agreement;
 mod builds;
 mod charts;
+mod mixed;
+mod novelties;
+mod openings;
+mod rules;
 mod sample;
 mod updates;
 
-pub(crate) use self::sample::{Sample, cpu, family, has};
+pub(crate) use self::sample::{Sample, cpu, family, has, only};

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use askama::Template;
 use offsetbench_report::cpu::Signature;
 use scraper::{Html, Selector};
 use uuid::Uuid;
@@ -10,7 +11,7 @@ use crate::builder::Run;
 use crate::chart::Chart;
 use crate::cohort::{Index, Listing, Subject, Survey};
 use crate::derive::Derived;
-use crate::document::{Document, sheet};
+use crate::document::{Block, Document, Grid, sheet};
 
 #[derive(Default)]
 pub(crate) struct Sample {
@@ -25,6 +26,12 @@ pub(crate) struct Page {
     pub(crate) document: Document,
 }
 
+#[derive(Template)]
+#[template(path = "grid.html")]
+struct GridHtml<'a> {
+    grid: &'a Grid,
+}
+
 pub(crate) fn cpu(slug: &str) -> Subject {
     Subject::Cpu { signature: Signature::from_slug(slug).unwrap(), by: None }
 }
@@ -36,6 +43,21 @@ pub(crate) fn family(slug: &str) -> Subject {
 #[track_caller]
 pub(crate) fn has(text: &str, words: &str) {
     assert!(text.contains(words), "no {words:?} in {text}");
+}
+
+/// The one text that has these words.
+#[track_caller]
+pub(crate) fn only(texts: &[String], words: &str) -> String {
+    let found: Vec<_> = texts.iter().filter(|text| text.contains(words)).collect();
+    assert_eq!(found.len(), 1, "{words:?} in {texts:#?}");
+    found[0].clone()
+}
+
+fn select(html: &str, selector: &str) -> Vec<String> {
+    let words = |element: scraper::ElementRef<'_>| {
+        String::from_iter(element.text()).split_whitespace().collect::<Vec<_>>().join(" ")
+    };
+    Html::parse_fragment(html).select(&Selector::parse(selector).unwrap()).map(words).collect()
 }
 
 impl Sample {
@@ -105,7 +127,11 @@ impl Sample {
 impl Page {
     /// Its text for a mail, without the line breaks.
     pub(crate) fn text(&self) -> String {
-        self.document.to_text().split_whitespace().collect::<Vec<_>>().join(" ")
+        self.document
+            .to_text("https://example.org")
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     pub(crate) fn csv(&self) -> Vec<BTreeMap<String, String>> {
@@ -125,9 +151,19 @@ impl Page {
 
     /// The words of each element of a chart that matches.
     pub(crate) fn select(&self, chart: &str, selector: &str) -> Vec<String> {
-        let (svg, selector) =
-            (Html::parse_fragment(&self.chart(chart).svg), Selector::parse(selector));
-        let words = |element: scraper::ElementRef<'_>| element.text().collect::<Vec<_>>().join(" ");
-        svg.select(&selector.unwrap()).map(words).collect()
+        select(&self.chart(chart).svg, selector)
+    }
+
+    /// The same in the HTML of its tables of verdicts.
+    pub(crate) fn table(&self, selector: &str) -> Vec<String> {
+        let html = self.document.blocks().filter_map(|block| match block {
+            Block::Grid(grid) => Some(GridHtml { grid }.to_string()),
+            _ => None,
+        });
+        select(&String::from_iter(html), selector)
+    }
+
+    pub(crate) fn opening(&self) -> String {
+        self.document.preview()
     }
 }

@@ -1,8 +1,14 @@
 //! What is said once an update has changed what machines find.
 
-use super::{Sample, cpu, family, has};
+use offsetbench_report::cpu::Signature;
+
+use super::{Sample, cpu, family, has, only};
 use crate::builder::{Run, VERMEER_B0, VERMEER_B2};
-use crate::cohort::{Member, Subject};
+use crate::cohort::{Member, Split, Subject};
+
+fn vermeer_by(split: Split) -> Subject {
+    Subject::Cpu { signature: Signature::from_slug("amd-19-21-0").unwrap(), by: Some(split) }
+}
 
 fn cured() -> [Run; 2] {
     let before = Run::affected(VERMEER_B0).microcode("0x0a201009");
@@ -27,6 +33,7 @@ fn a_cure_by_microcode_is_never_credited_to_the_stepping_and_the_old_window_is_s
                 let facts = page.column(verdict, "depends_on").concat();
                 assert!(facts.starts_with("microcode"), "{updated} and {others}: {}", page.text());
             }
+            assert!(page.opening().contains("on microcode"), "{}", page.opening());
             assert!(!page.text().to_lowercase().contains("on stepping"), "{}", page.text());
             for level in ["microcode 0x0a201009", "microcode 0x0a201016"] {
                 chart.inspect(|name| has(&page.select(name, "text").join(" "), level));
@@ -55,4 +62,57 @@ fn steppings_that_differ_by_themselves_are_still_told_apart() {
     let mut sample = Sample::default();
     sample.add(3, &[Run::clean(VERMEER_B0)]).add(3, &[Run::affected(VERMEER_B2)]);
     assert_eq!(sample.page(family("zen-3")).column("cpu", "depends_on"), ["stepping", "", ""]);
+}
+
+#[test]
+fn split_by_microcode_an_update_is_shown_paired_and_glibcs_question_has_an_answer() {
+    let page = Sample::default().add(1, &cured()).page(vermeer_by(Split::Microcode));
+    let rows = page.table(".row");
+    for start in [
+        "0x0a201009 1 network affected, 24x",
+        "before: 0x0a201009 1 network affected, 24x",
+        "after: 0x0a201016 1 network not affected",
+    ] {
+        assert!(rows.iter().any(|row| row.starts_with(start)), "{rows:?}");
+    }
+    let answers = page.csv().into_iter().filter(|row| row["column"] == "answer");
+    assert_eq!(
+        Vec::from_iter(answers.map(|row| format!("{}: {}", row["row"], row["value"]))),
+        ["0x0a201009, bare metal: no: slow window", "0x0a201016, bare metal: no: never faster"]
+    );
+}
+
+#[test]
+fn a_microcode_that_only_shrinks_the_slowdown_is_told_and_drawn_with_both_figures() {
+    for (tenths, figures) in [(17, "25x or 1.7x"), (22, "25x or 2.2x")] {
+        let on = |level| Run::affected(VERMEER_B0).microcode(level);
+        let mut sample = Sample::default();
+        sample
+            .add(3, &[on("0x0a201009").slowed_by(250)])
+            .add(4, &[on("0x0a201016").slowed_by(tenths)]);
+        // Nor does a row that has both microcodes hide one behind a median.
+        for subject in [cpu("amd-19-21-0"), vermeer_by(Split::Kernel)] {
+            let page = sample.page(subject);
+            let cell = format!("depends on microcode ({figures}, 7 machines)");
+            assert!(page.column("cpu", "headline").iter().all(|own| *own == cell));
+            has(&page.opening(), figures);
+            assert_eq!(page.chart("sweep").notes.concat().matches("the median of").count(), 2);
+        }
+    }
+}
+
+#[test]
+fn a_large_copy_difference_is_not_credited_to_libc_when_the_microcode_changed_too() {
+    let old = Run::affected(VERMEER_B0).microcode("0x0a201009").large_copies(4);
+    let new = |level| {
+        let run = Run::affected(VERMEER_B0).microcode(level).on("Debian 13", "2.41-12");
+        run.large_copies(1).with_large_window()
+    };
+    let is_credited = |sample: &Sample| {
+        sample.page(Subject::Matrix).column("large_copy", "remarks")[0].contains("on libc")
+    };
+    let mut sample = Sample::default();
+    assert!(!is_credited(sample.add(2, &[old, new("0x0a201016")])));
+    only(&sample.page(vermeer_by(Split::Libc)).table(".row"), "microcode changed too");
+    assert!(is_credited(sample.add(2, &[new("0x0a201009")])));
 }

@@ -78,7 +78,7 @@ fn offer(job: Job, reason: Reason, places: Vec<(SizeRange, String)>, glibc: Rele
             (text, against_libc(job, way), sizes)
         }
     };
-    let results = PageLink::new("Its results so far", "", &format!("/trials/{}", matchup.id()));
+    let results = PageLink::new("Its results so far", &format!("/trials/{}", matchup.id()));
     [
         Block::Paragraph(text),
         Block::Command(matchup.command(widened(sizes))),

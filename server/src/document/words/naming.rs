@@ -2,12 +2,13 @@
 
 use offsetbench_report::cpu::{Signature, family_name};
 
+use super::span::Span;
 use crate::cohort::{Identity, Split, Subject, Survey};
-use crate::document::model::Span;
 
 const MOST_LINKS: usize = 8;
 
 /// What a cohort is called in a table.
+#[derive(Clone)]
 pub(crate) struct Name {
     /// The heading that it stands under.
     pub(crate) group: Option<Span>,
@@ -60,6 +61,11 @@ pub(crate) fn family_title(slug: &str) -> String {
     family_name(slug).unwrap_or_else(|| slug.to_owned())
 }
 
+/// Beside the other generations of Zen, the first needs its number.
+pub(crate) fn generation_title(slug: &str) -> String {
+    if slug == "zen" { "Zen 1".into() } else { family_title(slug) }
+}
+
 pub(crate) fn family_link(slug: &str) -> Span {
     Span::Link { text: family_title(slug), href: format!("/families/{slug}") }
 }
@@ -104,9 +110,9 @@ pub(crate) fn title(subject: &Subject) -> String {
 pub(crate) fn subtitle(survey: &Survey) -> String {
     match &survey.subject {
         Subject::Overview => "Each generation of AMD Zen, and Intel.".into(),
-        Subject::Matrix => "Where rep movsb and large copies have a slow window, and what falls into it.".into(),
-        Subject::Libc => "Which builds of memcpy fall into a window. Each has the standing of its \
-                          worst stepping, and only a machine that could have shown the fault counts."
+        Subject::Matrix => "A stepping is one revision of a chip. These are the ways of copying that are slow on each.".into(),
+        Subject::Libc => "Which builds of memcpy make slow copies. A build is judged by the CPU on \
+                          which it does worst, and only CPUs that could have shown the fault count."
             .into(),
         Subject::Thresholds { glibc, .. } => {
             format!("How glibc {glibc} copies and fills at each size, beside what is fastest.")

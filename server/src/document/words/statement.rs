@@ -1,244 +1,157 @@
-//! A claim in words. Pages, mail, charts and the feed get nothing else of it, and the marks are
-//! part of the headline, so none of them can drop one.
+//! One verdict of one cohort in words. Pages, mail, charts and the feed all take theirs from here.
 
-use serde::{Deserialize, Serialize};
+use offsetbench_report::Topic;
 
 use super::dependence;
-use super::phrases::{counted, times};
-use crate::cohort::{
-    CONFIRMING_NETWORKS, Claim, Confidence, Count, Figure, Identity, Share, Support, Vote,
-};
-use crate::document::model::{Span, plain};
+use super::extents::Extent;
+use super::headline::{Headline, confidence};
+use super::phrases::counted;
+use super::span::Span;
+use crate::cohort::{Count, Identity, Standing, Support};
 
-const PROVISIONAL: &str = "?";
-const SOME_DIFFER: &str = " *";
+/// Uploads choose their steppings, microcodes and builds, so a cell needs a bound on these.
+const MOST_DEPENDENCES: usize = 8;
 
-/// A value that can be put into words.
-pub(crate) trait Wording: Vote {
-    /// Such as "not affected".
-    fn word(&self) -> String;
-    fn tone(&self) -> Tone;
+#[derive(Clone, Copy)]
+pub(crate) struct Statement<'a> {
+    pub(crate) count: &'a Count,
+    pub(crate) topic: Topic,
+    pub(crate) cohort: &'a Identity,
 }
 
-/// Chooses a cell's shape and colour. The worst comes first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Tone {
-    Bad,
-    Mixed,
-    Mild,
-    Good,
-    Unknown,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct Statement {
-    pub(crate) tone: Tone,
-    /// Such as "affected? 24.4x *".
-    pub(crate) headline: String,
-    /// Such as "12 of 13".
-    pub(crate) count: String,
-    /// Of all the machines that count.
-    pub(crate) networks: usize,
-    /// The headline and the count without marks, such as "affected 24.4x, 2 of 3 machines on 2
-    /// networks, provisional".
+/// A sentence on machines that differ, or that do not count.
+pub(crate) struct Remark {
     pub(crate) sentence: String,
-    /// Short lines on where it holds, such as "window 1..31".
-    pub(crate) extents: Vec<Vec<Span>>,
-    /// Whole sentences on those who differ, and on those who do not count.
-    pub(crate) dissent: Vec<Vec<Span>>,
-    /// The headline's word, for summing many statements up. `None` where no machine counts.
-    #[serde(skip)]
-    pub(in crate::document) standing: Option<(String, Confidence)>,
+    /// To the page that shows the difference.
+    pub(crate) link: Option<Span>,
 }
 
-impl Statement {
-    pub(crate) fn of<V: Wording>(claim: &Claim<V>) -> Self {
-        Self::of_cohort(claim, &Count::default(), None)
+impl<'a> Statement<'a> {
+    pub(crate) fn of_count(count: &'a Count, topic: Topic, cohort: &'a Identity) -> Self {
+        Self { count, topic, cohort }
     }
 
-    /// With its `cohort`, each dependence links to the page that shows it.
-    pub(super) fn of_cohort<V: Wording>(
-        claim: &Claim<V>,
-        count: &Count,
-        cohort: Option<&Identity>,
-    ) -> Self {
-        let (leader, caveats) = claim.parts();
-        let all = caveats.counted;
-        let explained = count.dependences.iter().take(dependence::MOST_TOLD);
-        let mut dissent: Vec<_> = explained.map(|one| dependence::sentence(one, cohort)).collect();
-        let mut tell = |lead: &str, shares: Vec<&Share<V>>| {
-            let each: Vec<_> = shares.into_iter().map(|share| supported(share, "")).collect();
-            let sentence = format!("{lead}: {}.", each.join("; "));
-            dissent.extend((!each.is_empty()).then(|| vec![Span::Text(sentence)]));
+    pub(crate) fn headline(&self) -> Headline {
+        let leader = self.count.claim.as_ref().and_then(|claim| claim.leader());
+        let slowdown =
+            leader.filter(|_| self.count.decisive().is_none()).and_then(|own| own.figure);
+        Headline { standing: self.count.standing(), slowdown }
+    }
+
+    /// Such as "12 machines", "11 of 12 machines" or "3 machines against 2".
+    pub(crate) fn machines(&self) -> String {
+        let Some(claim) = &self.count.claim else {
+            return counted(self.count.inconclusive, "machine");
         };
-        let mut statement = match (count.decisive(), leader) {
-            (Some(decisive), _) => {
-                tell(
-                    "By each machine's last run",
-                    leader.into_iter().chain(caveats.dissent).collect(),
+        let all = counted(claim.counted.machines, "machine");
+        match (self.count.standing(), claim.leader(), claim.dissent()) {
+            (Standing::DependsOn(_), ..) | (_, _, []) => all,
+            (_, Some(leader), _) => format!("{} of {all}", leader.support.machines),
+            (_, None, [first, others @ ..]) => {
+                let others: usize = others.iter().map(|share| share.support.machines).sum();
+                format!("{} against {others}", counted(first.support.machines, "machine"))
+            }
+        }
+    }
+
+    /// What stands beneath the headline, such as "1 machine, unconfirmed". It names every caveat
+    /// that the row's details explain.
+    pub(crate) fn evidence(&self) -> String {
+        let count = self.count;
+        let Some(claim) = &count.claim else {
+            return match count.standing() {
+                Standing::Inconclusive => self.machines(),
+                _ if count.unable > 0 => "these CPUs cannot show it".into(),
+                _ => String::new(),
+            };
+        };
+        let mut parts = Vec::from_iter(count.decisive().map(dependence::slowdowns));
+        parts.push(self.machines());
+        parts.extend((!count.is_confirmed()).then(|| confidence(false).into()));
+        if count.decisive().is_none() && claim.dissent().is_empty() {
+            if !count.dependences.is_empty() {
+                parts.push("some differ".into());
+            } else if count.extents.len() > 1 || count.shoulders.len() > 1 {
+                parts.push(
+                    if self.topic == Topic::Libc { "sizes vary" } else { "windows vary" }.into(),
                 );
-                let (word, figures) =
-                    (dependence::word(decisive.fact), dependence::figures(decisive));
-                let evidence = format!(" ({figures}), {all}");
-                Self::new(Tone::Mixed, word, decisive.confidence, "", figures, &evidence)
             }
-            (None, None) => {
-                tell("They disagree", caveats.dissent.iter().collect());
-                let sides = caveats.dissent.iter().map(|share| share.support.machines.to_string());
-                let count = sides.collect::<Vec<_>>().join(" against ");
-                Self::new(
-                    Tone::Mixed,
-                    "mixed".into(),
-                    caveats.confidence,
-                    "",
-                    count,
-                    &format!(", {all}"),
-                )
-            }
-            (None, Some(Share { value, support, figure, .. })) => {
-                tell("Others", caveats.dissent.iter().collect());
-                let count = format!("{} of {}", support.machines, all.machines);
-                let evidence = format!(", {}", out_of(*support, all));
-                Self::new(
-                    value.tone(),
-                    value.word(),
-                    caveats.confidence,
-                    &figure_words(*figure),
-                    count,
-                    &evidence,
-                )
-            }
-        };
-        if !dissent.is_empty()
-            || leader.and_then(|leader| leader.figure).is_some_and(Figure::is_wide)
-        {
-            statement.mark_a_difference();
         }
-        Self { networks: all.networks, dissent, ..statement }
+        parts.join(", ")
     }
 
-    fn new(
-        tone: Tone,
-        word: String,
-        confidence: Confidence,
-        figure: &str,
-        count: String,
-        evidence: &str,
-    ) -> Self {
-        let doubt = if confidence == Confidence::Provisional { PROVISIONAL } else { "" };
-        Self {
-            tone,
-            headline: format!("{word}{doubt}{figure}"),
-            count,
-            sentence: format!("{word}{figure}{evidence}, {}", confidence.key()),
-            standing: Some((word, confidence)),
-            ..Self::absent("")
+    /// The headline with its evidence, for a place that has no second line.
+    pub(crate) fn in_brief(&self) -> String {
+        match self.evidence().as_str() {
+            "" => self.headline().to_string(),
+            evidence => format!("{} ({evidence})", self.headline()),
         }
     }
 
-    /// For a cell in which no machine counts, with words such as "not measured".
-    pub(crate) fn absent(why: &str) -> Self {
-        Self {
-            tone: Tone::Unknown,
-            headline: why.into(),
-            count: String::new(),
-            networks: 0,
-            sentence: why.into(),
-            extents: Vec::new(),
-            dissent: Vec::new(),
-            standing: None,
-        }
+    /// Those who bear the headline out, or all who count where no one value leads.
+    pub(crate) fn support(&self) -> Support {
+        let Some(claim) = &self.count.claim else { return Support::default() };
+        let leader = claim.leader().filter(|_| self.count.decisive().is_none());
+        leader.map_or(claim.counted, |leader| leader.support)
     }
 
-    /// A mixed headline says so in words.
-    pub(super) fn mark_a_difference(&mut self) {
-        if self.tone != Tone::Mixed && !self.headline.ends_with(SOME_DIFFER) {
-            self.headline += SOME_DIFFER;
-        }
-    }
-
-    pub(crate) fn is_empty(&self) -> bool {
-        self.tone == Tone::Unknown && self.count.is_empty()
-    }
-
-    /// Its classes in the style sheet.
-    pub(crate) fn class(&self) -> String {
-        let tone = self.tone.class();
-        if self.headline.contains(PROVISIONAL) {
-            format!("{tone} provisional")
+    /// Such as "2 of 3 machines on 2 networks, unconfirmed".
+    pub(crate) fn backing(&self) -> Option<String> {
+        let (all, support) = (self.count.claim.as_ref()?.counted, self.support());
+        let machines = if support == all {
+            all.to_string()
         } else {
-            tone.into()
+            format!("{} on {}", self.machines(), counted(support.networks, "network"))
+        };
+        Some(format!("{machines}, {}", confidence(self.count.is_confirmed())))
+    }
+
+    /// Such as "affected, 24x (3 machines on 3 networks, confirmed)".
+    pub(crate) fn sentence(&self) -> String {
+        let backing = self.backing().map(|backing| format!(" ({backing})"));
+        format!("{}{}", self.headline(), backing.unwrap_or_default())
+    }
+
+    pub(crate) fn extents(&self) -> Vec<Extent> {
+        Extent::all_of(self.count, self.topic, self.cohort)
+    }
+
+    pub(crate) fn remarks(&self) -> Vec<Remark> {
+        let count = self.count;
+        let mut sentences = Vec::new();
+        if let Some(claim) = &count.claim {
+            let (lead, leader) = match count.standing() {
+                Standing::DependsOn(_) => ("By each machine's last run", claim.leader()),
+                Standing::Mixed => ("They disagree", None),
+                _ => ("Others", None),
+            };
+            let shares = leader.into_iter().chain(claim.dissent());
+            let each: Vec<_> = shares.map(|share| dependence::supported(share, "")).collect();
+            sentences.extend((!each.is_empty()).then(|| format!("{lead}: {}.", each.join("; "))));
         }
+        if count.inconclusive > 0 {
+            let machines = counted(count.inconclusive, "machine");
+            sentences.push(format!("The latest run was inconclusive on {machines}."));
+        }
+        if count.unable > 0 {
+            let machines = counted(count.unable, "machine");
+            sentences.push(format!(
+                "Not counted: {machines} whose CPU has no such window, or keeps libc out of it."
+            ));
+        }
+        let explained = count.dependences.iter().take(MOST_DEPENDENCES).map(|one| Remark {
+            sentence: dependence::sentence(one, self.cohort),
+            link: dependence::link(one, self.cohort),
+        });
+        explained
+            .chain(sentences.into_iter().map(|sentence| Remark { sentence, link: None }))
+            .collect()
     }
 
     /// All of it, as plain sentences.
     pub(crate) fn in_full(&self) -> String {
-        let extents = self.extents.iter().map(|spans| format!("; {}", plain(spans)));
-        let dissent = self.dissent.iter().map(|spans| format!(" {}", plain(without_link(spans))));
-        format!("{}{}.{}", self.sentence, String::from_iter(extents), String::from_iter(dissent))
+        let extents = self.extents().into_iter().map(|extent| format!("; {extent}"));
+        let remarks = self.remarks().into_iter().map(|remark| format!(" {}", remark.sentence));
+        format!("{}{}.{}", self.sentence(), String::from_iter(extents), String::from_iter(remarks))
     }
-
-    /// Explains the marks that these have.
-    pub(in crate::document) fn legend<'a>(
-        all: impl Iterator<Item = &'a Self> + Clone,
-    ) -> Vec<String> {
-        let has = |mark| all.clone().any(|statement| statement.headline.contains(mark));
-        let mut legend =
-            vec!["\"n of m\" machines say so, and each network has one vote.".to_owned()];
-        if has(PROVISIONAL) {
-            legend.push(format!(
-                "\"{PROVISIONAL}\" is provisional: fewer than {CONFIRMING_NETWORKS} networks agree."
-            ));
-        }
-        if has(SOME_DIFFER) {
-            legend.push(format!(
-                "\"{}\": some machines differ, as the details say.",
-                SOME_DIFFER.trim()
-            ));
-        }
-        legend
-    }
-}
-
-/// A sentence may end in a link to a page with more.
-pub(in crate::document) fn without_link(spans: &[Span]) -> &[Span] {
-    match spans {
-        [words @ .., Span::Text(_), Span::Link { href, .. }] if href.contains("?by=") => words,
-        _ => spans,
-    }
-}
-
-impl Tone {
-    pub(crate) fn class(self) -> &'static str {
-        match self {
-            Self::Bad => "affected",
-            Self::Mixed => "mixed",
-            Self::Mild => "mild",
-            Self::Good => "not_affected",
-            Self::Unknown => "not_measured",
-        }
-    }
-}
-
-/// Such as "affected 24.4x with 0x0a201009 (3 machines on 2 networks)".
-pub(super) fn supported<V: Wording>(share: &Share<V>, place: &str) -> String {
-    format!("{}{}{place} ({})", share.value.word(), figure_words(share.figure), share.support)
-}
-
-/// With a space before it. A median does not stand for figures that lie far apart.
-pub(super) fn figure_words(figure: Option<Figure>) -> String {
-    match figure {
-        Some(figure) if figure.is_wide() => {
-            format!(" {} to {}", times(figure.low), times(figure.high))
-        }
-        Some(figure) => format!(" {}", times(figure.median)),
-        None => String::new(),
-    }
-}
-
-/// Such as "2 of 3 machines on 2 networks".
-fn out_of(own: Support, all: Support) -> String {
-    let machines = counted(all.machines, "machine");
-    format!("{} of {machines} on {}", own.machines, counted(own.networks, "network"))
 }

@@ -48,7 +48,7 @@ struct VerdictCount {
     confidence: &'static str,
     /// The fact that says more of the cohort than its status does, such as `microcode`.
     depends_on: Option<&'static str>,
-    /// As on the page, for people to read: `?` marks a provisional one, and `*` a difference.
+    /// As on the page, for people to read, such as `affected, 17x (1 machine, unconfirmed)`.
     headline: String,
     /// Machines whose last conclusive or mild run says so.
     affected: usize,
@@ -183,7 +183,7 @@ impl VerdictCount {
             cause: record.cause,
             confidence: record.confidence.key(),
             depends_on: record.depends_on.map(Fact::key),
-            headline: Statement::of_count(count, topic, cohort).headline,
+            headline: Statement::of_count(count, topic, cohort).in_brief(),
             affected: record.affected,
             not_affected: record.not_affected,
             mild: record.mild,

@@ -14,7 +14,7 @@ use super::links::{Link, Tabs};
 use crate::chart::Chart;
 use crate::cohort::Index;
 use crate::config::PublicUrl;
-use crate::document::{Document, Provenance, with_site};
+use crate::document::{Document, Provenance};
 use crate::web::address::{Format, Location};
 use crate::web::app::App;
 use crate::web::error::{Problem, quoted};
@@ -94,7 +94,8 @@ impl Figures {
         sheet: Table,
         last_upload: i64,
     ) -> Self {
-        let mut hash = Sha256::new().chain_update(document.to_text()).chain_update(sheet.to_csv());
+        let mut hash =
+            Sha256::new().chain_update(document.to_text("")).chain_update(sheet.to_csv());
         for chart in document.charts() {
             hash.update(&chart.svg);
             hash.update(chart.notes.concat());
@@ -161,7 +162,7 @@ impl Citable {
             }
             None => format!("As of {date}, CC0:\n{site}{location}"),
         };
-        format!("{}\n{source}\n", with_site(&self.document.to_text(), &site.to_string()))
+        format!("{}\n{source}\n", self.document.to_text(&site.to_string()))
     }
 
     pub(super) fn csv(&self, sheet: Table) -> String {

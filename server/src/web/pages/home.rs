@@ -22,8 +22,9 @@ struct Home<'a> {
     obstacle: Option<&'static str>,
     picture: Option<&'a Chart>,
     cite_picture: CiteButton,
-    /// That of `/cpus`, in a sentence and as a table.
+    /// The overview's opening sentences.
     answer: String,
+    /// That of `/cpus`.
     table: Option<&'a Grid>,
     cite_table: CiteButton,
     unmeasured: Vec<WantedFamily>,
@@ -47,7 +48,7 @@ async fn render(app: &App, obstacle: Option<&'static str>) -> Result<Rendered, P
             obstacle,
             picture: overview.document.chart("overview"),
             cite_picture: overview.cite,
-            answer: matrix.document.preview(),
+            answer: overview.document.preview(),
             table: matrix.document.grid_mut().map(|grid| &*grid),
             cite_table: matrix.cite,
             unmeasured,

@@ -65,7 +65,6 @@ async fn render(app: &App, id: Uuid, format: Format) -> Result<Rendered, Problem
             actions.push(Link::new("Benchtest", location.in_format(&Format::Benchtest)));
         }
         let context = RunContext {
-            site: site.to_string(),
             exclusion: run.exclusion.as_deref(),
             source: run.source.as_deref(),
             stepping: &stepping,

@@ -11,7 +11,7 @@ use super::links::{Link, Tabs, trail_to_family};
 use super::pager::Pager;
 use super::surveyed;
 use crate::cohort::{Index, Member, Run, Split, Subject};
-use crate::document::{Known, Statement, what_is_known};
+use crate::document::{Headline, Known, what_is_known};
 use crate::products::known_as;
 use crate::web::address::parse_signature;
 use crate::web::error::Problem;
@@ -40,7 +40,7 @@ struct RunRow {
     microcode: String,
     libc: String,
     /// Each with the subject of its column.
-    verdicts: Vec<(&'static str, Statement)>,
+    verdicts: Vec<(&'static str, Headline)>,
 }
 
 pub(in crate::web) async fn page(mut visit: Visit) -> Result<Response, Problem> {
@@ -66,7 +66,7 @@ impl RunRow {
     fn new(index: &Index, run: &Run) -> Self {
         let cell = |&topic: &Topic| {
             let verdict = run.verdict(topic);
-            (topic.subject(), Statement::of_run(verdict.outcome, verdict.slowdown))
+            (topic.subject(), Headline::of_run(verdict.outcome, verdict.slowdown))
         };
         Self {
             id: run.id,

@@ -49,7 +49,7 @@ fn a_product_name_leads_to_the_fix_without_javascript() {
     browser.press("form[role=search] input", &format!("my ryzen 5900x{ENTER}"));
     browser.arrives_at("/lookup");
     assert_eq!(browser.evaluate("location.search"), "");
-    assert_eq!(browser.text(".matches .status"), "affected? 24.4x");
+    assert_eq!(browser.text(".matches .status"), "affected, 24x");
 
     // Back gives the list and the filled form, and does not ask to send it again.
     browser.press(".matches a", ENTER);

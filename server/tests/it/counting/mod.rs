@@ -1,7 +1,4 @@
-//! How runs become claims, and that every form of a page makes the same ones.
+//! The parts of counting that need the database. The library's own tests have the rest.
 
 mod feed;
-mod misleading;
-mod random;
 mod rules;
-mod shoulders;

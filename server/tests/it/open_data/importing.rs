@@ -111,6 +111,7 @@ fn the_reference_runs_count_as_one_networks_virtual_machines_and_can_be_hidden()
         [
             "intel-06-55-4 not_affected",
             "intel-06-6a-6 not_affected",
+            "amd-17-31-0 affected",
             "amd-19-01-1 affected",
             "amd-19-11-1 affected",
             "amd-1a-02-1 not_affected",
@@ -127,5 +128,5 @@ fn the_reference_runs_count_as_one_networks_virtual_machines_and_can_be_hidden()
         .ends(true, "hidden");
     let again = Site::start_with(&["--reference-runs", "--database-url", &site.database_url]);
     eventually("it has imported them", || again.log().contains(r#""new":0"#).then_some(()));
-    assert_eq!(again.dump().len(), 4);
+    assert_eq!(again.dump().len(), 5);
 }

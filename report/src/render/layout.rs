@@ -1,23 +1,23 @@
-//! Lays a table out for a mail: ASCII, 72 columns, and no cell broken over two lines.
+//! Lays a table out for a terminal or a mail: ASCII, 72 columns, and no cell broken over two lines.
 //!
 //! A cell that wraps reads as two rows. So where a table is too wide, a long last cell moves to a
 //! line below its row, and a long first cell to a line above. If that is not enough, the columns
 //! are shared between two tables.
 
-use offsetbench_report::render::{Table, WIDTH, ascii, wrap};
+use super::table::{Table, WIDTH, ascii, wrap};
 
 const GUTTER: &str = "  ";
 const INDENT: &str = "    ";
 /// In a table that is too wide, a last cell keeps its place up to this width.
 const LONGEST_LAST_CELL: usize = 26;
 
-struct MailColumn {
+struct Column {
     title: String,
     cells: Vec<String>,
     is_numeric: bool,
 }
 
-impl MailColumn {
+impl Column {
     /// That of the widest of its texts that are no wider than `limit`.
     fn width(&self, limit: usize) -> usize {
         let texts = self.cells.iter().chain([&self.title]);
@@ -25,20 +25,19 @@ impl MailColumn {
     }
 }
 
-pub(in crate::document) fn lay_out(table: &Table) -> String {
-    let column = |(position, title): (usize, &String)| MailColumn {
-        title: ascii(title),
-        cells: table.rows.iter().map(|row| ascii(row[position].as_str())).collect(),
-        is_numeric: table.is_numeric(position),
-    };
-    let columns: Vec<_> = table.header.iter().enumerate().map(column).collect();
-    match columns.split_first() {
-        Some((first, others)) => beside(first, others),
-        None => String::new(),
+impl Table {
+    pub fn to_text(&self) -> String {
+        let column = |(position, title): (usize, &String)| Column {
+            title: ascii(title),
+            cells: self.rows.iter().map(|row| ascii(row[position].as_str())).collect(),
+            is_numeric: self.is_numeric(position),
+        };
+        let columns: Vec<_> = self.header.iter().enumerate().map(column).collect();
+        columns.split_first().map(|(first, others)| beside(first, others)).unwrap_or_default()
     }
 }
 
-fn beside(first: &MailColumn, others: &[MailColumn]) -> String {
+fn beside(first: &Column, others: &[Column]) -> String {
     let taken = |widths: &[usize]| widths.iter().map(|width| width + GUTTER.len()).sum::<usize>();
     let mut widths: Vec<_> = others.iter().map(|column| column.width(usize::MAX)).collect();
     if first.width(usize::MAX) + taken(&widths) > WIDTH
@@ -63,7 +62,7 @@ fn beside(first: &MailColumn, others: &[MailColumn]) -> String {
 }
 
 fn line<'a>(
-    columns: &[&MailColumn],
+    columns: &[&Column],
     widths: &[usize],
     cells: impl Iterator<Item = &'a String>,
 ) -> String {
@@ -92,31 +91,4 @@ fn line<'a>(
 /// Only a whole sentence is too long even for a line of its own.
 fn own_lines(text: &str, indent: &str) -> String {
     wrap(text, WIDTH - indent.len()).iter().map(|line| format!("{indent}{line}\n")).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use offsetbench_report::render::Cell;
-    use proptest::collection::vec;
-    use proptest::prelude::*;
-    use proptest::test_runner::{Config, RngSeed};
-
-    use super::*;
-
-    fn tables() -> impl Strategy<Value = Vec<Vec<String>>> {
-        (1..8usize)
-            .prop_flat_map(|columns| vec(vec("[a-z]{1,12}( [a-z]{1,12}){0,4}", columns), 1..5))
-    }
-
-    proptest! {
-        #![proptest_config(Config { cases: 200, rng_seed: RngSeed::Fixed(4096), failure_persistence: None, ..Config::default() })]
-
-        #[test]
-        fn every_cell_stays_whole_and_every_line_fits(rows in tables()) {
-            let body = rows[1..].iter().map(|row| row.iter().map(Cell::text).collect());
-            let text = lay_out(&Table::new(&rows[0], body));
-            prop_assert!(text.lines().all(|line| line.len() <= WIDTH), "{text}");
-            prop_assert!(rows.iter().flatten().all(|cell| text.contains(cell)), "{text}");
-        }
-    }
 }
