@@ -25,6 +25,18 @@ enum Clock {
     Tsc { ns_per_tick: f64 },
 }
 
+pub(super) trait Stopwatch {
+    /// How long `work` takes. It is never less than one step of the timer.
+    fn nanoseconds(&mut self, work: impl FnOnce()) -> f64;
+}
+
+impl Stopwatch for Timer {
+    #[inline(always)]
+    fn nanoseconds(&mut self, work: impl FnOnce()) -> f64 {
+        self.time(work).max(self.step_ns)
+    }
+}
+
 impl Timer {
     pub(super) fn calibrate() -> Self {
         let steps = (0..15).map(|_| next_tick(next_tick(Instant::now()).1).0);
@@ -72,13 +84,7 @@ impl Timer {
     /// The rate at which `work` copies `bytes`.
     #[inline(always)]
     pub(super) fn rate(&self, bytes: usize, work: impl FnOnce()) -> Rate {
-        Rate::rounded(bytes as f64 * 1e3 / self.nanoseconds(work))
-    }
-
-    /// How long `work` takes. It is never less than one step of the timer.
-    #[inline(always)]
-    pub(super) fn nanoseconds(&self, work: impl FnOnce()) -> f64 {
-        self.time(work).max(self.step_ns)
+        Rate::rounded(bytes as f64 * 1e3 / self.time(work).max(self.step_ns))
     }
 
     #[inline(always)]

@@ -38,7 +38,7 @@ pub(crate) struct TrialOptions {
     /// Time only these sizes, such as 16K..256K [default: 64..64M]
     #[arg(long, value_name = "A..B", value_parser = size_range)]
     sizes: Option<SizeRange>,
-    /// How long the sides take turns; longer narrows the intervals [default: 3 to 53, by the sizes]
+    /// How long the sides take turns; longer narrows the intervals [default: 3 to 51, by the sizes]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=3600))]
     seconds: Option<u64>,
     /// The logical CPU to measure

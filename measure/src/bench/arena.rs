@@ -1,20 +1,24 @@
 //! The buffers that copies run between: sources in the lower half, destinations in the upper.
 
 use std::io;
+use std::time::{Duration, Instant};
 
 use offsetbench_report::{Distance, Rate, Size};
 
 use super::bytes::{Fault, first_fault};
 use super::case::{Copier, Mode, TimedCase};
+use super::turn::TurnTimer;
 use crate::copy::{CopyFn, CopyOrFill, FillFn, Instruction, Isa, read_lines};
 use crate::host::STATIC_BUILD;
 use crate::memory::{PAGE, Pages};
-use crate::timer::Timer;
+use crate::timer::{Stopwatch, Timer};
 
 /// What cold copies rotate through, both halves together.
 pub(crate) const COLD_SPAN: Size = Size::mib(64);
 /// An odd count of pages, so that the halves do not lie a power of two apart.
 const SLACK: usize = 131 * PAGE;
+/// A turn that was preempted is taken again, as long as its attempts have taken less than this.
+const RETAKE_WITHIN: Duration = Duration::from_millis(1);
 
 pub(super) struct Arena {
     pages: Pages,
@@ -54,7 +58,19 @@ impl Arena {
 
     pub(super) fn sample(&mut self, case: &TimedCase, round: usize) -> io::Result<Rate> {
         let bytes = case.size.bytes() * self.calls(case);
-        Ok(Rate::rounded(bytes as f64 * 1e3 / self.time(case, round)?))
+        let mut timer = self.timer;
+        Ok(Rate::rounded(bytes as f64 * 1e3 / self.time(case, round, &mut timer)?))
+    }
+
+    /// The nanoseconds of one turn of a trial.
+    pub(super) fn turn(&mut self, case: &TimedCase, round: usize) -> io::Result<f64> {
+        let (began, mut timer) = (Instant::now(), TurnTimer::new(self.timer));
+        loop {
+            let nanoseconds = self.time(case, round, &mut timer)?;
+            if !timer.was_preempted || began.elapsed() >= RETAKE_WITHIN {
+                return Ok(nanoseconds);
+            }
+        }
     }
 
     fn calls(&self, case: &TimedCase) -> usize {
@@ -63,16 +79,24 @@ impl Arena {
     }
 
     /// The nanoseconds that all of the case's calls take.
-    pub(super) fn time(&mut self, case: &TimedCase, round: usize) -> io::Result<f64> {
+    fn time(
+        &mut self,
+        case: &TimedCase,
+        round: usize,
+        timer: &mut impl Stopwatch,
+    ) -> io::Result<f64> {
         let call = self.call(case.copier)?;
         match (case.mode, call) {
-            (Mode::Cold, CopyOrFill::Copy(copy)) => Ok(self.time_cold(copy, case)),
-            (Mode::Fresh, call) => self.time_fresh(call, case),
+            (Mode::Cold, CopyOrFill::Copy(copy)) => Ok(self.time_cold(copy, case, timer)),
+            (Mode::Fresh, call) => self.time_fresh(call, case, timer),
             (_, CopyOrFill::Copy(copy)) => {
-                Ok(self.time_warm(case, round, |dst, src, times| copy.repeat(dst, src, times)))
+                Ok(self
+                    .time_warm(case, round, timer, |dst, src, times| copy.repeat(dst, src, times)))
             }
             (_, CopyOrFill::Fill(fill)) => {
-                Ok(self.time_warm(case, round, |dst, _, times| fill.repeat(dst, case.byte, times)))
+                Ok(self.time_warm(case, round, timer, |dst, _, times| {
+                    fill.repeat(dst, case.byte, times)
+                }))
             }
         }
     }
@@ -112,9 +136,10 @@ impl Arena {
         &mut self,
         case: &TimedCase,
         round: usize,
+        timer: &mut impl Stopwatch,
         repeat: impl Fn(&mut [u8], &[u8], usize),
     ) -> f64 {
-        let (timer, calls) = (self.timer, self.calls(case));
+        let calls = self.calls(case);
         // New addresses each round, so that one unlucky pair spoils one round only.
         let stride = case.size.bytes().div_ceil(PAGE) + 1;
         let (dst, src) = self.buffers(case, round * stride, round * (stride + 2));
@@ -133,8 +158,8 @@ impl Arena {
         timer.nanoseconds(|| work(calls))
     }
 
-    fn time_cold(&mut self, copy: CopyFn, case: &TimedCase) -> f64 {
-        let (timer, copies) = (self.timer, self.calls(case));
+    fn time_cold(&mut self, copy: CopyFn, case: &TimedCase, timer: &mut impl Stopwatch) -> f64 {
+        let copies = self.calls(case);
         let span = COLD_SPAN.bytes() / 2 / PAGE;
         // An odd step visits every page before it repeats, and skips what the prefetcher fetched.
         let step = (case.size.bytes().div_ceil(PAGE) + 4) | 1;
@@ -149,8 +174,13 @@ impl Arena {
     }
 
     /// The page faults are timed, and the mapping and unmapping are not.
-    fn time_fresh(&mut self, call: CopyOrFill, case: &TimedCase) -> io::Result<f64> {
-        let (timer, len, offset) = (self.timer, case.size.bytes(), case.dst_offset().index());
+    fn time_fresh(
+        &mut self,
+        call: CopyOrFill,
+        case: &TimedCase,
+        timer: &mut impl Stopwatch,
+    ) -> io::Result<f64> {
+        let (len, offset) = (case.size.bytes(), case.dst_offset().index());
         let stride = (offset + len).next_multiple_of(PAGE);
         let mut fresh = Pages::fresh(self.calls(case) * stride)?;
         let (_, src) = self.buffers(case, 0, 0);

@@ -8,6 +8,7 @@ mod crowd;
 mod launch;
 mod real;
 mod taking;
+mod turn;
 mod worker;
 
 pub(super) use self::arena::COLD_SPAN;

@@ -77,7 +77,7 @@ pub fn serve_parent() -> io::Result<()> {
     while let Some(request) = receive(&mut requests)? {
         match request {
             Request::Sample { case, round } => send(&mut answers, &arena.sample(&case, round)?),
-            Request::Time { case, round } => send(&mut answers, &arena.time(&case, round)?),
+            Request::Time { case, round } => send(&mut answers, &arena.turn(&case, round)?),
             Request::Sweep { copiers, size } => {
                 send(&mut answers, &sweep(&mut arena, &copiers, size)?)
             }

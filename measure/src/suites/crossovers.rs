@@ -14,8 +14,8 @@ use crate::sampling::ROUNDS;
 
 const SMALLEST: Size = Size(512);
 /// Each sample moves at least this much, after as much untimed. A vector loop reaches its pace only
-/// after some microseconds, so shorter samples favour `rep` instructions.
-const SAMPLE: Size = Size::kib(512);
+/// after a microsecond or so, so shorter samples favour `rep` instructions.
+const SAMPLE: Size = Size::kib(256);
 /// Below this, non-temporal stores lose several times over on every CPU.
 const NON_TEMPORAL_FROM: Size = Size::kib(256);
 /// Past this, the memory system hides the alignment and the value, and samples are costly.

@@ -17,9 +17,8 @@ use crate::trial::take_brief_rounds;
 
 const SMALLEST: Size = Size(512);
 const LARGEST: Size = Size::mib(64);
-/// Even numbers, so that each side goes first as often as the other.
-const ROUNDS: usize = 6;
-const ROUNDS_OF_LARGE_CALLS: usize = 4;
+/// An even number, so that each side goes first as often as the other.
+const ROUNDS: usize = 4;
 
 /// A line, and the calls that it changes.
 pub(super) struct LineTrial {
@@ -72,8 +71,7 @@ impl LineTrial {
         bench.start_workers(&[None, Some(&self.line.setting())], bench.largest())?;
         let mut measured = Vec::new();
         for &(function, size) in &self.calls {
-            let rounds = if size > EVERY_CONDITION_UP_TO { ROUNDS_OF_LARGE_CALLS } else { ROUNDS };
-            let timings = take_brief_rounds(bench, function, &self.cases(function, size), rounds)?;
+            let timings = take_brief_rounds(bench, function, &self.cases(function, size), ROUNDS)?;
             measured.extend(timings.iter().flat_map(|timings| pair_of_points(function, timings)));
         }
         report.points.extend(measured);

@@ -23,10 +23,6 @@ use crate::host;
 use crate::interface::{BadOption, Progress, TrialOptions};
 use crate::timer::Timer;
 
-/// By default a trial takes this long, and a second more for each so many bytes in its cases.
-const SHORTEST_TIME: Duration = Duration::from_secs(3);
-const BYTES_PER_EXTRA_SECOND: f64 = 40e6;
-
 /// A trial whose sides were found, compiled and seen to write the right bytes.
 pub(crate) struct ReadyTrial {
     function: Function,
@@ -48,9 +44,8 @@ impl ReadyTrial {
             verify_bytes(&side.launch, function, sizes)?;
         }
         let cases = function.cases(sizes);
-        let bytes: u64 = cases.iter().map(|case| case.size.0).sum();
-        let usual = SHORTEST_TIME + Duration::from_secs_f64(bytes as f64 / BYTES_PER_EXTRA_SECOND);
-        Ok(Self { function, old, new, cases, time: options.time.unwrap_or(usual) })
+        let time = options.time.unwrap_or_else(|| usual_time(&cases));
+        Ok(Self { function, old, new, cases, time })
     }
 
     /// Times the sides on the core that this thread is pinned to. `report` has the machine's facts.
@@ -70,6 +65,15 @@ impl ReadyTrial {
         let matchup = Matchup { function, old: old.side, new: new.side };
         Ok(Trial { matchup, ignored_tunables, timings })
     }
+}
+
+/// Enough for a dozen rounds or more. All sizes of `memcpy` get 51 seconds, and 16K..256K get 3.
+fn usual_time(cases: &[Case]) -> Duration {
+    const SECONDS_PER_CASE: f64 = 0.04;
+    const BYTES_PER_SECOND: f64 = 50e6;
+    const LEAST_SECONDS: f64 = 3.0;
+    let seconds = |case: &Case| SECONDS_PER_CASE + case.size.0 as f64 / BYTES_PER_SECOND;
+    Duration::from_secs_f64(cases.iter().map(seconds).sum::<f64>().max(LEAST_SECONDS))
 }
 
 /// From the first to the last of the listed sizes that lie in `wanted`.

@@ -57,16 +57,17 @@ fn answer(old: &str, new: &str, cells: &[Cell], style: Style) -> String {
         _ => format!("{new} is faster in {faster} of {all} cases, and slower in {slower}."),
     };
     let mut rest = Vec::new();
-    if faster + slower > 0 {
-        rest.push(format!("That is against {old}."));
+    match (faster + slower, same) {
+        (0, _) if same == 0 || unclear == 0 => {}
+        (0, _) => rest.push(format!("In the other {same}, they are within {margin}.")),
+        (_, 0) => rest.push(format!("It was timed against {old}.")),
+        _ => rest.push(format!("It is within {margin} of {old} in {same}.")),
     }
-    if 0 < same && same < all {
-        rest.push(format!("They are within {margin} in {same}."));
-    }
-    if unclear > 0 {
-        let subject =
-            if faster + slower > 0 { format!("the {unclear} unclear") } else { "it".into() };
-        rest.push(format!("More --seconds may settle {subject}."));
+    match (faster + slower, unclear) {
+        (_, 0) => {}
+        (0, _) => rest.push("Try more --seconds.".to_owned()),
+        (_, 1) => rest.push("One is unclear; try more --seconds.".to_owned()),
+        _ => rest.push(format!("{unclear} are unclear; try more --seconds.")),
     }
     let mut text = style.paint(BOLD, paragraph(&first).trim_end()) + "\n";
     if !rest.is_empty() {

@@ -16,7 +16,7 @@ const NON_TEMPORAL_FROM: Size = Size::mib(1);
 const LARGEST_ODD_RUNG: Size = Size::mib(4);
 const ALL_ALIGNED_UP_TO: Size = Size::mib(16);
 /// The integer loop is the slowest, and past the caches it shows nothing new.
-const MOVQ_LOOP_UP_TO: Size = Size::mib(2);
+const MOVQ_LOOP_UP_TO: Size = Size::mib(1);
 const COLD_SIZES: [Size; 3] = [Size::kib(4), Size::kib(64), Size::mib(1)];
 
 pub(super) fn powers_of_two(largest: Size) -> impl Iterator<Item = Size> {
