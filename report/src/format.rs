@@ -9,7 +9,7 @@ use crate::names::{Routine, Suite, Variant};
 use crate::statistics::undisturbed;
 use crate::text::Text;
 use crate::trial::Trial;
-use crate::tuned::Tuned;
+use crate::tuning::TuningLine;
 use crate::units::{Distance, Rate, Size};
 
 pub const FORMAT: u32 = 1;
@@ -38,7 +38,7 @@ pub struct Report {
     pub skipped: Vec<Skipped>,
     /// The tunables under which the `under_tuning` points were measured.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub tuning: Option<Tuned>,
+    pub tuning: Option<TuningLine>,
     /// What `offsetbench trial` timed. Other runs have none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub trial: Option<Trial>,

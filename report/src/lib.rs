@@ -24,7 +24,7 @@ mod summary;
 mod text;
 mod thresholds;
 pub mod trial;
-mod tuned;
+mod tuning;
 mod units;
 mod verdict;
 
@@ -36,6 +36,6 @@ pub use read::ReportError;
 pub use summary::{AdviceSummary, CpuSummary, Summary, SystemSummary};
 pub use text::{Text, printable, visible};
 pub use thresholds::{Threshold, ThresholdAdvice, ThresholdKind, ThresholdReason, Thresholds};
-pub use tuned::{Tuned, Tuning};
+pub use tuning::{Tuning, TuningLine};
 pub use units::{Distance, Rate, Size, SizeRange, Window};
 pub use verdict::{Cause, Shoulder, Status, Topic, Verdict, Verdicts};

@@ -72,7 +72,7 @@ open_name! {
         LIBC_MOVSB = "libc_movsb",
         /// glibc's `memcpy` with `rep movsb` tuned off.
         LIBC_VECTOR = "libc_vector",
-        /// glibc's `memcpy` in the trials of its non-temporal loop.
+        /// glibc's `memcpy` where it uses its non-temporal loop.
         LIBC_NON_TEMPORAL = "libc_non_temporal",
         READ = "read",
         /// A `read()` so short that it shows the call's own cost.
@@ -83,7 +83,7 @@ open_name! {
         NON_TEMPORAL_FILL = "non_temporal_fill",
         /// The host's dynamically linked `memset`.
         LIBC_FILL = "libc_fill",
-        /// Named among the things left out when the trial of a line of tunables failed.
+        /// Named among the things left out when a line of tunables could not be tried.
         TUNING = "tuning",
         /// Named among the things left out by a quick run.
         FULL_LADDER = "full_ladder",
@@ -97,9 +97,9 @@ open_name! {
         COLD = "cold",
         /// Into memory that was never touched.
         FRESH = "fresh",
-        /// The "before" of a workaround trial.
+        /// The "before" of a cure for the window of `rep movsb`.
         UNTUNED = "untuned",
-        /// The "before" of a trial of the line for both windows.
+        /// The "before" of a cure for both windows.
         BEFORE_BOTH = "before_both",
         /// Without and with the line in the report's `tuning`, repeated and with the destination read.
         BEFORE_TUNING = "before_tuning",

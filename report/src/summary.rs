@@ -12,7 +12,7 @@ use crate::statistics::hundredths;
 use crate::text::{Text, visible};
 use crate::thresholds::Thresholds;
 use crate::trial::{Trial, TrialSummary};
-use crate::tuned::Tuning;
+use crate::tuning::Tuning;
 use crate::units::Size;
 use crate::verdict::{Shoulder, Verdict, Verdicts};
 

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use offsetbench_report::analysis::Analysis;
 use offsetbench_report::glibc::Strategy;
 use offsetbench_report::trial::{Case, Function, Timings, Use};
-use offsetbench_report::{Distance, Point, Report, Routine, Size, Suite, Tuned, Variant};
+use offsetbench_report::{Distance, Point, Report, Routine, Size, Suite, TuningLine, Variant};
 
 use super::crossovers::EVERY_CONDITION_UP_TO;
 use crate::bench::{Bench, Distances, RealBench};
@@ -21,25 +21,24 @@ const LARGEST: Size = Size::mib(64);
 const ROUNDS: usize = 4;
 
 /// A line, and the calls that it changes.
-pub(super) struct LineTrial {
-    line: Tuned,
+pub(super) struct TuningPlan {
+    line: TuningLine,
     distances: Distances,
     calls: Vec<(Function, Size)>,
 }
 
 pub(crate) fn run(report: &mut Report, timer: Timer) -> Result<()> {
-    let Some(trial) = LineTrial::plan(report, host::largest_pair_of_buffers(LARGEST)) else {
+    let Some(plan) = TuningPlan::of(report, host::largest_pair_of_buffers(LARGEST)) else {
         return Ok(());
     };
-    let largest = trial.calls.iter().map(|&(_, size)| size).fold(SMALLEST, Size::max);
-    trial
-        .measure(&mut RealBench::for_workers(timer, largest), report)
+    let largest = plan.calls.iter().map(|&(_, size)| size).fold(SMALLEST, Size::max);
+    plan.measure(&mut RealBench::for_workers(timer, largest), report)
         .context("the line was not tried")
 }
 
-impl LineTrial {
+impl TuningPlan {
     /// `None` when the run has no advice that a tunable can follow.
-    pub(super) fn plan(report: &Report, largest: Size) -> Option<Self> {
+    pub(super) fn of(report: &Report, largest: Size) -> Option<Self> {
         let analysis = Analysis::of(report);
         let line = analysis.line_to_try().filter(|_| analysis.thresholds.is_measured())?;
         let before = Strategy::printed(report.system.libc.as_ref()?, analysis.cpu.erms);

@@ -1,7 +1,7 @@
 //! What a run measured at one distance. Every sentence about an offset rests on this.
 
 use super::rules::CLEAN_UP_TO;
-use super::sweep::Zone;
+use super::sweeps::reading::Zone;
 use super::whole::Analysis;
 use crate::format::{Point, Report};
 use crate::names::{Routine, Suite};

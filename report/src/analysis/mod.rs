@@ -1,47 +1,33 @@
 //! From rates to findings. [`Analysis`] is the way in; `render` makes the words.
+//!
+//! Each subject builds only on those before it: `sweeps`, `sizes`, `findings`, and then `cures` and
+//! `thresholds`. `whole` joins them, and `rules` has every figure that they turn on.
 
-mod advice;
 mod at_distance;
-mod band;
-mod crossovers;
-mod cure;
-mod curve;
-mod decision;
-mod duel;
-mod effect;
-mod finding;
-mod gate;
-mod in_force;
-mod judge;
-mod judge_libc;
-mod judged_sweep;
-mod ladder;
-mod large_copy;
-mod large_trials;
-mod overhead;
+mod cures;
+mod findings;
 mod plausibility;
-mod remedy;
 mod rules;
-mod sweep;
-mod threshold_advice;
-mod tunable;
-mod tuning;
+mod sizes;
+mod sweeps;
+mod thresholds;
+mod tunables_to_set;
 mod whole;
 
-pub use advice::{Workaround, workaround};
 pub use at_distance::AtDistance;
-pub use crossovers::{CrossoverStep, Crossovers, Outcome};
-pub use cure::{Cure, CureCost};
-pub use duel::{Duel, DuelRow};
-pub use finding::{Control, Extent, Finding, Findings, Reason};
-pub use in_force::InForce;
-pub use judged_sweep::{JudgedSweep, read_cpu_sweep, read_kernel_sweep};
-pub use ladder::{Ladder, Placement, Rung, non_temporal_from};
-pub use large_copy::{Confirmation, LargeCopy, LoopRow, read_fading_sweep};
-pub use large_trials::{Job, LargeTrial, large_trials};
+pub use cures::cure::{Cure, CureCost};
+pub use cures::in_force::InForce;
+pub use cures::rates::{CureRates, rep_movsb_cure};
+pub use cures::setting::Remedy;
+pub use cures::tunable::Tunable;
+pub use findings::finding::{Control, Extent, Finding, Findings, Reason};
+pub use findings::large_copy::{Confirmation, LargeCopy, LoopRow, read_fading_sweep};
 pub use plausibility::{Contradiction, Exclusion};
-pub use remedy::Remedy;
 pub use rules::*;
-pub use sweep::{SlowWindow, SweepReading, Zone, next_clear};
-pub use tunable::Tunable;
+pub use sizes::duel::{Duel, DuelRow};
+pub use sizes::ladder::{Ladder, Placement, Rung, non_temporal_from};
+pub use sizes::large_suite::{LargeRow, large_rows};
+pub use sweeps::judged::{JudgedSweep, read_cpu_sweep, read_kernel_sweep};
+pub use sweeps::reading::{SlowWindow, SweepReading, Zone, next_clear};
+pub use thresholds::crossovers::{CrossoverStep, Crossovers, Outcome};
 pub use whole::Analysis;

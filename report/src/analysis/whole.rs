@@ -1,23 +1,23 @@
 //! Everything that is read from one report.
 
-use super::advice::{Workaround, workaround};
-use super::crossovers::Crossovers;
-use super::cure::Cure;
-use super::duel::Duel;
-use super::finding::{Finding, Findings};
-use super::in_force::InForce;
-use super::judged_sweep::JudgedSweep;
-use super::ladder::{Ladder, Rung};
-use super::large_copy::LargeCopy;
+use super::cures::cure::Cure;
+use super::cures::in_force::InForce;
+use super::cures::rates::rep_movsb_cure;
+use super::cures::tuning::tuning;
+use super::findings::finding::{Finding, Findings};
+use super::findings::large_copy::LargeCopy;
+use super::findings::{judge, judge_libc};
 use super::plausibility::Exclusion;
-use super::threshold_advice::Evidence;
-use super::tuning::tuning;
-use super::{judge, judge_libc};
+use super::sizes::duel::Duel;
+use super::sizes::ladder::{Ladder, Rung};
+use super::sweeps::judged::JudgedSweep;
+use super::thresholds::advice::Evidence;
+use super::thresholds::crossovers::Crossovers;
 use crate::cpu::Cpu;
 use crate::format::Report;
 use crate::glibc::Strategy;
 use crate::thresholds::Thresholds;
-use crate::tuned::Tuning;
+use crate::tuning::Tuning;
 use crate::verdict::Topic;
 
 /// A report, read once. Build one and pass it on: reading the sweeps is the costly part.
@@ -35,8 +35,6 @@ pub struct Analysis<'a> {
     pub duel: Duel,
     pub findings: Findings,
     pub large_copy: LargeCopy<'a>,
-    /// The tunable that was seen to cure the `rep movsb` window alone.
-    pub workaround: Option<Workaround>,
     /// The line to advise: the one that was seen to cure the most.
     pub cure: Option<Cure>,
     pub in_force: InForce,
@@ -64,9 +62,8 @@ impl<'a> Analysis<'a> {
             write: judge::write(report),
         };
         let large_copy = LargeCopy::of(report, &ladder);
-        let workaround = workaround(&ladder);
         let crossovers = Crossovers::of(report);
-        let cure = Cure::of(report, &ladder, &large_copy, workaround);
+        let cure = Cure::of(report, &ladder, &large_copy, rep_movsb_cure(&ladder));
         let libc = report.system.libc.clone().unwrap_or_default();
         let in_force = InForce::of(&libc, cpu.erms, &findings);
         let evidence = Evidence {
@@ -90,7 +87,6 @@ impl<'a> Analysis<'a> {
             rungs,
             findings,
             large_copy,
-            workaround,
             cure,
             in_force,
             crossovers,

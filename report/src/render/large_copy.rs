@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::table::{Cell, Table};
-use crate::analysis::{CLEAN_UP_TO, Confirmation, Job, LargeTrial, LoopRow};
+use crate::analysis::{CLEAN_UP_TO, Confirmation, LargeRow, LoopRow};
+use crate::trial::Function;
 
 /// What libc did at a real size, and under which threshold.
 pub fn confirmation_sentence(confirmation: &Confirmation) -> String {
@@ -35,24 +36,24 @@ pub fn loop_table(loops: &[LoopRow]) -> Table {
 }
 
 /// In GB/s. The last three columns are non-temporal stores, by how many pages take turns.
-pub fn large_trial_table(trials: &[LargeTrial]) -> Table {
-    let cells = |trial: &LargeTrial| {
-        let job = match trial.job {
-            Job::Copy => "copy",
-            Job::Fill => "fill",
+pub fn large_suite_table(rows: &[LargeRow]) -> Table {
+    let cells = |row: &LargeRow| {
+        let job = match row.function {
+            Function::Memcpy => "copy",
+            Function::Memset => "fill",
         };
-        let pages = if trial.fresh { "fresh" } else { "touched" };
+        let pages = if row.fresh { "fresh" } else { "touched" };
         vec![
             Cell::text(format!("{job}, {pages}")),
-            Cell::text(trial.size),
-            Cell::number(trial.distance),
-            Cell::number(Some(trial.vector)),
-            Cell::number(trial.rep),
-            Cell::number(Some(trial.one_page)),
-            Cell::number(trial.two_pages),
-            Cell::number(trial.four_pages),
+            Cell::text(row.size),
+            Cell::number(row.distance),
+            Cell::number(Some(row.vector)),
+            Cell::number(row.rep),
+            Cell::number(Some(row.one_page)),
+            Cell::number(row.two_pages),
+            Cell::number(row.four_pages),
         ]
     };
     let header = ["GB/s", "size", "distance", "vector", "rep", "1 page", "2 pages", "4 pages"];
-    Table::new(&header, trials.iter().map(cells))
+    Table::new(&header, rows.iter().map(cells))
 }

@@ -23,7 +23,7 @@ pub use benchtest::{benchtest_json, benchtest_json_of_runs};
 pub use csv::CsvWriter;
 pub use fingerprint::fingerprint;
 pub use form::{Form, fix_path};
-pub use large_copy::{confirmation_sentence, large_trial_table, loop_table};
+pub use large_copy::{confirmation_sentence, large_suite_table, loop_table};
 pub use meaning::{Meaning, Outlook, meaning};
 pub use measurements::write_measurements_csv;
 pub use reasons::MASKED;
@@ -36,7 +36,5 @@ pub use tables::{
     counter_table, duel_table, ladder_table, large_read_table, other_suites, point_label,
     point_table,
 };
-pub use thresholds::{
-    crossover_table, short_size, threshold_notes, threshold_table, tuning_advice,
-};
+pub use thresholds::{crossover_table, threshold_notes, threshold_table, tuning_advice};
 pub use words::{extent_words, join, sentence, shoulder_words};

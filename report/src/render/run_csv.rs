@@ -15,7 +15,7 @@ use crate::format::Counter;
 use crate::names::Variant;
 use crate::statistics::median;
 use crate::thresholds::{Threshold, ThresholdKind};
-use crate::tuned::Tuning;
+use crate::tuning::Tuning;
 use crate::units::{Distance, Size};
 use crate::verdict::{Cause, Topic, Verdict, Verdicts};
 

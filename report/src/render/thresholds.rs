@@ -8,23 +8,18 @@ use crate::analysis::{Analysis, CrossoverStep, Outcome};
 use crate::thresholds::{Threshold, ThresholdKind, ThresholdReason, Thresholds};
 use crate::units::{Size, SizeRange};
 
-/// A threshold for a narrow table: "2112", "32K", "192M" or "never". It is never rounded.
-pub fn short_size(size: Size) -> String {
-    size.short()
-}
-
 /// Has no rows for a run that measured no crossover.
 pub fn threshold_table(thresholds: &Thresholds) -> Table {
     let or_dash = |text: Option<String>| Cell::text(text.unwrap_or_else(|| "-".into()));
     let times = |ratio: Option<f64>| Cell::number(ratio.map(|ratio| format!("{ratio:.2}")));
     let row = |(kind, threshold): (ThresholdKind, &Threshold)| {
         let advice = match threshold.suggested {
-            Some(size) => format!("{} to {}", threshold.advice.key(), short_size(size)),
+            Some(size) => format!("{} to {}", threshold.advice.key(), size.short()),
             None => threshold.advice.key().to_owned(),
         };
         vec![
             Cell::text(kind.key()),
-            or_dash(threshold.current.map(short_size)),
+            or_dash(threshold.current.map(Size::short)),
             or_dash(threshold.measured.map(SizeRange::short)),
             Cell::text(advice),
             times(threshold.window_gain.or(threshold.gain)),

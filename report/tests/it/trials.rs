@@ -151,3 +151,16 @@ fn a_trial_past_a_limit_or_off_the_lists_is_refused_by_field() {
         assert!(error.starts_with(start), "{pointer}: {error}");
     }
 }
+
+#[test]
+fn a_stored_run_of_our_first_call_opens_whole() {
+    let report = crate::fixture("trial-1");
+    let stored: Value = serde_json::from_str(include_str!("../fixtures/trial-1.json")).unwrap();
+    assert_eq!(json!(report.trial), stored["trial"]);
+    let trial = Summary::of(&report).trial.unwrap();
+    assert_eq!(trial.id, Call::one_page().matchup.id());
+    let is_in_the_window = |cell: &Cell| [8, 16, 320].contains(&cell.case.distance.index());
+    for cell in &trial.cells {
+        assert_eq!(cell.change == Change::Faster, is_in_the_window(cell), "{}", cell.case);
+    }
+}

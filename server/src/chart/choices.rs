@@ -3,7 +3,6 @@
 use askama::Template;
 use offsetbench_report::Size;
 use offsetbench_report::glibc::Way;
-use offsetbench_report::render::short_size;
 
 use super::frame::{Chart, WIDTH, snap, text_width, wrapped};
 use super::legend::{LegendEntry, STYLES};
@@ -86,7 +85,7 @@ pub(crate) fn choice_chart(
     svg.height += LINE_HEIGHT;
     for size in TICKS {
         svg.ticks.push(x_of(size));
-        svg.add_text(x_of(size), svg.height, "middle", short_size(size));
+        svg.add_text(x_of(size), svg.height, "middle", size.short());
     }
     svg.height += 4.0;
     for line in remarks.iter().flat_map(|remark| wrapped(remark, WIDTH)) {

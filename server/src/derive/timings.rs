@@ -1,11 +1,12 @@
 //! What one run measured of the ways to copy and fill. None of it depends on its glibc's settings.
 
-use offsetbench_report::analysis::{Analysis, Job, Outcome};
+use offsetbench_report::analysis::{Analysis, Outcome};
 use offsetbench_report::glibc::{Hardware, Way};
+use offsetbench_report::trial::Function;
 use offsetbench_report::{Size, ThresholdKind};
 use serde::{Deserialize, Serialize};
 
-pub(crate) const JOBS: [Job; 2] = [Job::Copy, Job::Fill];
+pub(crate) const JOBS: [Function; 2] = [Function::Memcpy, Function::Memset];
 /// The ways that are timed against the vector loop.
 pub(crate) const CHALLENGERS: [Way; 2] = [Way::Rep, Way::NonTemporal];
 /// More than twice as many as a client times.
@@ -57,13 +58,13 @@ impl RunTimings {
         JOBS.map(|job| CHALLENGERS.iter().any(|&way| !self.steps(job, way).is_empty()))
     }
 
-    pub(crate) fn steps(&self, job: Job, way: Way) -> &[Step] {
+    pub(crate) fn steps(&self, job: Function, way: Way) -> &[Step] {
         match (job, way) {
             (_, Way::Vector) => &[],
-            (Job::Copy, Way::Rep) => &self.rep_movsb,
-            (Job::Copy, Way::NonTemporal) => &self.non_temporal,
-            (Job::Fill, Way::Rep) => &self.rep_stosb,
-            (Job::Fill, Way::NonTemporal) => &self.non_temporal_fill,
+            (Function::Memcpy, Way::Rep) => &self.rep_movsb,
+            (Function::Memcpy, Way::NonTemporal) => &self.non_temporal,
+            (Function::Memset, Way::Rep) => &self.rep_stosb,
+            (Function::Memset, Way::NonTemporal) => &self.non_temporal_fill,
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The figures behind the verdicts.
 
-use offsetbench_report::analysis::{Analysis, JudgedSweep, large_trials};
+use offsetbench_report::analysis::{Analysis, JudgedSweep, large_rows};
 use offsetbench_report::render::{self, Table};
 use offsetbench_report::{Skipped, visible};
 
@@ -38,7 +38,7 @@ pub(super) fn evidence(analysis: &Analysis<'_>, style: Style) -> Vec<String> {
         add(&plot_title("libc's non-temporal loop", sweep), body);
     }
     add("Our own non-temporal loops, in GB/s", table(&render::loop_table(&large_copy.loops)));
-    add("The large-copy suite", table(&render::large_trial_table(&large_trials(report))));
+    add("The large-copy suite", table(&render::large_suite_table(&large_rows(report))));
     add("glibc's thresholds, in bytes", thresholds(analysis, style));
     for (suite, points) in render::other_suites(report) {
         add(&format!("The {suite} suite"), table(&render::point_table(&points)));

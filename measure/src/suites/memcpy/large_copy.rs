@@ -9,7 +9,7 @@ use offsetbench_report::{
     Distance, Rate, Report, Routine, Size, SizeRange, Suite, Sweep, Variant, Window,
 };
 
-use super::two_settings::{PointName, take_turns, trial_sizes, try_on_sizes};
+use super::two_settings::{PointName, sizes_to_try, take_turns, try_on_sizes};
 use crate::bench::{Bench, Copier, Distances, TimedCase, points};
 use crate::copy::{CACHE_LINE, Instruction};
 use crate::sampling::until_sure;
@@ -23,7 +23,7 @@ const OWN_LOOPS: [Copier; 3] =
 /// Through the window that is known from Zen 3, and past it.
 const OWN_LOOP_DISTANCES: [i64; 7] = [0, 16, 64, 256, 512, 768, 2064];
 const OWN_LOOP_ROUNDS: usize = 5;
-const TRIAL_ROUNDS: usize = 3;
+const CURE_ROUNDS: usize = 3;
 
 pub(super) fn add_own_loops(bench: &mut impl Bench, report: &mut Report) -> io::Result<()> {
     let at_each_distance = |copier| {
@@ -91,7 +91,7 @@ fn add_sweeps(bench: &mut impl Bench, report: &mut Report) -> io::Result<()> {
     Ok(())
 }
 
-/// The "before" of each trial is the confirmation. The last one stays, whether it cured or not.
+/// The "before" of each attempt is the confirmation. The last one stays, whether it cured or not.
 fn confirm_and_cure(
     bench: &mut impl Bench,
     report: &mut Report,
@@ -111,9 +111,9 @@ fn confirm_and_cure(
     let places = [inside, clear_of(window, inside)];
     let large = |variant| PointName { routine: Routine::LIBC_NON_TEMPORAL, variant: Some(variant) };
 
-    let before_trials = report.points.len();
+    let points_before = report.points.len();
     for tunable in Tunable::FOR_BOTH_WINDOWS {
-        report.points.truncate(before_trials);
+        report.points.truncate(points_before);
         // The later setting wins, so the line has to undo a lowered threshold.
         let after =
             Vec::from_iter(before.as_deref().into_iter().chain([tunable.setting()])).join(":");
@@ -123,9 +123,9 @@ fn confirm_and_cure(
             "this glibc did not use non-temporal stores for a copy of {size}, so its sweep is not confirmed"
         );
         let labels = [large(before_variant.clone()), large(tunable.variant())];
-        report.points.extend(take_turns(bench, size, &places, TRIAL_ROUNDS, &labels)?);
+        report.points.extend(take_turns(bench, size, &places, CURE_ROUNDS, &labels)?);
         let labels = [PointName::libc(Variant::BEFORE_BOTH), PointName::libc(tunable.variant())];
-        report.points.extend(try_on_sizes(bench, distances, &trial_sizes(slow_sizes), &labels)?);
+        report.points.extend(try_on_sizes(bench, distances, &sizes_to_try(slow_sizes), &labels)?);
 
         let analysis = Analysis::of(report);
         let is_cured = analysis.cure.is_some_and(|cure| cure.large.is_some());

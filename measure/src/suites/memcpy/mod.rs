@@ -83,7 +83,7 @@ pub(super) fn measure(
     let slow_sizes = libc_sizes::find(bench, report, distances)?;
 
     progress(60, "glibc against itself");
-    let duelled = try_workarounds(bench, report, distances, &slow_sizes)
+    let duelled = try_cures(bench, report, distances, &slow_sizes)
         .and_then(|()| two_settings::duel(bench, report, distances));
     note_failure(report, Routine::LIBC_MOVSB, duelled);
 
@@ -111,7 +111,7 @@ pub(super) fn measure_quickly(
     ladder::climb_quickly(bench, report, distances)?;
     let slow_sizes = libc_sizes::find(bench, report, distances)?;
     if !slow_sizes.is_empty() {
-        let tried = try_workarounds(bench, report, distances, &slow_sizes);
+        let tried = try_cures(bench, report, distances, &slow_sizes);
         note_failure(report, Routine::LIBC_MOVSB, tried);
     }
     Ok(())
@@ -128,7 +128,7 @@ fn find_the_window(bench: &mut impl Bench, report: &mut Report) -> io::Result<Di
     Ok(Distances::from_sweep(read_cpu_sweep(report).as_ref()))
 }
 
-fn try_workarounds(
+fn try_cures(
     bench: &mut impl Bench,
     report: &mut Report,
     distances: Distances,
@@ -138,7 +138,7 @@ fn try_workarounds(
     let may_use_rep_movsb = Cpu::decode(&report.cpu).erms || !slow_sizes.is_empty();
     ensure!(may_use_rep_movsb || !is_glibc(report), "without ERMS, glibc does not use rep movsb");
     ensure_tunable(report)?;
-    two_settings::try_workarounds(bench, report, distances, slow_sizes)
+    two_settings::try_cures(bench, report, distances, slow_sizes)
 }
 
 fn ensure_tunable(report: &Report) -> Result<()> {

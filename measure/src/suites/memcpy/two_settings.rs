@@ -3,7 +3,7 @@
 use std::io;
 
 use anyhow::{Result, bail, ensure};
-use offsetbench_report::analysis::{Ladder, Placement, Tunable, workaround};
+use offsetbench_report::analysis::{Ladder, Placement, Tunable, rep_movsb_cure};
 use offsetbench_report::{Distance, Point, Report, Routine, Size, SizeRange, Suite, Variant};
 
 use super::ladder::powers_of_two;
@@ -31,7 +31,7 @@ impl PointName {
 }
 
 /// Both ends and the middle of the first two slow ranges.
-pub(super) fn trial_sizes(slow: &[SizeRange]) -> Vec<Size> {
+pub(super) fn sizes_to_try(slow: &[SizeRange]) -> Vec<Size> {
     let ends_and_middle = |range: &SizeRange| {
         let (first, last) = (range.first(), range.last());
         [first, Size((first.0 * last.0).isqrt()), last]
@@ -42,24 +42,24 @@ pub(super) fn trial_sizes(slow: &[SizeRange]) -> Vec<Size> {
 }
 
 /// Tries each tunable on the slow ranges, until one cures them all.
-pub(super) fn try_workarounds(
+pub(super) fn try_cures(
     bench: &mut impl Bench,
     report: &mut Report,
     distances: Distances,
     slow: &[SizeRange],
 ) -> Result<()> {
-    let sizes = trial_sizes(slow);
+    let sizes = sizes_to_try(slow);
     let Some(&largest) = sizes.last() else { return Ok(()) };
     for tunable in Tunable::ALL {
-        // Each trial brings its own "before"; a failed one is no evidence for anything.
-        let before_trial = report.points.len();
+        // Each attempt brings its own "before"; a failed one is no evidence for anything.
+        let points_before = report.points.len();
         bench.start_workers(&[None, Some(tunable.setting())], largest)?;
         let labels = [PointName::libc(Variant::UNTUNED), PointName::libc(tunable.variant())];
         report.points.extend(try_on_sizes(bench, distances, &sizes, &labels)?);
-        if workaround(&Ladder::of(report)).is_some() {
+        if rep_movsb_cure(&Ladder::of(report)).is_some() {
             break;
         }
-        report.points.truncate(before_trial);
+        report.points.truncate(points_before);
     }
     Ok(())
 }

@@ -9,7 +9,7 @@ use offsetbench_report::{
 
 use crate::bench::{Bench, Copier, Mode, TimedCase};
 use crate::copy::Instruction;
-use crate::suites::tuning::LineTrial;
+use crate::suites::tuning::TuningPlan;
 use crate::suites::{large_copy, memcpy, memset};
 
 pub(super) const MIB: u64 = 1 << 20;
@@ -163,8 +163,8 @@ impl Simulation {
         let mut report = self.blank_report();
         memcpy::measure(&mut self, &mut report, |_, _| {}).unwrap();
         memset::measure(&mut self, &mut report, |_| {}).unwrap();
-        if let Some(trial) = LineTrial::plan(&report, self.largest()) {
-            trial.measure(&mut self, &mut report).unwrap();
+        if let Some(plan) = TuningPlan::of(&report, self.largest()) {
+            plan.measure(&mut self, &mut report).unwrap();
         }
         // Within the format's limits, however much was measured again.
         Report::from_json(&report.to_json()).unwrap()

@@ -1,7 +1,7 @@
 //! The way that a named glibc takes at each size, and where that is a poor one.
 
-use offsetbench_report::analysis::Job;
 use offsetbench_report::glibc::{Strategy, Way};
+use offsetbench_report::trial::Function;
 use offsetbench_report::{Size, SizeRange, ThresholdKind};
 
 use super::ranking::TimedSize;
@@ -48,11 +48,11 @@ impl Choice {
 }
 
 /// Each way that a glibc takes, with the size above which it does.
-pub(super) fn ways(strategy: Strategy, job: Job) -> Vec<(Size, Way)> {
+pub(super) fn ways(strategy: Strategy, job: Function) -> Vec<(Size, Way)> {
     let thresholds = ThresholdKind::ALL.into_iter().filter_map(|kind| strategy.threshold(kind));
     let mut starts: Vec<_> = thresholds.filter(|size| !size.is_never()).chain([Size(0)]).collect();
     starts.sort_unstable();
-    let way_above = |size: Size| (size, job.way(strategy, Size(size.0 + 1)));
+    let way_above = |size: Size| (size, strategy.way(job, Size(size.0 + 1)));
     let mut ways: Vec<_> = starts.into_iter().map(way_above).collect();
     ways.dedup_by_key(|(_, way)| *way);
     ways

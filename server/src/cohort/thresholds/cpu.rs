@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
 use offsetbench_report::Size;
-use offsetbench_report::analysis::Job;
 use offsetbench_report::cpu::{Platform, Signature};
 use offsetbench_report::glibc::{Release, Way};
+use offsetbench_report::trial::Function;
 use uuid::Uuid;
 
 use super::choice::{Choice, stretches, ways};
@@ -35,7 +35,7 @@ pub(crate) struct PooledCpu {
 }
 
 pub(crate) struct PooledJob {
-    pub(crate) job: Job,
+    pub(crate) job: Function,
     pub(crate) support: Support,
     pub(crate) sizes: Vec<TimedSize>,
     /// Whether `rep movsb` was left out of the ranking for its window.
@@ -75,11 +75,11 @@ impl PooledCpu {
 impl PooledJob {
     fn of(
         sample: &SteppingSample,
-        job: Job,
+        job: Function,
         machines: &[TimedMachine<'_>],
         glibc: Release,
     ) -> Self {
-        let has_window = |count: &Count| job == Job::Copy && count.shows_a_window();
+        let has_window = |count: &Count| job == Function::Memcpy && count.shows_a_window();
         let barred = has_window(&sample.rep_movsb_window).then_some(Way::Rep);
         // Only glibc's own non-temporal loop has that window. The one that is ranked has none.
         let loop_is_slow = glibc.interleaves_pages() && has_window(&sample.large_window);

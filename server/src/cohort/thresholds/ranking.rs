@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use offsetbench_report::Size;
-use offsetbench_report::analysis::{Job, WINNING_MARGIN};
+use offsetbench_report::analysis::WINNING_MARGIN;
 use offsetbench_report::glibc::Way;
+use offsetbench_report::trial::Function;
 
 use super::sample::{TimedMachine, by_network};
 use crate::cohort::grouping::grouped;
@@ -29,7 +30,11 @@ pub(crate) struct Speed {
 
 /// The sizes in ascending order. `barred` is a way with a slow window, which is never called the
 /// fastest, whatever it does outside that window.
-pub(super) fn rank(machines: &[TimedMachine<'_>], job: Job, barred: Option<Way>) -> Vec<TimedSize> {
+pub(super) fn rank(
+    machines: &[TimedMachine<'_>],
+    job: Function,
+    barred: Option<Way>,
+) -> Vec<TimedSize> {
     let speeds = CHALLENGERS.into_iter().flat_map(|way| {
         pool(machines, job, way).into_iter().map(move |(size, speed)| (size, (way, speed)))
     });
@@ -48,7 +53,7 @@ pub(super) fn rank(machines: &[TimedMachine<'_>], job: Job, barred: Option<Way>)
 }
 
 /// Leaves out a size that fewer than half of the networks have timed.
-fn pool(machines: &[TimedMachine<'_>], job: Job, way: Way) -> Vec<(Size, Speed)> {
+fn pool(machines: &[TimedMachine<'_>], job: Function, way: Way) -> Vec<(Size, Speed)> {
     let mut tallies = BTreeMap::<Size, [Tally<()>; 2]>::new();
     for network in by_network(machines) {
         let steps = network.iter().flat_map(|machine| machine.timings.steps(job, way));

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use offsetbench_report::Topic;
-use offsetbench_report::analysis::Job;
 use offsetbench_report::cpu::{Platform, Signature};
+use offsetbench_report::trial::Function;
 use uuid::Uuid;
 
 use crate::cohort::counts::Count;
@@ -63,7 +63,7 @@ impl SteppingSample {
     /// The machines of one network stand together.
     pub(super) fn timed<'a>(
         &self,
-        job: Job,
+        job: Function,
         digests: &'a HashMap<Uuid, Digest>,
     ) -> Vec<TimedMachine<'a>> {
         let timed = |machine: &SampledMachine| {
@@ -76,7 +76,7 @@ impl SteppingSample {
 
 fn timed_machines(network: &[Arc<Run>]) -> Vec<SampledMachine> {
     let sampled = |machine: &[Arc<Run>]| {
-        let last_run = |job: Job| machine.iter().rfind(|run| run.timed_jobs[job as usize]);
+        let last_run = |job: Function| machine.iter().rfind(|run| run.timed_jobs[job as usize]);
         SampledMachine {
             network: machine[0].network,
             runs: JOBS.map(|job| last_run(job).map(|run| run.id)),

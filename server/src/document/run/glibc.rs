@@ -1,6 +1,6 @@
 //! What a run says about glibc's other choices: its non-temporal loop and its five thresholds.
 
-use offsetbench_report::analysis::{Analysis, CrossoverStep, WINNING_MARGIN, large_trials};
+use offsetbench_report::analysis::{Analysis, CrossoverStep, WINNING_MARGIN, large_rows};
 use offsetbench_report::{ThresholdKind, render};
 
 use super::charts::rate_curve;
@@ -48,7 +48,7 @@ const CROSSOVERS: [Crossover; 4] = [
 pub(super) fn large_copies(analysis: &Analysis<'_>) -> Vec<Block> {
     let large_copy = &analysis.large_copy;
     let mut blocks = vec![Block::charts([large_copy_chart(analysis)])];
-    let trials = render::large_trial_table(&large_trials(analysis.report));
+    let trials = render::large_suite_table(&large_rows(analysis.report));
     if let Some(confirmation) = &large_copy.confirmation {
         blocks.push(Block::Paragraph(render::confirmation_sentence(confirmation)));
     }

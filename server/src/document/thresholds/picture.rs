@@ -3,7 +3,7 @@
 use offsetbench_report::Size;
 use offsetbench_report::glibc::Release;
 
-use super::words::{cpu_name, fault_name, function};
+use super::words::{cpu_name, fault_name};
 use crate::chart::{Chart, Lane, Lanes, choice_chart};
 use crate::cohort::{Choice, PooledCpu, PooledJob};
 
@@ -14,7 +14,7 @@ pub(super) fn picture(cpu: &PooledCpu, glibc: Release) -> Chart {
     let name = format!("choices-{}-{}{cache}", cpu.signature, cpu.platform.key()).to_lowercase();
     let title = format!("{}: glibc {glibc}", cpu_name(cpu));
     let functions: Vec<_> = cpu.jobs.iter().map(lanes).collect();
-    let behind = |job: &PooledJob| format!("{}: {}.", function(job.job).name(), job.support);
+    let behind = |job: &PooledJob| format!("{}: {}.", job.job.name(), job.support);
     let notes = cpu.jobs.iter().map(behind).collect();
     Chart { notes, ..choice_chart(name, title, &functions, &remarks(cpu, glibc)) }
 }
@@ -38,7 +38,7 @@ fn lanes(job: &PooledJob) -> Lanes {
         ways.push((alike[0].size, end, alike[0].sole_fastest()));
     }
     lanes.push(Lane { label: "fastest", caption: None, ways, faults: Vec::new() });
-    Lanes { function: function(job.job).name(), lanes }
+    Lanes { function: job.job.name(), lanes }
 }
 
 fn glibc_lane(job: &PooledJob, choice: &Choice) -> Lane {

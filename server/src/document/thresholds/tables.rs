@@ -1,10 +1,11 @@
 //! Whether `rep movsb` is safe on each CPU, each picture as a table, and the ratios behind it.
 
-use offsetbench_report::analysis::{Job, WINNING_MARGIN};
+use offsetbench_report::analysis::WINNING_MARGIN;
 use offsetbench_report::glibc::Way;
 use offsetbench_report::render::{Cell, Table};
+use offsetbench_report::trial::Function;
 
-use super::words::{cpu_name, fault_name, function, sizes_name, way_name};
+use super::words::{cpu_name, fault_name, sizes_name, way_name};
 use crate::cohort::{Confidence, Count, Figure, PooledCpu, PooledJob, TimedSize};
 use crate::document::model::Block;
 use crate::document::words::{counted, family_title, times};
@@ -67,8 +68,7 @@ pub(super) fn choice_table(cpu: &PooledCpu, job: &PooledJob) -> Block {
         }
     }
     let left_out = if job.bars_rep_movsb { "; rep movsb is left out for its window" } else { "" };
-    let title =
-        format!("{} on {} ({}{left_out})", function(job.job).name(), cpu_name(cpu), job.support);
+    let title = format!("{} on {} ({}{left_out})", job.job.name(), cpu_name(cpu), job.support);
     Block::Folded(title, Table::new(&["sizes", "glibc takes", "fault", "fastest"], rows))
 }
 
@@ -84,7 +84,7 @@ pub(super) fn ratio_table(cpu: &PooledCpu, job: &PooledJob) -> Block {
     };
     let rep = way_name(job.job, Way::Rep);
     let header = ["size", rep, "rep, read", "non-temporal", "NT, read"];
-    let what = if job.job == Job::Copy { "Copies" } else { "Fills" };
+    let what = if job.job == Function::Memcpy { "Copies" } else { "Fills" };
     let title = format!("{what} over the vector loop on {} ({})", cpu_name(cpu), job.support);
     Block::Folded(title, Table::new(&header, job.sizes.iter().map(row)))
 }

@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 
 use offsetbench_report::SizeRange;
-use offsetbench_report::analysis::Job;
 use offsetbench_report::glibc::{Release, Way};
-use offsetbench_report::trial::{Call, Loop, Matchup, SIZES, Side};
+use offsetbench_report::trial::{Call, Function, Loop, Matchup, SIZES, Side};
 
-use super::words::{cpu_name, fault_name, function, sizes_name, way_name};
+use super::words::{cpu_name, fault_name, sizes_name, way_name};
 use crate::cohort::{Fault, PooledCpu};
 use crate::document::model::{Block, PageLink};
 use crate::document::words::listed_up_to;
@@ -26,7 +25,7 @@ enum Reason {
 
 /// For each trial: why it is offered, its command, and a link to its results.
 pub(super) fn offers(cpus: &[PooledCpu], glibc: Release) -> Vec<Block> {
-    let mut places = BTreeMap::<(Job, Reason), Vec<(SizeRange, String)>>::new();
+    let mut places = BTreeMap::<(Function, Reason), Vec<(SizeRange, String)>>::new();
     for cpu in cpus {
         for job in &cpu.jobs {
             for (sizes, taken, fault) in job.choices.iter().flat_map(|choice| choice.faults()) {
@@ -45,14 +44,19 @@ pub(super) fn offers(cpus: &[PooledCpu], glibc: Release) -> Vec<Block> {
     offers.flatten().collect()
 }
 
-fn offer(job: Job, reason: Reason, places: Vec<(SizeRange, String)>, glibc: Release) -> [Block; 3] {
+fn offer(
+    job: Function,
+    reason: Reason,
+    places: Vec<(SizeRange, String)>,
+    glibc: Release,
+) -> [Block; 3] {
     let (ranges, mut places): (Vec<_>, Vec<_>) = places.into_iter().unzip();
     places.dedup();
     let places = listed_up_to(&places, MOST_PLACES);
     let sizes = ranges.iter().fold(ranges[0], |all, own| {
         SizeRange::new(all.first().min(own.first()), all.last().max(own.last()))
     });
-    let name = function(job).name();
+    let name = job.name();
     let (text, matchup, sizes) = match reason {
         Reason::Window(Way::NonTemporal) => {
             let Call { matchup, sizes, .. } = Call::one_page();
@@ -86,14 +90,14 @@ fn offer(job: Job, reason: Reason, places: Vec<(SizeRange, String)>, glibc: Rele
     ]
 }
 
-fn against_libc(job: Job, way: Way) -> Matchup {
+fn against_libc(job: Function, way: Way) -> Matchup {
     let name = match (job, way) {
         (_, Way::Vector) => Loop::Vector,
-        (Job::Copy, Way::Rep) => Loop::RepMovsb,
-        (Job::Fill, Way::Rep) => Loop::RepStosb,
+        (Function::Memcpy, Way::Rep) => Loop::RepMovsb,
+        (Function::Memset, Way::Rep) => Loop::RepStosb,
         (_, Way::NonTemporal) => Loop::OnePage,
     };
-    Matchup { function: function(job), old: Side::LIBC, new: Side::Loop { name } }
+    Matchup { function: job, old: Side::LIBC, new: Side::Loop { name } }
 }
 
 /// Out to the nearest sizes that a trial can time.

@@ -1,7 +1,6 @@
 //! The names of CPUs, functions, ways and sizes.
 
 use offsetbench_report::SizeRange;
-use offsetbench_report::analysis::Job;
 use offsetbench_report::glibc::Way;
 use offsetbench_report::trial::Function;
 
@@ -14,18 +13,11 @@ pub(super) fn cpu_name(cpu: &PooledCpu) -> String {
     format!("{}{cache}, {}", cpu.signature.title(), cpu.platform)
 }
 
-pub(super) fn function(job: Job) -> Function {
-    match job {
-        Job::Copy => Function::Memcpy,
-        Job::Fill => Function::Memset,
-    }
-}
-
-pub(super) fn way_name(job: Job, way: Way) -> &'static str {
+pub(super) fn way_name(job: Function, way: Way) -> &'static str {
     match (job, way) {
         (_, Way::Vector) => "vector",
-        (Job::Copy, Way::Rep) => "rep movsb",
-        (Job::Fill, Way::Rep) => "rep stosb",
+        (Function::Memcpy, Way::Rep) => "rep movsb",
+        (Function::Memset, Way::Rep) => "rep stosb",
         (_, Way::NonTemporal) => "non-temporal",
     }
 }

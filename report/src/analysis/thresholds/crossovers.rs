@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::rules::{NOISY_SPREAD, WINNING_MARGIN};
+use crate::analysis::rules::{NOISY_SPREAD, WINNING_MARGIN};
 use crate::format::{Point, Report};
 use crate::names::{Routine, Suite, Variant};
 use crate::statistics::percentile_by;
@@ -32,7 +32,7 @@ pub struct CrossoverStep {
     /// When the destination is read after each call, at the worst alignment or value.
     pub then_read: f64,
     pub outcome: Outcome,
-    pub(super) by_condition: BTreeMap<Variant, f64>,
+    pub(crate) by_condition: BTreeMap<Variant, f64>,
 }
 
 /// The curves behind the five thresholds. Each is ascending by size, and empty if not measured.
@@ -51,7 +51,7 @@ struct Challengers {
 }
 
 impl Crossovers {
-    pub(super) fn of(report: &Report) -> Self {
+    pub(crate) fn of(report: &Report) -> Self {
         Self {
             one_core: Challengers::of(report, &[Suite::MEMCPY, Suite::MEMSET]),
             all_cores: Challengers::of(report, &[Suite::ALL_CORES]),

@@ -1,34 +1,34 @@
 //! The sizes at which a challenger is worth using, and the crossovers at both ends of them.
 
 use super::crossovers::{CrossoverStep, Outcome};
-use super::rules::{CLEAR_LOSS_MARGIN, WIDEST_CROSSOVER};
+use crate::analysis::rules::{CLEAR_LOSS_MARGIN, WIDEST_CROSSOVER};
 use crate::units::{Size, SizeRange};
 
 /// A curve, split around the sizes from its first tie or win to its last. A stray loss in between
 /// does not split the band, so noise can widen a range but hardly move it.
-pub(super) struct WinningSizes<'a> {
+pub(crate) struct WinningSizes<'a> {
     below: &'a [CrossoverStep],
-    pub(super) within: &'a [CrossoverStep],
+    pub(crate) within: &'a [CrossoverStep],
     above: &'a [CrossoverStep],
 }
 
 impl<'a> WinningSizes<'a> {
-    pub(super) fn of(curve: &'a [CrossoverStep]) -> Self {
+    pub(crate) fn of(curve: &'a [CrossoverStep]) -> Self {
         let holds_up = |step: &CrossoverStep| step.outcome >= Outcome::Tie;
         let start = curve.iter().position(holds_up).unwrap_or(curve.len());
         let end = curve.iter().rposition(holds_up).map_or(start, |last| last + 1);
         Self { below: &curve[..start], within: &curve[start..end], above: &curve[end..] }
     }
 
-    pub(super) fn last_loss_below(&self) -> Option<Size> {
+    pub(crate) fn last_loss_below(&self) -> Option<Size> {
         clear_losses(self.below).next_back()
     }
 
-    pub(super) fn first_loss_above(&self) -> Option<Size> {
+    pub(crate) fn first_loss_above(&self) -> Option<Size> {
         clear_losses(self.above).next()
     }
 
-    pub(super) fn wins(&self) -> impl DoubleEndedIterator<Item = Size> {
+    pub(crate) fn wins(&self) -> impl DoubleEndedIterator<Item = Size> {
         self.within.iter().filter(|step| step.outcome == Outcome::Wins).map(|step| step.size)
     }
 
@@ -42,7 +42,7 @@ impl<'a> WinningSizes<'a> {
 
     /// From the last clear loss to where the wins begin. The largest size has no neighbour above
     /// it, so it may win alone.
-    pub(super) fn rising_crossover(&self) -> Option<SizeRange> {
+    pub(crate) fn rising_crossover(&self) -> Option<SizeRange> {
         let largest = self.within.last().filter(|_| self.above.is_empty());
         let lone_win = largest.filter(|step| step.outcome == Outcome::Wins).map(|step| step.size);
         let wins_from = self.paired_wins().next().map(SizeRange::first).or(lone_win)?;
@@ -50,7 +50,7 @@ impl<'a> WinningSizes<'a> {
     }
 
     /// From where the wins end to the next clear loss.
-    pub(super) fn falling_crossover(&self) -> Option<SizeRange> {
+    pub(crate) fn falling_crossover(&self) -> Option<SizeRange> {
         placed(self.paired_wins().next_back()?.last(), self.first_loss_above()?)
     }
 }

@@ -1,10 +1,10 @@
 //! Does libc's `memcpy` fall into the window of `rep movsb`, and at which sizes?
 
 use super::finding::{Extent, Finding, Reason};
-use super::judged_sweep::JudgedSweep;
-use super::ladder::{Ladder, Placement, Rung};
-use super::rules::AFFECTED_FROM;
-use super::sweep::{SlowWindow, SweepReading};
+use crate::analysis::rules::AFFECTED_FROM;
+use crate::analysis::sizes::ladder::{Ladder, Placement, Rung};
+use crate::analysis::sweeps::judged::JudgedSweep;
+use crate::analysis::sweeps::reading::{SlowWindow, SweepReading};
 use crate::format::Report;
 use crate::names::{Routine, Suite};
 use crate::statistics::median_of;
@@ -12,7 +12,7 @@ use crate::units::{Distance, Size, SizeRange};
 use crate::verdict::Status;
 
 /// `rungs` are those of `ladder` at which libc could use `rep movsb`.
-pub(super) fn libc(
+pub(crate) fn libc(
     report: &Report,
     cpu_sweep: Option<&SweepReading>,
     ladder: &Ladder<'_>,

@@ -12,14 +12,14 @@ use crate::units::Size;
 
 /// What a change does to the sizes that it moves to another way of copying.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Effect {
-    pub(super) typical_gain: f64,
-    pub(super) worst_loss: f64,
+pub(crate) struct Effect {
+    pub(crate) typical_gain: f64,
+    pub(crate) worst_loss: f64,
 }
 
 /// The measured speeds of one function's two challengers.
 #[derive(Clone, Copy)]
-pub(super) struct Speeds<'a> {
+pub(crate) struct Speeds<'a> {
     function: Function,
     rep: &'a [CrossoverStep],
     non_temporal: &'a [CrossoverStep],
@@ -27,7 +27,7 @@ pub(super) struct Speeds<'a> {
 
 impl<'a> Speeds<'a> {
     /// Of the function to which `kind` belongs.
-    pub(super) fn behind(kind: ThresholdKind, crossovers: &'a Crossovers) -> Self {
+    pub(crate) fn behind(kind: ThresholdKind, crossovers: &'a Crossovers) -> Self {
         let (function, rep, non_temporal) = match kind {
             ThresholdKind::RepMovsb | ThresholdKind::RepMovsbStop | ThresholdKind::NonTemporal => {
                 (Function::Memcpy, ThresholdKind::RepMovsb, ThresholdKind::NonTemporal)
@@ -40,7 +40,7 @@ impl<'a> Speeds<'a> {
     }
 
     /// `None` when the change moves no size that was measured.
-    pub(super) fn effect(self, before: Strategy, after: Strategy) -> Option<Effect> {
+    pub(crate) fn effect(self, before: Strategy, after: Strategy) -> Option<Effect> {
         let steps = self.non_temporal.iter().chain(self.rep);
         let by_size: BTreeMap<_, _> = steps.map(|step| (step.size, step)).collect();
         let mut gains = Vec::new();

@@ -1,24 +1,21 @@
 //! The one line that a run tried and saw cure every window that this libc falls into.
 
-use super::advice::{Workaround, costliest_trial, tried_on_small_copies};
-use super::ladder::{Ladder, non_temporal_from};
-use super::large_copy::{LargeCopy, inside_and_outside};
-use super::rules::{CLEAN_UP_TO, LEAST_LARGE_GAIN};
+use super::rates::{CureRates, costliest_size, tried_on_small_copies};
 use super::tunable::Tunable;
-use super::whole::Analysis;
+use crate::analysis::findings::large_copy::{LargeCopy, inside_and_outside};
+use crate::analysis::rules::{CLEAN_UP_TO, LEAST_LARGE_GAIN};
+use crate::analysis::sizes::ladder::{Ladder, non_temporal_from};
 use crate::format::Report;
-use crate::glibc::{Release, Strategy};
 use crate::names::Variant;
-use crate::thresholds::ThresholdKind;
 use crate::units::Size;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Cure {
     pub tunable: Tunable,
     /// The rates in the `rep movsb` window, if this libc fell into it.
-    pub small: Option<Workaround>,
+    pub small: Option<CureRates>,
     /// The rates in the non-temporal loop's window, if the line was seen to cure that.
-    pub large: Option<Workaround>,
+    pub large: Option<CureRates>,
     /// What it cost copies outside each of the two windows, at the size that paid most.
     pub small_cost: Option<CureCost>,
     pub large_cost: Option<CureCost>,
@@ -34,15 +31,15 @@ pub struct CureCost {
 
 impl Cure {
     /// `first_window` is the tunable that cured the `rep movsb` window alone, if one did.
-    pub(super) fn of(
+    pub(crate) fn of(
         report: &Report,
         ladder: &Ladder<'_>,
         large_copy: &LargeCopy<'_>,
-        first_window: Option<Workaround>,
+        first_window: Option<CureRates>,
     ) -> Option<Self> {
         let small_cost = |before: Variant, tunable| {
-            let trial = costliest_trial(ladder, &before, tunable)?;
-            Some(CureCost { factor: trial.cost(), size: trial.size })
+            let rates = costliest_size(ladder, &before, tunable)?;
+            Some(CureCost { factor: rates.cost(), size: rates.size })
         };
         let large_from = non_temporal_from(report);
         let cures_both = |&tunable: &Tunable| {
@@ -58,14 +55,14 @@ impl Cure {
                 large_cost: Some(CureCost { factor: large.cost(), size }),
             })
         };
-        let cures_first = |small: Workaround| Self {
+        let cures_first = |small: CureRates| Self {
             tunable: small.tunable,
             small: Some(small),
             large: None,
             small_cost: small_cost(Variant::UNTUNED, small.tunable),
             large_cost: None,
         };
-        // A trial lowers the threshold, and so can "cure" a loop that this libc never reaches.
+        // The run lowers the threshold, and so can "cure" a loop that this libc never reaches.
         let both = Tunable::FOR_BOTH_WINDOWS.iter().find_map(cures_both);
         both.filter(|_| large_from != Some(Size::NEVER)).or(first_window.map(cures_first))
     }
@@ -82,46 +79,15 @@ impl Cure {
     }
 }
 
-impl Analysis<'_> {
-    /// Whether tunables were keeping `memcpy` out of a window that this machine has.
-    pub fn has_cure_in_force(&self) -> bool {
-        self.in_force.rep_movsb
-            || (self.in_force.non_temporal && self.large_copy.finding.is_affected())
-    }
-
-    /// The size from which `memcpy` still falls into the window of `rep movsb`, under the cure
-    /// that is advised or in force. It is far past the sizes that a run can try.
-    pub fn rep_movsb_limit(&self) -> Option<Size> {
-        let libc = self.report.system.libc.as_ref().filter(|_| self.findings.cpu.is_affected())?;
-        let mut strategy = Strategy::printed(libc, self.cpu.erms);
-        match self.cure {
-            Some(cure) => {
-                strategy = cure.tunable.as_numbers().applied_to(strategy);
-                let is_narrow = Release::of(libc).is_some_and(|release| !release.keeps_64_bits());
-                let feared = is_narrow.then_some(Size(u32::MAX.into()));
-                if let Some(largest) = libc.largest_rep_movsb_threshold.or(feared) {
-                    strategy = strategy.with(ThresholdKind::RepMovsb, largest);
-                }
-            }
-            None if !self.has_cure_in_force() => return None,
-            None => {}
-        }
-        // Sizes that the run did try were seen to be cured, as by `hwcaps`.
-        let largest_tried = self.ladder.sizes().pop();
-        let first = strategy.rep_movsb_sizes()?.first();
-        (Some(first) > largest_tried).then_some(first)
-    }
-}
-
 fn tried_on_large_copies(
     report: &Report,
     large_copy: &LargeCopy<'_>,
     tunable: Tunable,
-) -> Option<Workaround> {
+) -> Option<CureRates> {
     let before = large_copy.confirmation.filter(|_| large_copy.finding.is_affected())?;
     let window = *large_copy.finding.windows().first()?;
     let [inside, outside] = inside_and_outside(report, &tunable.variant(), window)?;
-    let trial = Workaround {
+    let rates = CureRates {
         tunable,
         size: before.size,
         inside_before: before.inside,
@@ -129,7 +95,7 @@ fn tried_on_large_copies(
         outside_before: before.outside,
         outside_after: outside.rate(),
     };
-    let window_is_gone = trial.outside_after.over(trial.inside_after) <= CLEAN_UP_TO;
-    let gains = trial.gain() >= LEAST_LARGE_GAIN;
-    (window_is_gone && gains).then_some(trial)
+    let window_is_gone = rates.outside_after.over(rates.inside_after) <= CLEAN_UP_TO;
+    let gains = rates.gain() >= LEAST_LARGE_GAIN;
+    (window_is_gone && gains).then_some(rates)
 }

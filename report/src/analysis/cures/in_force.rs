@@ -1,6 +1,6 @@
 //! Whether the run itself was made under a cure.
 
-use super::finding::Findings;
+use crate::analysis::findings::finding::Findings;
 use crate::facts::LibcFacts;
 use crate::glibc::{Release, Strategy};
 use crate::thresholds::ThresholdKind;
@@ -18,7 +18,7 @@ pub struct InForce {
 }
 
 impl InForce {
-    pub(super) fn of(libc: &LibcFacts, erms: bool, findings: &Findings) -> Self {
+    pub(crate) fn of(libc: &LibcFacts, erms: bool, findings: &Findings) -> Self {
         if libc.tunables != Some(true) {
             return Self::default();
         }
@@ -39,7 +39,7 @@ impl InForce {
     }
 
     /// What the `printed` thresholds really do. Those that `hwcaps` overrules are still printed.
-    pub(super) fn applied_to(self, printed: Strategy) -> Strategy {
+    pub(crate) fn applied_to(self, printed: Strategy) -> Strategy {
         let threshold = printed.threshold(ThresholdKind::RepMovsb);
         let is_overruled = self.rep_movsb && threshold < Some(RAISED_FROM);
         if is_overruled { printed.without_erms() } else { printed }

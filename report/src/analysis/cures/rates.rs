@@ -1,15 +1,15 @@
-//! Workarounds that a run tried and saw work.
+//! The rates that a run measured without a cure and under it.
 
-use super::ladder::{Ladder, Placement};
-use super::rules::{AFFECTED_FROM, CLEAN_UP_TO};
 use super::tunable::Tunable;
+use crate::analysis::rules::{AFFECTED_FROM, CLEAN_UP_TO};
+use crate::analysis::sizes::ladder::{Ladder, Placement};
 use crate::format::Point;
 use crate::names::{Routine, Variant};
 use crate::units::{Rate, Size};
 
-/// A tunable that cured every size it was tried at, with the rates at the worst of them.
+/// The rates at one size, inside and outside a window, before and after a tunable.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Workaround {
+pub struct CureRates {
     pub tunable: Tunable,
     pub size: Size,
     pub inside_before: Rate,
@@ -18,17 +18,17 @@ pub struct Workaround {
     pub outside_after: Rate,
 }
 
-impl Workaround {
+impl CureRates {
     fn was_slow(&self) -> bool {
         self.outside_before.over(self.inside_before) >= AFFECTED_FROM
     }
 
-    pub(super) fn gain(&self) -> f64 {
+    pub(crate) fn gain(&self) -> f64 {
         self.inside_after.over(self.inside_before)
     }
 
     /// How many times slower it made copies outside the window.
-    pub(super) fn cost(&self) -> f64 {
+    pub(crate) fn cost(&self) -> f64 {
         self.outside_before.over(self.outside_after)
     }
 
@@ -40,45 +40,47 @@ impl Workaround {
 }
 
 /// The tunable that was seen to cure the `rep movsb` window.
-pub fn workaround(ladder: &Ladder<'_>) -> Option<Workaround> {
+pub fn rep_movsb_cure(ladder: &Ladder<'_>) -> Option<CureRates> {
     Tunable::ALL
         .iter()
         .find_map(|&tunable| tried_on_small_copies(ladder, &Variant::UNTUNED, tunable))
 }
 
 /// `None` unless `tunable` cured every size that was slow under the variant `before`.
-pub(super) fn tried_on_small_copies(
+pub(crate) fn tried_on_small_copies(
     ladder: &Ladder<'_>,
     before: &Variant,
     tunable: Tunable,
-) -> Option<Workaround> {
-    let trials = ladder.sizes().into_iter().filter_map(|size| trial(ladder, before, tunable, size));
-    let slow: Vec<_> = trials.filter(Workaround::was_slow).collect();
+) -> Option<CureRates> {
+    let tried =
+        ladder.sizes().into_iter().filter_map(|size| rates_at(ladder, before, tunable, size));
+    let slow: Vec<_> = tried.filter(CureRates::was_slow).collect();
     let best = slow.iter().max_by(|a, b| a.gain().total_cmp(&b.gain()))?;
-    slow.iter().all(Workaround::is_cured).then_some(*best)
+    slow.iter().all(CureRates::is_cured).then_some(*best)
 }
 
 /// Of all the sizes at which `tunable` was tried, the one that paid most outside the window.
-pub(super) fn costliest_trial(
+pub(crate) fn costliest_size(
     ladder: &Ladder<'_>,
     before: &Variant,
     tunable: Tunable,
-) -> Option<Workaround> {
-    let trials = ladder.sizes().into_iter().filter_map(|size| trial(ladder, before, tunable, size));
-    trials.max_by(|a, b| a.cost().total_cmp(&b.cost()))
+) -> Option<CureRates> {
+    let tried =
+        ladder.sizes().into_iter().filter_map(|size| rates_at(ladder, before, tunable, size));
+    tried.max_by(|a, b| a.cost().total_cmp(&b.cost()))
 }
 
-fn trial(
+fn rates_at(
     ladder: &Ladder<'_>,
     before: &Variant,
     tunable: Tunable,
     size: Size,
-) -> Option<Workaround> {
+) -> Option<CureRates> {
     let after = &tunable.variant();
     let rate = |variant, placement| {
         ladder.point(&Routine::LIBC, Some(variant), size, placement).map(Point::rate)
     };
-    Some(Workaround {
+    Some(CureRates {
         tunable,
         size,
         inside_before: rate(before, Placement::Slow)?,

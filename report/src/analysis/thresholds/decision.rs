@@ -6,24 +6,24 @@ use crate::thresholds::ThresholdAdvice::{self, Lower, Never, Raise};
 use crate::thresholds::{ThresholdKind, ThresholdReason};
 use crate::units::{Size, SizeRange};
 
-pub(super) struct Decision {
-    pub(super) advice: ThresholdAdvice,
-    pub(super) reason: ThresholdReason,
-    pub(super) suggested: Option<Size>,
+pub(crate) struct Decision {
+    pub(crate) advice: ThresholdAdvice,
+    pub(crate) reason: ThresholdReason,
+    pub(crate) suggested: Option<Size>,
 }
 
 impl Decision {
-    pub(super) fn plain(advice: ThresholdAdvice, reason: ThresholdReason) -> Self {
+    pub(crate) fn plain(advice: ThresholdAdvice, reason: ThresholdReason) -> Self {
         Self { advice, reason, suggested: None }
     }
 
-    pub(super) fn by_crossover(advice: ThresholdAdvice, suggested: Option<Size>) -> Self {
+    pub(crate) fn by_crossover(advice: ThresholdAdvice, suggested: Option<Size>) -> Self {
         Self { advice, reason: ThresholdReason::Crossover, suggested }
     }
 }
 
 /// For a threshold from which the challenger is used.
-pub(super) fn move_start(
+pub(crate) fn move_start(
     kind: ThresholdKind,
     curve: &[CrossoverStep],
     current: Size,
@@ -44,7 +44,7 @@ pub(super) fn move_start(
     convincing.then(|| Decision::by_crossover(Lower, wins.first().copied()))
 }
 
-pub(super) fn crossover(kind: ThresholdKind, curve: &[CrossoverStep]) -> Option<SizeRange> {
+pub(crate) fn crossover(kind: ThresholdKind, curve: &[CrossoverStep]) -> Option<SizeRange> {
     match kind {
         _ if is_too_noisy(curve) => None,
         ThresholdKind::RepMovsbStop => WinningSizes::of(curve).falling_crossover(),
@@ -53,15 +53,15 @@ pub(super) fn crossover(kind: ThresholdKind, curve: &[CrossoverStep]) -> Option<
 }
 
 /// Whether the curve shows where its crossover lies, or that the challenger loses at every size.
-pub(super) fn supports_a_change(kind: ThresholdKind, curve: &[CrossoverStep]) -> bool {
+pub(crate) fn supports_a_change(kind: ThresholdKind, curve: &[CrossoverStep]) -> bool {
     crossover(kind, curve).is_some() || curve.iter().all(|step| step.outcome == Outcome::Loses)
 }
 
-pub(super) fn is_too_noisy(curve: &[CrossoverStep]) -> bool {
+pub(crate) fn is_too_noisy(curve: &[CrossoverStep]) -> bool {
     3 * curve.iter().filter(|step| step.outcome == Outcome::Noisy).count() > curve.len()
 }
 
-pub(super) fn is_noisy_around(curve: &[CrossoverStep], size: Size) -> bool {
+pub(crate) fn is_noisy_around(curve: &[CrossoverStep], size: Size) -> bool {
     let (below, above) = curve.split_at(curve.partition_point(|step| step.size < size));
     below.last().into_iter().chain(above.first()).any(|step| step.outcome == Outcome::Noisy)
 }

@@ -6,31 +6,31 @@ use super::decision::{
     Decision, crossover, is_noisy_around, is_too_noisy, move_start, supports_a_change,
 };
 use super::effect::{Effect, Speeds};
-use super::finding::Finding;
-use super::rules::WINNING_MARGIN;
+use crate::analysis::findings::finding::Finding;
+use crate::analysis::rules::WINNING_MARGIN;
 use crate::facts::LibcFacts;
 use crate::glibc::{Strategy, Way};
 use crate::statistics::hundredths;
-use crate::thresholds::ThresholdAdvice::{Absent, Keep, Lower, Never, Raise, Unclear};
+use crate::thresholds::ThresholdAdvice::{self, Absent, Keep, Lower, Never, Raise, Unclear};
 use crate::thresholds::{Threshold, ThresholdKind, ThresholdReason, Thresholds};
 use crate::units::Size;
 use crate::verdict::Status;
 
 /// All that the advice rests on.
 #[derive(Clone, Copy)]
-pub(super) struct Evidence<'a> {
-    pub(super) libc: &'a LibcFacts,
-    pub(super) strategy: Strategy,
-    pub(super) crossovers: &'a Crossovers,
+pub(crate) struct Evidence<'a> {
+    pub(crate) libc: &'a LibcFacts,
+    pub(crate) strategy: Strategy,
+    pub(crate) crossovers: &'a Crossovers,
     /// Whether `rep movsb` has a window.
-    pub(super) cpu: &'a Finding,
+    pub(crate) cpu: &'a Finding,
     /// Whether `memcpy` falls into it.
-    pub(super) memcpy: &'a Finding,
-    pub(super) large_copy: &'a Finding,
+    pub(crate) memcpy: &'a Finding,
+    pub(crate) large_copy: &'a Finding,
 }
 
 impl Evidence<'_> {
-    pub(super) fn thresholds(&self) -> Thresholds {
+    pub(crate) fn thresholds(&self) -> Thresholds {
         let rep_stosb = self.decide_on_rep_stosb();
         // `memset` tests its other threshold only above this one, so that is judged as this advice
         // would leave it.
@@ -66,7 +66,7 @@ impl Evidence<'_> {
         }
     }
 
-    pub(super) fn decide(&self, kind: ThresholdKind) -> Decision {
+    fn decide(&self, kind: ThresholdKind) -> Decision {
         let curve = self.crossovers.curve(kind);
         if curve.is_empty() {
             let advice = if self.current(kind).is_some() { Unclear } else { Absent };
@@ -180,11 +180,11 @@ impl Evidence<'_> {
         is_useless.then(|| Decision::plain(Keep, ThresholdReason::Tie))
     }
 
-    pub(super) fn current(&self, kind: ThresholdKind) -> Option<Size> {
+    fn current(&self, kind: ThresholdKind) -> Option<Size> {
         kind.value_in(self.libc)
     }
 
-    pub(super) fn helps(&self, kind: ThresholdKind, change: &Decision) -> bool {
+    fn helps(&self, kind: ThresholdKind, change: &Decision) -> bool {
         self.effect(kind, change).is_some_and(|effect| effect.worst_loss <= WINNING_MARGIN)
     }
 
@@ -216,6 +216,48 @@ impl Evidence<'_> {
             return Some(after.with(ThresholdKind::RepMovsbStop, loss));
         }
         Some(after)
+    }
+}
+
+/// `memset` tests its non-temporal threshold only above that of `rep stosb`, which acts as a gate.
+impl Evidence<'_> {
+    /// Where `rep stosb` is not worth using, its threshold must still let `memset` through to
+    /// non-temporal stores.
+    fn decide_on_rep_stosb(&self) -> Decision {
+        let decision = self.decide(ThresholdKind::RepStosb);
+        match decision.advice {
+            Keep | Never | Unclear => self.open_the_gate(decision.advice).unwrap_or(decision),
+            Lower | Raise | Absent => decision,
+        }
+    }
+
+    /// `advice` is what `rep stosb` would get for its own sake.
+    fn open_the_gate(&self, advice: ThresholdAdvice) -> Option<Decision> {
+        let kind = ThresholdKind::MemsetNonTemporal;
+        let curve = self.crossovers.curve(kind);
+        let threshold =
+            self.strategy.threshold(kind).filter(|_| crossover(kind, curve).is_some())?;
+        let streams_from = match move_start(kind, curve, threshold) {
+            Some(change) if self.current(kind).is_some() => change.suggested?,
+            _ => threshold,
+        };
+        let first_win = WinningSizes::of(curve).wins().find(|&size| size >= streams_from)?;
+        let current = self.current(ThresholdKind::RepStosb)?;
+        let is_shut = current > first_win;
+        let gate = Decision {
+            advice: if is_shut { Lower } else { Raise },
+            reason: ThresholdReason::Gate,
+            suggested: Some(streams_from),
+        };
+        if is_shut {
+            return self.helps(ThresholdKind::RepStosb, &gate).then_some(gate);
+        }
+        let leaves_sizes_to_rep_stosb = current.0 + 1 < streams_from.0;
+        match advice {
+            Never if leaves_sizes_to_rep_stosb => Some(gate),
+            Never => Some(Decision::plain(Keep, ThresholdReason::Gate)),
+            _ => None,
+        }
     }
 }
 

@@ -3,13 +3,13 @@
 //! A tracer or a sandbox can make the call many times dearer than the copy. A window in the copy
 //! then hardly shows in the sweep.
 
-use super::judged_sweep::JudgedSweep;
+use super::judged::JudgedSweep;
 use crate::format::{Point, Report};
 use crate::names::{Routine, Suite};
 use crate::units::{Rate, Size};
 
 /// The share of a read's time that is not copying, from 0 to 1. It is 0 without evidence.
-pub(super) fn call_share(report: &Report, sweep: &JudgedSweep<'_>) -> f64 {
+pub(crate) fn call_share(report: &Report, sweep: &JudgedSweep<'_>) -> f64 {
     let Some(size) = sweep.size else { return 0.0 };
     let usual = sweep.reading.usual;
     let points = || report.points.iter().filter(|point| point.suite == Suite::OFFSET_READ);

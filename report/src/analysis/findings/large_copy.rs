@@ -2,10 +2,10 @@
 
 use super::finding::{Control, Extent, Finding};
 use super::judge;
-use super::judged_sweep::JudgedSweep;
-use super::ladder::{Ladder, Placement, non_temporal_from};
-use super::rules::{AFFECTED_FROM, WIDEST_GAP};
-use super::sweep::{SlowWindow, SweepReading};
+use crate::analysis::rules::{AFFECTED_FROM, WIDEST_GAP};
+use crate::analysis::sizes::ladder::{Ladder, Placement, non_temporal_from};
+use crate::analysis::sweeps::judged::JudgedSweep;
+use crate::analysis::sweeps::reading::{SlowWindow, SweepReading};
 use crate::format::{Point, Report};
 use crate::names::{Routine, Suite, Variant};
 use crate::statistics::{median, median_of};
@@ -41,7 +41,7 @@ pub struct LoopRow {
 }
 
 impl<'a> LargeCopy<'a> {
-    pub(super) fn of(report: &'a Report, ladder: &Ladder<'_>) -> Self {
+    pub(crate) fn of(report: &'a Report, ladder: &Ladder<'_>) -> Self {
         let sweep = forced_sweep(report);
         let finding = match &sweep {
             Some(sweep) => of_sweep(report, sweep),
@@ -136,7 +136,7 @@ fn confirmation(report: &Report, window: Window) -> Option<Confirmation> {
 }
 
 /// The points of libc's large copies under `variant`.
-pub(super) fn inside_and_outside<'a>(
+pub(crate) fn inside_and_outside<'a>(
     report: &'a Report,
     variant: &Variant,
     window: Window,

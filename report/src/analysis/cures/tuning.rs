@@ -1,36 +1,13 @@
-//! One line of tunables for all of a run's advice: which to try, and what came of it.
+//! One line of tunables for all of a run's advice, and what was measured under it.
 
 use super::cure::Cure;
-use super::rules::WINNING_MARGIN;
-use super::tunable::Tunable;
-use super::whole::Analysis;
+use crate::analysis::rules::WINNING_MARGIN;
 use crate::format::{Point, Report};
 use crate::names::{Routine, Variant};
 use crate::statistics::hundredths;
-use crate::thresholds::ThresholdAdvice;
 use crate::trial::{Change, Estimate, Function};
-use crate::tuned::{Tuned, Tuning};
+use crate::tuning::Tuning;
 use crate::units::Size;
-
-impl Analysis<'_> {
-    /// The cure, and each change of threshold that has a tunable. `None` if there is neither.
-    pub fn line_to_try(&self) -> Option<Tuned> {
-        let mut line = self.cure.map(|cure| cure.tunable.as_numbers()).unwrap_or_default();
-        for (kind, threshold) in self.thresholds.iter() {
-            let value = match (threshold.advice, threshold.suggested) {
-                // A build that shows no such threshold is unlikely to take one.
-                _ if kind.tunable().is_none() || threshold.current.is_none() => continue,
-                (ThresholdAdvice::Never, _) => Tunable::LARGEST_VALUE,
-                (ThresholdAdvice::Lower | ThresholdAdvice::Raise, Some(size)) => {
-                    kind.value_to_start_at(size)
-                }
-                _ => continue,
-            };
-            line.thresholds.entry(kind).or_insert(value);
-        }
-        (line != Tuned::default()).then_some(line)
-    }
-}
 
 /// How many times faster one kind of call became.
 struct SpeedUp {
@@ -42,7 +19,7 @@ struct SpeedUp {
 
 /// `None` unless the run tried a line, and something was clearly faster under it. A gain counts
 /// only if it was shown, and a loss counts unless it was ruled out.
-pub(super) fn tuning(report: &Report, cure: Option<&Cure>) -> Option<Tuning> {
+pub(crate) fn tuning(report: &Report, cure: Option<&Cure>) -> Option<Tuning> {
     let glibc_tunables = report.tuning.as_ref()?.setting();
     if glibc_tunables.is_empty() {
         return None;

@@ -1,7 +1,7 @@
 //! Finds the windows of one sweep.
 
 use super::curve::SweepShape;
-use super::rules::{
+use crate::analysis::rules::{
     AFFECTED_FROM, CLEAN_UP_TO, CLEARANCE, CONTROL_DIP_FROM, DIP_FROM, MOST_STRAYS,
 };
 use crate::units::{Distance, Rate, Window};

@@ -1,16 +1,16 @@
 //! The findings that rest on one sweep: `rep movsb` itself, `read()` and `write()`.
 
 use super::finding::{Control, Extent, Finding, Reason};
-use super::judged_sweep::JudgedSweep;
-use super::overhead::call_share;
-use super::rules::MOST_OVERHEAD;
-use super::sweep::SweepReading;
+use crate::analysis::rules::MOST_OVERHEAD;
+use crate::analysis::sweeps::judged::JudgedSweep;
+use crate::analysis::sweeps::overhead::call_share;
+use crate::analysis::sweeps::reading::SweepReading;
 use crate::format::Report;
 use crate::limits::RANGES;
 use crate::names::{Routine, Suite};
 use crate::verdict::Status;
 
-pub(super) fn cpu(report: &Report, sweep: Option<&JudgedSweep<'_>>) -> Finding {
+pub(crate) fn cpu(report: &Report, sweep: Option<&JudgedSweep<'_>>) -> Finding {
     match sweep {
         Some(sweep) => against_control(sweep, Control::VectorLoop),
         None => Finding::not_measured(report, Suite::MEMCPY, Routine::REP_MOVSB),
@@ -18,7 +18,7 @@ pub(super) fn cpu(report: &Report, sweep: Option<&JudgedSweep<'_>>) -> Finding {
 }
 
 /// Without a control, a window of any depth may be the memory system's doing.
-pub(super) fn against_control(sweep: &JudgedSweep<'_>, control: Control) -> Finding {
+pub(crate) fn against_control(sweep: &JudgedSweep<'_>, control: Control) -> Finding {
     let mut finding = of_sweep(&sweep.reading);
     if finding.status == Status::NotAffected {
         finding.reason = sweep.reading.shared_dip.map(|dip| Reason::SharedDip { dip, control });
@@ -30,7 +30,7 @@ pub(super) fn against_control(sweep: &JudgedSweep<'_>, control: Control) -> Find
     finding
 }
 
-pub(super) fn kernel(report: &Report, sweep: Option<&JudgedSweep<'_>>) -> Finding {
+pub(crate) fn kernel(report: &Report, sweep: Option<&JudgedSweep<'_>>) -> Finding {
     let Some(sweep) = sweep else {
         return Finding::not_measured(report, Suite::OFFSET_READ, Routine::READ);
     };
@@ -46,7 +46,7 @@ pub(super) fn kernel(report: &Report, sweep: Option<&JudgedSweep<'_>>) -> Findin
     finding
 }
 
-pub(super) fn write(report: &Report) -> Finding {
+pub(crate) fn write(report: &Report) -> Finding {
     match report.sweeps_of(Routine::WRITE).next() {
         Some(sweep) => of_sweep(&SweepReading::of(&sweep.mb_per_s, None)),
         None => Finding::not_measured(report, Suite::OFFSET_READ, Routine::WRITE),

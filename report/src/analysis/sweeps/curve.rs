@@ -1,6 +1,6 @@
 //! The geometry of a sweep: its usual rate, and the stretches that lie below it.
 
-use super::rules::{AFFECTED_FROM, CLEAN_UP_TO, DIP_FROM, NARROWEST_WINDOW};
+use crate::analysis::rules::{AFFECTED_FROM, CLEAN_UP_TO, DIP_FROM, NARROWEST_WINDOW};
 use crate::statistics::median;
 use crate::units::{Distance, Rate, Window};
 
@@ -10,14 +10,14 @@ const BLOCK: usize = 32;
 const PLATEAU_BLOCKS: usize = 8;
 const CACHE_LINE: usize = 64;
 
-pub(super) struct SweepShape<'a> {
+pub(crate) struct SweepShape<'a> {
     rates: &'a [Rate],
     block_medians: Vec<Rate>,
-    pub(super) usual: Rate,
+    pub(crate) usual: Rate,
 }
 
 impl<'a> SweepShape<'a> {
-    pub(super) fn new(rates: &'a [Rate]) -> Self {
+    pub(crate) fn new(rates: &'a [Rate]) -> Self {
         assert_eq!(rates.len(), Distance::COUNT, "a sweep has one rate for each distance");
         let block_medians = rates.chunks(BLOCK).map(|block| median_rate(block.to_vec())).collect();
         let mut curve = Self { rates, block_medians, usual: median_rate(rates.to_vec()) };
@@ -46,11 +46,11 @@ impl<'a> SweepShape<'a> {
         self.usual.over(self.rates[distance.index()])
     }
 
-    pub(super) fn slowdown(&self, window: Window) -> f64 {
+    pub(crate) fn slowdown(&self, window: Window) -> f64 {
         self.usual.over(median_rate(self.rates_in(window)))
     }
 
-    pub(super) fn dips(&self) -> Vec<Window> {
+    pub(crate) fn dips(&self) -> Vec<Window> {
         stretches(
             |distance| self.slowdown_at(distance) > DIP_FROM,
             |gap| gap.width() < NARROWEST_WINDOW,
@@ -58,21 +58,21 @@ impl<'a> SweepShape<'a> {
     }
 
     /// The greatest slowdown that a narrowest window within `dip` keeps throughout.
-    pub(super) fn depth(&self, dip: Window) -> Option<f64> {
+    pub(crate) fn depth(&self, dip: Window) -> Option<f64> {
         let rates = self.rates_in(dip);
         let fastest_of_each = rates.windows(NARROWEST_WINDOW).filter_map(|span| span.iter().max());
         fastest_of_each.min().map(|&rate| self.usual.over(rate))
     }
 
     /// The slowdown of the slowest block within `dip`.
-    pub(super) fn worst_block(&self, dip: Window) -> f64 {
+    pub(crate) fn worst_block(&self, dip: Window) -> f64 {
         let rates = self.rates_in(dip);
         let blocks = rates.windows(BLOCK.min(rates.len())).step_by(BLOCK / 4);
         blocks.map(|block| self.usual.over(median_rate(block.to_vec()))).fold(1.0, f64::max)
     }
 
     /// The stretches of `dip` that are slower than `edge`.
-    pub(super) fn slower_than(&self, edge: f64, half_depth: f64, dip: Window) -> Vec<Window> {
+    pub(crate) fn slower_than(&self, edge: f64, half_depth: f64, dip: Window) -> Vec<Window> {
         // In a shallow window, jitter alone can lift a few distances over the edge.
         let is_jitter = |gap: Window| {
             gap.width() < NARROWEST_WINDOW
@@ -85,7 +85,7 @@ impl<'a> SweepShape<'a> {
     }
 
     /// The slow stretches of `dip` that lie outside `windows` and beside one of them.
-    pub(super) fn beside(&self, windows: &[Window], dip: Window) -> Vec<Window> {
+    pub(crate) fn beside(&self, windows: &[Window], dip: Window) -> Vec<Window> {
         let is_in_window = |distance| windows.iter().any(|window| window.contains(distance));
         let is_slow = |distance| {
             dip.contains(distance)
@@ -100,7 +100,7 @@ impl<'a> SweepShape<'a> {
     }
 
     /// Counts the slow distances that neither a window, their block nor their alignment explains.
-    pub(super) fn strays(&self, windows: &[Window]) -> usize {
+    pub(crate) fn strays(&self, windows: &[Window]) -> usize {
         let median_at_alignment = |offset: usize| {
             median_rate(self.rates[offset..].iter().copied().step_by(CACHE_LINE).collect())
         };

@@ -1,7 +1,7 @@
 //! Finds the sweeps that verdicts rest on, and their controls.
 
-use super::rules::CPU_SWEEP_SIZE;
-use super::sweep::SweepReading;
+use super::reading::SweepReading;
+use crate::analysis::rules::CPU_SWEEP_SIZE;
 use crate::format::{Report, Sweep};
 use crate::names::Routine;
 use crate::units::{Rate, Size};
@@ -18,28 +18,28 @@ pub struct JudgedSweep<'a> {
 }
 
 impl<'a> JudgedSweep<'a> {
-    pub(super) fn new(sweep: &'a Sweep, control: Option<&'a Sweep>) -> Self {
+    pub(crate) fn new(sweep: &'a Sweep, control: Option<&'a Sweep>) -> Self {
         let rates = sweep.mb_per_s.as_slice();
         let control = control.map(|control| control.mb_per_s.as_slice());
         Self { size: sweep.size, rates, control, reading: SweepReading::of(rates, control) }
     }
 
-    pub(super) fn of_cpu(report: &'a Report) -> Option<Self> {
+    pub(crate) fn of_cpu(report: &'a Report) -> Option<Self> {
         let sweep = sweep_of_size(report, Routine::REP_MOVSB, Some(CPU_SWEEP_SIZE))?;
         Some(Self::against_vector_loop(report, sweep))
     }
 
-    pub(super) fn of_libc(report: &'a Report) -> Option<Self> {
+    pub(crate) fn of_libc(report: &'a Report) -> Option<Self> {
         // A later sweep is of a size that the ladder found slow.
         Some(Self::against_vector_loop(report, report.sweeps_of(Routine::LIBC).last()?))
     }
 
-    pub(super) fn of_kernel(report: &'a Report) -> Option<Self> {
+    pub(crate) fn of_kernel(report: &'a Report) -> Option<Self> {
         let sweep = report.sweeps_of(Routine::READ).next()?;
         Some(Self::new(sweep, None))
     }
 
-    pub(super) fn against_vector_loop(report: &'a Report, sweep: &'a Sweep) -> Self {
+    pub(crate) fn against_vector_loop(report: &'a Report, sweep: &'a Sweep) -> Self {
         Self::new(sweep, sweep_of_size(report, Routine::VECTOR, sweep.size))
     }
 }

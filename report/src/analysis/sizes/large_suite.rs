@@ -3,32 +3,15 @@
 use std::collections::BTreeMap;
 
 use crate::format::Report;
-use crate::glibc::{Strategy, Way};
 use crate::names::{Routine, Suite, Variant};
 use crate::statistics::median;
+use crate::trial::Function;
 use crate::units::{Distance, Rate, Size};
-
-/// What `memcpy` does, or what `memset` does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Job {
-    Copy,
-    Fill,
-}
-
-impl Job {
-    /// How a glibc with this strategy does the job.
-    pub fn way(self, strategy: Strategy, size: Size) -> Way {
-        match self {
-            Self::Copy => strategy.memcpy(size),
-            Self::Fill => strategy.memset(size),
-        }
-    }
-}
 
 /// The median rates of routines that took turns at one size and place.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct LargeTrial {
-    pub job: Job,
+pub struct LargeRow {
+    pub function: Function,
     /// Whether the destination's pages had never been touched.
     pub fresh: bool,
     pub size: Size,
@@ -43,7 +26,7 @@ pub struct LargeTrial {
 }
 
 /// In the order of their fields. Empty for a run without that suite.
-pub fn large_trials(report: &Report) -> Vec<LargeTrial> {
+pub fn large_rows(report: &Report) -> Vec<LargeRow> {
     let mut rates = BTreeMap::<_, BTreeMap<_, _>>::new();
     for point in report.points.iter().filter(|point| point.suite == Suite::LARGE_COPY) {
         let fresh = point.variant == Some(Variant::FRESH);
@@ -54,16 +37,16 @@ pub fn large_trials(report: &Report) -> Vec<LargeTrial> {
             rates.entry((fresh, size, point.distance)).or_default().insert(&point.routine, rate);
         }
     }
-    let mut trials = Vec::new();
-    for (job, [vector, rep, one_page]) in [
-        (Job::Copy, [Routine::VECTOR, Routine::REP_MOVSB, Routine::NON_TEMPORAL]),
-        (Job::Fill, [Routine::VECTOR_FILL, Routine::REP_STOSB, Routine::NON_TEMPORAL_FILL]),
+    let mut rows = Vec::new();
+    for (function, [vector, rep, one_page]) in [
+        (Function::Memcpy, [Routine::VECTOR, Routine::REP_MOVSB, Routine::NON_TEMPORAL]),
+        (Function::Memset, [Routine::VECTOR_FILL, Routine::REP_STOSB, Routine::NON_TEMPORAL_FILL]),
     ] {
         for (&(fresh, size, distance), by_routine) in &rates {
             let rate = |routine: &Routine| by_routine.get(routine).copied();
             let (Some(vector), Some(one_page)) = (rate(&vector), rate(&one_page)) else { continue };
-            trials.push(LargeTrial {
-                job,
+            rows.push(LargeRow {
+                function,
                 fresh,
                 size,
                 distance,
@@ -75,5 +58,5 @@ pub fn large_trials(report: &Report) -> Vec<LargeTrial> {
             });
         }
     }
-    trials
+    rows
 }

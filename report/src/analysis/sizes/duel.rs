@@ -13,7 +13,7 @@ pub struct Duel {
 }
 
 impl Duel {
-    pub(super) fn of(ladder: &Ladder<'_>) -> Self {
+    pub(crate) fn of(ladder: &Ladder<'_>) -> Self {
         let rows = Self::rows_in_glibc(ladder);
         if rows.is_empty() {
             Self { in_glibc: false, rows: Self::bare_rows(ladder) }

@@ -1,6 +1,6 @@
 //! Verdicts before they are rounded and put into words.
 
-use super::sweep::SlowWindow;
+use crate::analysis::sweeps::reading::SlowWindow;
 use crate::format::Report;
 use crate::limits::RANGES;
 use crate::names::{Routine, Suite};
@@ -41,13 +41,13 @@ pub enum Extent {
 }
 
 impl Extent {
-    pub(super) fn of_windows(mut windows: Vec<Window>) -> Self {
+    pub(crate) fn of_windows(mut windows: Vec<Window>) -> Self {
         let merge = |first: Window, last: Window| Window::new(first.first(), last.last());
         let approximate = merge_past_limit(&mut windows, merge);
         Self::Windows { windows, approximate }
     }
 
-    pub(super) fn of_sizes(mut ranges: Vec<SizeRange>, approximate: bool) -> Self {
+    pub(crate) fn of_sizes(mut ranges: Vec<SizeRange>, approximate: bool) -> Self {
         let merge = |first: SizeRange, last: SizeRange| SizeRange::new(first.first(), last.last());
         let was_merged = merge_past_limit(&mut ranges, merge);
         Self::Sizes { ranges, approximate: approximate || was_merged }
@@ -122,24 +122,24 @@ impl Finding {
         Self { status, slowdown: None, extent: None, shoulders: Vec::new(), reason: None }
     }
 
-    pub(super) fn affected(slowdown: f64, extent: Extent) -> Self {
+    pub(crate) fn affected(slowdown: f64, extent: Extent) -> Self {
         Self { slowdown: Some(slowdown), extent: Some(extent), ..Self::bare(Status::Affected) }
     }
 
-    pub(super) fn mild(slowdown: f64, extent: Extent, reason: Reason) -> Self {
+    pub(crate) fn mild(slowdown: f64, extent: Extent, reason: Reason) -> Self {
         Self { slowdown: Some(slowdown), extent: Some(extent), ..Self::inconclusive(reason) }
     }
 
-    pub(super) fn not_affected() -> Self {
+    pub(crate) fn not_affected() -> Self {
         Self::bare(Status::NotAffected)
     }
 
-    pub(super) fn inconclusive(reason: Reason) -> Self {
+    pub(crate) fn inconclusive(reason: Reason) -> Self {
         Self { reason: Some(reason), ..Self::bare(Status::Inconclusive) }
     }
 
     /// With the client's own reason for leaving out the routine, or else its whole suite.
-    pub(super) fn not_measured(report: &Report, suite: Suite, routine: Routine) -> Self {
+    pub(crate) fn not_measured(report: &Report, suite: Suite, routine: Routine) -> Self {
         let skip_of = |routine: Option<&Routine>| {
             let mut skips = report.skipped.iter();
             skips.find(|skip| skip.suite == suite && skip.routine.as_ref() == routine)

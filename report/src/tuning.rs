@@ -4,26 +4,28 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::analysis::Tunable;
 use crate::glibc::Strategy;
 use crate::thresholds::ThresholdKind;
 use crate::units::Size;
 
-/// What a run set in `GLIBC_TUNABLES` for a trial. It has no text, so no report can put words of
+/// Turns ERMS off, under both names that the tunable has had.
+pub(crate) const WITHOUT_ERMS: &str = "glibc.cpu.hwcaps=-ERMS:glibc.tune.hwcaps=-ERMS";
+
+/// The line that a run tried in `GLIBC_TUNABLES`. It has no text, so no report can put words of
 /// its own into a command that a reader may run.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct Tuned {
+pub struct TuningLine {
     /// Whether `hwcaps=-ERMS` was set.
     pub without_erms: bool,
     pub thresholds: BTreeMap<ThresholdKind, Size>,
 }
 
-impl Tuned {
+impl TuningLine {
     /// The value for `GLIBC_TUNABLES`.
     pub fn setting(&self) -> String {
-        let hwcaps = self.without_erms.then(|| Tunable::ERMS_OFF.setting().to_owned());
+        let hwcaps = self.without_erms.then(|| WITHOUT_ERMS.to_owned());
         let pair = |(kind, value): (&ThresholdKind, &Size)| {
             Some(format!("{}={}", kind.tunable()?, value.0))
         };

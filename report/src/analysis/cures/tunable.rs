@@ -2,7 +2,7 @@
 
 use crate::names::Variant;
 use crate::thresholds::ThresholdKind;
-use crate::tuned::Tuned;
+use crate::tuning::{TuningLine, WITHOUT_ERMS};
 use crate::units::Size;
 
 /// A way to keep glibc out of a window. A report names one only by its variant, so no
@@ -32,8 +32,7 @@ impl Tunable {
     };
     /// From glibc 2.26, under both of its names. The version does not say which one a build takes:
     /// the RHEL 8 family's 2.28 has the newer. A build ignores the other.
-    pub const ERMS_OFF: Self =
-        Self { key: "tuned_any_hwcaps", setting: "glibc.cpu.hwcaps=-ERMS:glibc.tune.hwcaps=-ERMS" };
+    pub const ERMS_OFF: Self = Self { key: "tuned_any_hwcaps", setting: WITHOUT_ERMS };
 
     /// The ways to turn off `rep movsb` that a run tries, the narrowest change first.
     pub const ALL: &[Self] = &[
@@ -91,17 +90,17 @@ impl Tunable {
     }
 
     /// The same change as numbers, to which other thresholds can be added.
-    pub(super) fn as_numbers(self) -> Tuned {
-        let mut tuned = Tuned::default();
+    pub(crate) fn as_numbers(self) -> TuningLine {
+        let mut line = TuningLine::default();
         if [Self::REP_MOVSB_OFF, Self::BOTH_OFF].contains(&self) {
-            tuned.thresholds.insert(ThresholdKind::RepMovsb, Self::LARGEST_VALUE);
+            line.thresholds.insert(ThresholdKind::RepMovsb, Self::LARGEST_VALUE);
         } else {
-            tuned.without_erms = true;
+            line.without_erms = true;
         }
         if self.covers_large_copies() {
-            tuned.thresholds.insert(ThresholdKind::NonTemporal, Self::LARGEST_VALUE);
+            line.thresholds.insert(ThresholdKind::NonTemporal, Self::LARGEST_VALUE);
         }
-        tuned
+        line
     }
 }
 

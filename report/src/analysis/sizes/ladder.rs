@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::judged_sweep::read_cpu_sweep;
-use super::rules::{AFFECTED_FROM, CLEAN_UP_TO, CLEARANCE};
-use super::sweep::{SweepReading, Zone};
+use crate::analysis::rules::{AFFECTED_FROM, CLEAN_UP_TO, CLEARANCE};
+use crate::analysis::sweeps::judged::read_cpu_sweep;
+use crate::analysis::sweeps::reading::{SweepReading, Zone};
 use crate::format::{Point, Report};
 use crate::glibc::Strategy;
 use crate::names::{Routine, Suite, Variant};
@@ -99,7 +99,7 @@ impl<'a> Ladder<'a> {
         Self::with_sweep(report, read_cpu_sweep(report).as_ref())
     }
 
-    pub(super) fn with_sweep(report: &'a Report, sweep: Option<&SweepReading>) -> Self {
+    pub(crate) fn with_sweep(report: &'a Report, sweep: Option<&SweepReading>) -> Self {
         let mut slow: Vec<Window> =
             sweep.iter().flat_map(|sweep| &sweep.windows).map(|slow| slow.window).collect();
         if slow.is_empty() {

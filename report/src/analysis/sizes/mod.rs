@@ -1,0 +1,5 @@
+//! Reads the points that were timed size by size.
+
+pub(super) mod duel;
+pub(super) mod ladder;
+pub(super) mod large_suite;
