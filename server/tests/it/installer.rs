@@ -1,5 +1,5 @@
 use std::fs;
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::{PermissionsExt, chown, symlink};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -215,6 +215,36 @@ fn without_home_it_uses_the_accounts_own() {
     stage.shell("unset HOME; cat install.sh | sh").ends(true, "gnu ran");
     executable(&stage.path("tools/grep"), "exit 1");
     stage.shell("unset HOME; cat install.sh | sh").ends(false, "HOME is not set");
+}
+
+#[test]
+fn a_folder_that_cannot_be_written_is_not_blamed_on_the_download() {
+    let stage = Stage::new(&[]);
+    let full_disk = stage.shell("trap '' XFSZ; ulimit -f 0; cat install.sh | sh");
+    full_disk.ends(false, "offsetbench: cannot write to");
+    assert!(stage.installed().is_empty());
+
+    stage.reset("curl sha256sum");
+    fs::write(stage.path("my home/.local"), "").unwrap();
+    stage.install().ends(false, "offsetbench: cannot write to");
+}
+
+#[test]
+fn under_sudo_it_leaves_the_users_home_alone() {
+    let stage = Stage::new(&[]);
+    let roots_home = stage.path("root");
+    fs::create_dir(&roots_home).unwrap();
+    executable(&stage.path("tools/id"), "echo 0");
+    let account = format!("echo 'root:x:0:0::{}:/bin/sh'", roots_home.display());
+    executable(&stage.path("tools/grep"), &account);
+    // Only root can give a folder away. To anyone else, /proc is another user's already.
+    let given_away = chown(stage.path("my home"), Some(65534), None);
+    let home = if given_away.is_ok() { stage.path("my home") } else { "/proc".into() };
+
+    let ran = stage.shell(&format!("export HOME='{}'; cat install.sh | sh", home.display()));
+    ran.ends(true, "is another user's");
+    assert!(roots_home.join(".local/bin/offsetbench").exists());
+    assert!(!home.join(".local").exists());
 }
 
 #[test]
