@@ -26,6 +26,7 @@ pub(crate) fn uncached(site: &Site, runs: usize, rounds: usize) {
         "/cpus",
         "/libc",
         "/thresholds",
+        "/trials",
         FAMILY_PAGE,
         "/families/zen-3?by=microcode",
         "/cpus/amd-19-21-0",

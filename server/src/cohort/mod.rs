@@ -39,7 +39,9 @@ pub(crate) use self::thresholds::{
     Choice, Fault, MOST_CACHE_SIZES, POOLED_MACHINES_A_NETWORK, POOLED_NETWORKS, PooledCpu,
     PooledJob, TimedSize,
 };
-pub(crate) use self::trials::{Finding, TrialResults, TrialRow};
+pub(crate) use self::trials::{
+    CaseResult, Finding, LISTING_NETWORKS, PooledCase, TrialResults, TrialRow, listed_trials,
+};
 pub(crate) use self::votes::{
     CONFIRMING_NETWORKS, Confidence, DISSENTING_NETWORKS, FIGURES_DIFFER_FROM, Figure, Share,
     Support,

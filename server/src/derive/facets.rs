@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use offsetbench_report::analysis::{AFFECTED_FROM, Analysis, LoopRow};
 use offsetbench_report::render::other_suites;
-use offsetbench_report::trial::Matchup;
 use offsetbench_report::{LibcFacts, Report, Suite, Summary};
 use serde::{Deserialize, Serialize};
 
@@ -39,8 +38,6 @@ pub(crate) struct Facets {
     pub(crate) suites: Vec<String>,
     pub(crate) timed_jobs: TimedJobs,
     pub(crate) large_copy: Option<LargeCopyRates>,
-    /// The sides of its trial, which the summary only names.
-    pub(crate) matchup: Option<Matchup>,
 }
 
 impl Facets {
@@ -66,7 +63,6 @@ impl Facets {
             suites: suites(report),
             timed_jobs,
             large_copy: LargeCopyRates::of(analysis, summary.trial.as_ref()),
-            matchup: report.trial.as_ref().map(|trial| trial.matchup.clone()),
         }
     }
 }

@@ -38,7 +38,8 @@ impl LargeCopyRates {
     /// From a run of our call about that loop, or from a default run that found its window.
     pub(crate) fn of(analysis: &Analysis<'_>, trial: Option<&TrialSummary>) -> Option<Self> {
         let report = analysis.report;
-        let libc = report.system.libc.as_ref().filter(|libc| !libc.altered())?;
+        // The sides of a trial inherit no tunables from the client.
+        let libc = report.system.libc.as_ref().filter(|libc| trial.is_some() || !libc.altered())?;
         let glibc = Release::of(libc).filter(|release| release.interleaves_pages())?;
         let (size, is_lowered, aligned, [inside, outside]) = match trial {
             Some(trial) => {

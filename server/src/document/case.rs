@@ -7,7 +7,7 @@ use offsetbench_report::render::{Cell, Table};
 use offsetbench_report::trial::{Change, speed_words};
 use offsetbench_report::{Distance, Rate};
 
-use super::model::{Block, Document, PageLink};
+use super::model::{Block, Document, Mail, PageLink};
 use super::words::{counted, family_title, listed, listed_up_to, times};
 use crate::cohort::{Example, Finding, LargeCopyCase, Sighting, TrialRow};
 use crate::derive::{LargeCopyRates, RatesAt};
@@ -25,7 +25,7 @@ impl Document {
             let subtitle = "Whether glibc's loop for very large copies has a slow window there.";
             let mut page = Self::new(format!("Large copies on {family}"), subtitle);
             page.add("mail", "The finding", [Block::Answer(no_case(case, &family))]);
-            page.word_as_letter(None);
+            page.mail = Mail::Letter { subject: None };
             return page;
         };
         let some = if case.steppings.clean.is_empty() { "" } else { "some " };
@@ -53,7 +53,7 @@ impl Document {
             ]),
         ];
         page.add("mail", "The mail", blocks);
-        page.word_as_letter(Some(&format!("x86: large {finding}")));
+        page.mail = Mail::Letter { subject: Some(format!("x86: large {finding}")) };
         page
     }
 }
@@ -109,7 +109,7 @@ fn setting(Example { signature, platform, rates, .. }: &Example) -> String {
 fn rate_table(rates: &LargeCopyRates) -> Table {
     let aligned = rates.aligned.map(|aligned| (aligned, ""));
     let columns: Vec<_> =
-        aligned.into_iter().chain([(rates.inside, "small"), (rates.outside, "large")]).collect();
+        aligned.into_iter().chain([(rates.inside, "near"), (rates.outside, "far")]).collect();
     let mut header = vec!["(dst-src)%4096".to_owned()];
     header.extend(columns.iter().map(|(at, in_words)| {
         at.distance.map_or_else(|| in_words.to_string(), |distance| distance.to_string())
@@ -124,12 +124,16 @@ fn rate_table(rates: &LargeCopyRates) -> Table {
 fn evidence(case: &LargeCopyCase, Example { rates, slowdowns, .. }: &Example) -> String {
     let mut sentences =
         vec!["\"One page\" makes the same non-temporal stores, one page at a time.".to_owned()];
+    if rates.outside.distance.is_none() {
+        sentences.push("\"Far\" is about half a page.".into());
+    }
     if rates.is_lowered {
-        sentences.push("A tunable lowered the threshold for this test.".into());
+        sentences.push("A tunable made this glibc take the loop.".into());
     }
     if let Some(threshold) = rates.newest_threshold {
         let newest = Release::NEWEST;
-        sentences.push(format!("By default, glibc {newest} puts it at {threshold} on this CPU."));
+        sentences
+            .push(format!("By default, glibc {newest} puts the threshold at {threshold} here."));
     }
     let names = |steppings: &[Signature]| {
         listed_up_to(&Vec::from_iter(steppings.iter().map(|one| one.title())), MOST_NAMED)

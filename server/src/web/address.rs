@@ -6,6 +6,7 @@ use std::fmt;
 
 use offsetbench_report::cpu::{Signature, family_name, known_models};
 use offsetbench_report::glibc::Release;
+use offsetbench_report::trial::TrialId;
 use uuid::Uuid;
 
 use super::error::{Problem, quoted};
@@ -88,9 +89,8 @@ impl Location {
             Subject::Thresholds { family, glibc } => {
                 Self::new("/thresholds").with("family", family).with("glibc", older(*glibc))
             }
-            Subject::Case { family, glibc } => {
-                Self::new(format!("/families/{family}/case")).with("glibc", older(*glibc))
-            }
+            Subject::Case { family } => Self::new(format!("/families/{family}/case")),
+            Subject::Trial(id) => Self::new(format!("/trials/{id}")),
         }
     }
 
@@ -151,6 +151,19 @@ pub(super) fn parse_run_id(id: &str) -> Result<Uuid, Problem> {
             quoted(id)
         ))
     })
+}
+
+pub(super) fn parse_trial_id(id: &str) -> Result<TrialId, Problem> {
+    id.to_ascii_lowercase().parse().map_err(|rule| {
+        Problem::not_found(format!(
+            "{} is no trial: {rule}; check that the link is whole",
+            quoted(id)
+        ))
+    })
+}
+
+pub(super) fn no_such_trial() -> Problem {
+    Problem::not_found("no public run has this trial; its page appears with its first upload")
 }
 
 pub(super) fn member_key(member: &Member) -> String {

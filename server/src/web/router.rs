@@ -25,6 +25,8 @@ pub(crate) fn router(app: Arc<App>) -> Router {
         .merge(in_every_format("/families/{id}/case", get(pages::case::page)))
         .merge(in_every_format("/libc", get(pages::libc::page)))
         .merge(in_every_format("/thresholds", get(pages::thresholds::page)))
+        .route("/trials", get(pages::trials::page))
+        .merge(with_suffixes("/trials/{id}", get(pages::trial::page)))
         .merge(in_every_format("/compare", get(pages::compare::page)))
         .merge(in_every_format("/runs/{id}", get(pages::run::page)))
         .merge(in_every_format("/snapshots/{id}", get(pages::snapshot::page)))

@@ -307,6 +307,19 @@ impl Reply {
         str::from_utf8(&self.body).unwrap()
     }
 
+    /// Whether it is ASCII within 72 columns. A command and a single word, such as a link, may be
+    /// longer, because they must never be broken.
+    pub(crate) fn fits_a_mail(&self) -> bool {
+        let is_command = |line: &str| {
+            ["  offsetbench ", "  export ", "  memcpy_loop "]
+                .iter()
+                .any(|start| line.starts_with(start))
+        };
+        let fits = |line: &str| line.len() <= 72 || is_command(line) || !line.trim().contains(' ');
+        self.text().is_ascii()
+            && self.text().lines().all(|line| fits(line) && !line.ends_with('\\'))
+    }
+
     pub(crate) fn json(&self) -> Value {
         serde_json::from_slice(&self.body).unwrap()
     }

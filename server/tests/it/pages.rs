@@ -72,13 +72,8 @@ fn every_page_links_soundly_fits_a_mail_and_keeps_markup_as_text() {
                 !reply.text().contains("<img src=x") && !reply.text().contains("NaN"),
                 "{path}"
             ),
-            "text/plain" if path != "/install.sh" => {
-                let fits = |line: &str| line.len() <= 72 || line.starts_with("http");
-                assert!(
-                    reply.text().is_ascii() && reply.text().lines().all(fits),
-                    "{path}\n{}",
-                    reply.text()
-                );
+            "text/plain" if !["/install.sh", "/copies.c"].contains(&path) => {
+                assert!(reply.fits_a_mail(), "{path}\n{}", reply.text());
             }
             "text/csv" => {
                 let rows: Vec<_> = csv::Reader::from_reader(&reply.body[..])
@@ -202,5 +197,5 @@ fn the_api_describes_each_of_its_routes() {
         let name = reference.split('"').next().unwrap();
         assert!(description["components"]["schemas"][name].is_object(), "{name}");
     }
-    assert_eq!(site.get("/api").select(".operation").len(), 12);
+    assert_eq!(site.get("/api").select(".operation").len(), 13);
 }

@@ -52,7 +52,7 @@ fn a_page_opens_with_plain_words_and_only_an_affected_one_leads_to_the_fix() {
     assert!(fix.starts_with("/fix?cure="), "{fix}");
     assert!(page.select("#workaround code")[1].contains("${GLIBC_TUNABLES:+$GLIBC_TUNABLES:}"));
     let text = site.get(&format!("{}.txt", path(&run))).has(&format!("\n{}{fix}\n", site.url));
-    assert!(text.text().lines().all(|line| line.len() <= 72 || line.starts_with("http")));
+    assert!(text.fits_a_mail(), "{}", text.text());
 
     let clean = publish(&site, &real_run("format-1"), 2);
     assert_eq!(clean.select(".meaning strong"), ["This machine is not affected."]);

@@ -125,7 +125,7 @@ impl Index {
             verdicts: PerTopic::from_fn(|topic| RunVerdict::of(summary.verdicts.on(topic), labels)),
             timed_jobs: facets.timed_jobs,
             large_copy: facets.large_copy.clone().map(Arc::new),
-            trial: RunTrial::of(summary, facets).map(Arc::new),
+            trial: summary.trial.as_ref().map(RunTrial::of).map(Arc::new),
         })
     }
 }

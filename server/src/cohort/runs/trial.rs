@@ -1,24 +1,22 @@
 //! A run's trial as the index keeps it.
 
-use offsetbench_report::trial::{Case, Change, Function, Matchup, SIZES, TrialId};
-use offsetbench_report::{Size, SizeRange, Summary};
-
-use crate::derive::Facets;
+use offsetbench_report::trial::{Case, Change, Function, Matchup, SIZES, TrialId, TrialSummary};
+use offsetbench_report::{Size, SizeRange};
 
 pub(crate) const EVERY_SIZE: SizeRange = SizeRange::new(Size(0), SIZES[SIZES.len() - 1]);
 
 pub(crate) struct RunTrial {
     pub(crate) id: TrialId,
     pub(crate) matchup: Matchup,
-    /// False where a tunable was ignored, or something outside the trial had altered its libc.
+    /// False where its glibc ignored a side's tunable.
     pub(crate) timed_its_sides: bool,
     /// For each of [`every_case`], its change and its ratio if it was timed.
     pub(crate) outcomes: Box<[Option<(Change, f32)>]>,
 }
 
 impl RunTrial {
-    pub(super) fn of(summary: &Summary, facets: &Facets) -> Option<Self> {
-        let (summary, matchup) = (summary.trial.as_ref()?, facets.matchup.as_ref()?);
+    pub(super) fn of(summary: &TrialSummary) -> Self {
+        let matchup = &summary.matchup;
         let cases = every_case(matchup.function);
         let mut outcomes = vec![None; cases.len()];
         for cell in &summary.cells {
@@ -26,14 +24,12 @@ impl RunTrial {
                 outcomes[position] = Some((cell.change, cell.ratio as f32));
             }
         }
-        let uses_libc = matchup.old.is_libc() || matchup.new.is_libc();
-        Some(Self {
+        Self {
             id: summary.id,
             matchup: matchup.clone(),
-            timed_its_sides: summary.ignored_tunables.is_none()
-                && !(uses_libc && facets.libc_altered),
+            timed_its_sides: summary.ignored_tunables.is_none(),
             outcomes: outcomes.into(),
-        })
+        }
     }
 }
 

@@ -14,6 +14,7 @@ use crate::cohort::counts::{CohortCounts, PlatformCounts, Prominence, Update, up
 use crate::cohort::curves::{Curves, SAMPLED_MACHINES, SampledCohort, Samples};
 use crate::cohort::runs::{Index, Run, SAMPLED_NETWORKS};
 use crate::cohort::thresholds::{PooledCpu, SteppingSample};
+use crate::cohort::trials::TrialResults;
 use crate::derive::Digest;
 
 /// All the figures of one page of cohorts.
@@ -27,6 +28,8 @@ pub(crate) struct Survey {
     pub(crate) curves: Curves,
     pub(crate) thresholds: Vec<PooledCpu>,
     pub(crate) case: Option<Box<LargeCopyCase>>,
+    /// `None` also for a trial that the site does not know.
+    pub(crate) trial: Option<Box<TrialResults>>,
 }
 
 /// A survey that still lacks its curves and thresholds, and the runs to draw those from.
@@ -79,8 +82,12 @@ impl Subject {
             updates,
             curves: Curves::default(),
             thresholds: Vec::new(),
+            trial: match self {
+                Self::Trial(id) => TrialResults::find(index, *id).map(Box::new),
+                _ => None,
+            },
             case: match self {
-                Self::Case { family, .. } => Some(Box::new(LargeCopyCase::of(index, family))),
+                Self::Case { family } => Some(Box::new(LargeCopyCase::of(index, family))),
                 _ => None,
             },
         };

@@ -44,7 +44,7 @@ impl Subject {
         match self {
             Self::Family { slug, .. }
             | Self::Thresholds { family: Some(slug), .. }
-            | Self::Case { family: slug, .. } => vec![slug],
+            | Self::Case { family: slug } => vec![slug],
             Self::Compare(members) => {
                 let slugs = members.iter_mut().filter_map(|member| match member {
                     Member::Family(slug) => Some(slug),
@@ -56,6 +56,7 @@ impl Subject {
             | Self::Matrix
             | Self::Libc
             | Self::Cpu { .. }
+            | Self::Trial(_)
             | Self::Thresholds { family: None, .. } => Vec::new(),
         }
     }

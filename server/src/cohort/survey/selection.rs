@@ -63,7 +63,7 @@ impl Subject {
             Self::Compare(members) => {
                 members.iter().filter_map(|one| compared(index, one)).collect()
             }
-            Self::Thresholds { .. } | Self::Case { .. } => Vec::new(),
+            Self::Thresholds { .. } | Self::Case { .. } | Self::Trial(_) => Vec::new(),
         }
     }
 
@@ -93,6 +93,7 @@ impl Subject {
                 run.counts && (run.signature.is_zen() || run.signature.vendor == Vendor::Intel)
             }
             Self::Matrix | Self::Thresholds { family: None, .. } | Self::Case { .. } => run.counts,
+            Self::Trial(id) => run.is_of_trial(*id),
             Self::Libc => Cohort::all_of(run).iter().any(|cohort| cohort.is_build()),
             Self::Family { slug, .. } | Self::Thresholds { family: Some(slug), .. } => {
                 in_family(slug)

@@ -3,6 +3,7 @@
 use offsetbench_report::Topic;
 use offsetbench_report::cpu::Signature;
 use offsetbench_report::glibc::Release;
+use offsetbench_report::trial::TrialId;
 use uuid::Uuid;
 
 use crate::cohort::runs::Split;
@@ -30,11 +31,11 @@ pub(crate) enum Subject {
         family: Option<String>,
         glibc: Release,
     },
-    /// What one family's measurements say of that glibc's defaults.
+    /// The mail about one family's slow large copies.
     Case {
         family: String,
-        glibc: Release,
     },
+    Trial(TrialId),
 }
 
 /// One side of a comparison.
@@ -65,7 +66,7 @@ impl Subject {
     /// The release that its measurements are held against.
     pub(crate) fn glibc(&self) -> Release {
         match self {
-            Self::Thresholds { glibc, .. } | Self::Case { glibc, .. } => *glibc,
+            Self::Thresholds { glibc, .. } => *glibc,
             _ => Release::NEWEST,
         }
     }

@@ -89,16 +89,17 @@ impl TimedSize {
         self.fastest.first().copied().filter(|_| self.fastest.len() == 1)
     }
 
-    /// How many times faster `winner` is, under the use in which it leads by less. `None` unless it
-    /// is clearly faster under both uses, and the networks agree on that.
+    /// How many times faster `winner` is, under the use that suits it better. `None` unless the
+    /// networks agree that it is clearly faster there, and it is no slower under the other use.
     pub(super) fn lead(&self, winner: Way, loser: Way) -> Option<f32> {
         let (winner, loser) = (self.speeds.get(&winner)?, self.speeds.get(&loser)?);
-        let [repeated, then_read] = [0, 1].map(|used| {
-            let (fast, slow) = (winner.uses[used], loser.uses[used]);
-            let lead = fast.median / slow.median;
-            (f64::from(lead) > WINNING_MARGIN && fast.low > slow.high).then_some(lead)
-        });
-        Some(repeated?.min(then_read?))
+        let uses = || winner.uses.into_iter().zip(loser.uses);
+        if uses().any(|(fast, slow)| fast.median < slow.median) {
+            return None;
+        }
+        let agreed = uses().filter(|(fast, slow)| fast.low > slow.high);
+        let lead = agreed.map(|(fast, slow)| fast.median / slow.median).reduce(f32::max)?;
+        (f64::from(lead) > WINNING_MARGIN).then_some(lead)
     }
 }
 

@@ -78,6 +78,11 @@ impl TrialRow {
 }
 
 impl PooledCase {
+    /// Its change as JSON and CSV name it.
+    pub(crate) fn outcome(&self) -> &'static str {
+        self.change.map_or("mixed", Change::key)
+    }
+
     /// What the votes come to, unless they are mixed.
     pub(crate) fn result(&self) -> Option<&CaseResult> {
         self.results.iter().find(|result| Some(result.change) == self.change)

@@ -18,6 +18,9 @@ impl Document {
             document.add("verdicts", "Verdicts", [Block::Grid(grid)]);
             return document;
         }
+        if let Some(trial) = &survey.trial {
+            return Self::of_trial(trial);
+        }
         if let Some(case) = &survey.case {
             return Self::of_case(case);
         }

@@ -7,6 +7,7 @@ use offsetbench_report::render::{Cell, Table};
 use crate::cohort::{Count, PLATFORMS, Record, Subject, Survey};
 use crate::document::cohorts::verdict_rows;
 use crate::document::model::{Block, Document, GridRow, Section};
+use crate::document::trials::trial_sheet;
 use crate::document::words::{Span, Statement, plain};
 
 const VERDICT_COLUMNS: &str = "group cohort slug platform verdict status confidence affected \
@@ -36,6 +37,9 @@ impl Provenance {
 
 /// Every table of the page is in it, and every cohort, however prominent.
 pub(crate) fn sheet(survey: &Survey, document: &Document) -> Table {
+    if let Some(trial) = &survey.trial {
+        return trial_sheet(trial);
+    }
     if matches!(survey.subject, Subject::Thresholds { .. } | Subject::Case { .. }) {
         return tables_of(document);
     }
@@ -54,7 +58,7 @@ pub(crate) fn sheet(survey: &Survey, document: &Document) -> Table {
 }
 
 /// For a page without verdicts.
-pub(crate) fn tables_of(document: &Document) -> Table {
+fn tables_of(document: &Document) -> Table {
     Table::new(&CELL_COLUMNS, document.sections.iter().flat_map(cell_rows).map(Vec::from))
 }
 

@@ -3,17 +3,25 @@
 use offsetbench_report::render::{WIDTH, ascii, sentence, wrap};
 use offsetbench_report::{Topic, Verdicts};
 
-use crate::document::model::{Block, Document, Letter, PageLink};
+use crate::document::model::{Block, Document, Mail, PageLink};
 use crate::document::words::paragraph;
 
 impl Document {
     /// Without the closing lines that say where it comes from. Its links lead to `site`.
     pub(crate) fn to_text(&self, site: &str) -> String {
-        if let Some(Letter { subject }) = &self.letter {
-            let subject = subject.iter().map(|subject| format!("Subject: {}\n", ascii(subject)));
-            let body = self.blocks().flat_map(|block| block_text(block, site));
-            return Vec::from_iter(subject.chain(body)).join("\n");
+        match &self.mail {
+            Mail::Sections => self.sections_text(site),
+            Mail::Letter { subject } => {
+                let subject =
+                    subject.iter().map(|subject| format!("Subject: {}\n", ascii(subject)));
+                let body = self.blocks().flat_map(|block| block_text(block, site));
+                Vec::from_iter(subject.chain(body)).join("\n")
+            }
+            Mail::Verbatim(text) => text.clone(),
         }
+    }
+
+    fn sections_text(&self, site: &str) -> String {
         let title = paragraph(&format!("offsetbench: {}", self.title));
         let mut parts = vec![title + &paragraph(&self.subtitle)];
         for section in &self.sections {
@@ -40,7 +48,7 @@ fn block_text(block: &Block, site: &str) -> Vec<String> {
         Block::Command(lines) => vec![lines.lines().map(|line| format!("  {line}\n")).collect()],
         Block::Table(table) => vec![table.to_text()],
         Block::Folded(title, table) => vec![paragraph(&format!("{title}:")) + &table.to_text()],
-        Block::Charts(_) | Block::Caption(_) => Vec::new(),
+        Block::Charts(_) | Block::Map(_) | Block::Caption(_) => Vec::new(),
         Block::Grid(grid) => grid.for_mail(),
         Block::Meaning(meaning) => {
             vec![paragraph(&format!("{} {}", meaning.headline, meaning.text))]

@@ -4,18 +4,24 @@ use offsetbench_report::Verdicts;
 use offsetbench_report::render::{Meaning, Table};
 
 use super::grid::Grid;
+use super::map::RatioMap;
 use crate::chart::Chart;
 
 pub(crate) struct Document {
     pub(crate) title: String,
     pub(crate) subtitle: String,
     pub(crate) sections: Vec<Section>,
-    pub(in crate::document) letter: Option<Letter>,
+    pub(in crate::document) mail: Mail,
 }
 
-/// Makes a document's text a mail that can be sent as it is, with no title and no headings.
-pub(in crate::document) struct Letter {
-    pub(in crate::document) subject: Option<String>,
+/// How a document is put into text for a mailing list.
+pub(in crate::document) enum Mail {
+    /// Its title, and each section under its heading.
+    Sections,
+    /// Its blocks alone, so that it can be sent as it is.
+    Letter { subject: Option<String> },
+    /// A text of its own, which is shorter than the page.
+    Verbatim(String),
 }
 
 pub(crate) struct Section {
@@ -40,6 +46,7 @@ pub(crate) enum Block {
     Folded(String, Table),
     Charts(Vec<Chart>),
     Grid(Grid),
+    Map(RatioMap),
     Meaning(Meaning),
     Verdicts(Box<Verdicts>),
     Facts(Vec<(&'static str, String)>),
@@ -61,11 +68,7 @@ impl PageLink {
 impl Document {
     pub(crate) fn new(title: impl Into<String>, subtitle: impl Into<String>) -> Self {
         let (title, subtitle) = (title.into(), subtitle.into());
-        Self { title, subtitle, sections: Vec::new(), letter: None }
-    }
-
-    pub(in crate::document) fn word_as_letter(&mut self, subject: Option<&str>) {
-        self.letter = Some(Letter { subject: subject.map(str::to_owned) });
+        Self { title, subtitle, sections: Vec::new(), mail: Mail::Sections }
     }
 
     /// Leaves out a section that has nothing but notes to show.

@@ -10,6 +10,7 @@ use super::{charts, evidence, glibc, opening};
 use crate::cohort::Subject;
 use crate::document::cohorts::verdict_grid;
 use crate::document::model::{Block, Document};
+use crate::document::trials;
 
 impl Document {
     pub(crate) fn of_run(analysis: &Analysis<'_>, context: &RunContext<'_>) -> Self {
@@ -25,6 +26,7 @@ impl Document {
             report.measured_on
         );
         let mut page = Self::new(title, subtitle);
+        page.add("trial", "The trial", trials::of_run(&summary));
         page.add("meaning", "What this means", opening::what_it_means(analysis, &meaning, context));
         page.add("workaround", "What to do", opening::what_to_do(analysis, &meaning));
         page.add("verdicts", "Verdicts", [Block::Verdicts(verdicts.clone().into())]);

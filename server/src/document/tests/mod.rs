@@ -2,12 +2,16 @@
 
 mod agreement;
 mod builds;
+mod case;
 mod charts;
 mod mixed;
 mod novelties;
 mod openings;
+mod real;
 mod rules;
 mod sample;
+mod thresholds;
+mod trials;
 mod updates;
 
 pub(crate) use self::sample::{Sample, cpu, family, has, only};

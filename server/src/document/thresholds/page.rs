@@ -63,10 +63,11 @@ fn answer(cpus: &[PooledCpu], glibc: Release) -> String {
 
 fn how_to_read() -> String {
     format!(
-        "One way is faster than another only if it leads by {WINNING_MARGIN}x at two adjacent \
-         sizes, both when the call is repeated and when its result is read. Anything less is a \
-         tie. NT is non-temporal stores. Each stepping is pooled from up to {POOLED_NETWORKS} \
-         networks and {POOLED_MACHINES_A_NETWORK} machines of each, and shows up to \
-         {MOST_CACHE_SIZES} sizes of L3."
+        "Each way is timed under two uses: with the call repeated, and with its result read. One \
+         way is faster than another if, at two adjacent sizes, it leads by {WINNING_MARGIN}x under \
+         one use and is no slower under the other. Anything else is a tie. NT is non-temporal \
+         stores. Each stepping is pooled from up to {POOLED_NETWORKS} networks and \
+         {POOLED_MACHINES_A_NETWORK} machines of each, and shows up to {MOST_CACHE_SIZES} sizes \
+         of L3."
     )
 }

@@ -101,9 +101,8 @@ pub(crate) fn title(subject: &Subject) -> String {
         Subject::Thresholds { family: Some(slug), .. } => {
             format!("glibc's thresholds on {}", family_title(slug))
         }
-        Subject::Case { family, glibc } => {
-            format!("glibc {glibc}'s defaults on {}", family_title(family))
-        }
+        // These two pages word their own titles from their figures.
+        Subject::Case { .. } | Subject::Trial(_) => String::new(),
     }
 }
 
@@ -117,9 +116,7 @@ pub(crate) fn subtitle(survey: &Survey) -> String {
         Subject::Thresholds { glibc, .. } => {
             format!("How glibc {glibc} copies and fills at each size, beside what is fastest.")
         }
-        Subject::Case { .. } => {
-            "What should change in memcpy and memset, by offsetbench's measurements.".into()
-        }
+        Subject::Case { .. } | Subject::Trial(_) => String::new(),
         Subject::Family { by: None, .. } => "Its steppings compared.".into(),
         Subject::Family { by: Some(split), .. } => format!("Its machines, split by: {}.", split.title()),
         Subject::Cpu { signature, .. } => {
@@ -148,6 +145,7 @@ pub(crate) fn heading(subject: &Subject) -> &'static str {
         | Subject::Family { .. }
         | Subject::Cpu { .. }
         | Subject::Thresholds { .. }
-        | Subject::Case { .. } => subject.split().map_or("Stepping", Split::title),
+        | Subject::Case { .. }
+        | Subject::Trial(_) => subject.split().map_or("Stepping", Split::title),
     }
 }

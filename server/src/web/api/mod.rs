@@ -8,6 +8,7 @@ mod libc;
 mod paging;
 mod runs;
 mod snapshots;
+mod trials;
 mod upload;
 
 use std::sync::Arc;
@@ -38,6 +39,7 @@ pub(super) fn router() -> (Router<Arc<App>>, utoipa::openapi::OpenApi) {
         .routes(routes!(cpus::one))
         .routes(routes!(identify::identify))
         .routes(routes!(libc::list))
+        .routes(routes!(trials::one))
         .routes(routes!(snapshots::create))
         .routes(routes!(snapshots::one))
         .split_for_parts();

@@ -1,4 +1,4 @@
-//! `/families/{slug}/case`: one family's measurements, as a mail to glibc's list.
+//! `/families/{slug}/case`: one family's slow large copies, as a mail to glibc's list.
 
 use axum::response::Response;
 
@@ -10,9 +10,8 @@ use crate::web::error::Problem;
 use crate::web::visit::Visit;
 
 pub(in crate::web) async fn page(visit: Visit) -> Result<Response, Problem> {
-    let (family, glibc) = (parse_family(&visit.id)?, visit.parameters.glibc()?);
-    let subject = Subject::Case { family: family.clone(), glibc };
-    surveyed::answer(&visit, subject, move |mut page, _| {
+    let family = parse_family(&visit.id)?;
+    surveyed::answer(&visit, Subject::Case { family: family.clone() }, move |mut page, _| {
         page.trail = trail_to_thresholds(&family);
         Ok(page.html())
     })

@@ -17,7 +17,7 @@ use super::message::Message;
 use super::{snapshot, surveyed, thresholds};
 use crate::cohort::{CitedRuns, Index, Subject};
 use crate::db::NewSnapshot;
-use crate::web::address::{Format, parse_family, parse_signature};
+use crate::web::address::{Format, parse_family, parse_signature, parse_trial_id};
 use crate::web::app::{App, Shared};
 use crate::web::body::Received;
 use crate::web::client::Client;
@@ -28,7 +28,7 @@ use crate::web::{limits, tidy};
 const CHANGED: &str = "The figures have changed since you loaded this page, so nothing was frozen. \
                        These are the current ones: press Cite again to freeze them.";
 const NOT_CITABLE: &str =
-    "only pages of cohorts can be frozen: a single run stays its owner's to delete";
+    "only pages of cohorts and trials can be frozen: a single run stays its owner's to delete";
 
 pub(in crate::web) struct Frozen {
     pub(in crate::web) path: String,
@@ -100,9 +100,8 @@ fn subject_at(address: &str) -> Result<Subject, Problem> {
         ["libc"] => Subject::Libc,
         ["cpus", slug] => Subject::Cpu { signature: parse_signature(slug)?, by: query.split()? },
         ["families", slug] => Subject::Family { slug: parse_family(slug)?, by: query.split()? },
-        ["families", slug, "case"] => {
-            Subject::Case { family: parse_family(slug)?, glibc: query.glibc()? }
-        }
+        ["families", slug, "case"] => Subject::Case { family: parse_family(slug)? },
+        ["trials", id] => Subject::Trial(parse_trial_id(id)?),
         ["thresholds"] => {
             Subject::Thresholds { family: thresholds::family(&query)?, glibc: query.glibc()? }
         }

@@ -2,7 +2,6 @@
 
 use askama::Template;
 use axum::response::Response;
-use offsetbench_report::glibc::Release;
 
 use super::citable::Citable;
 use super::links::{Link, Tabs};
@@ -24,8 +23,7 @@ pub(in crate::web) async fn page(visit: Visit) -> Result<Response, Problem> {
     surveyed::answer(&visit, Subject::Family { slug: slug.clone(), by }, move |mut page, index| {
         let own = index.unmeasured().into_iter().find(|family| family.slug == slug);
         page.trail = vec![Link::new("All CPUs", "/cpus")];
-        page.actions =
-            vec![Link::case(&slug, Release::NEWEST), Link::compare(&Member::Family(slug.clone()))];
+        page.actions = vec![Link::case(&slug), Link::compare(&Member::Family(slug.clone()))];
         page.tabs = Some(Tabs::of_splits(&format!("/families/{slug}"), "Stepping", by));
         page.feed = Some(slug);
         let unmeasured = own.map(|family| family.steppings).unwrap_or_default();

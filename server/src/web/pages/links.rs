@@ -28,8 +28,8 @@ impl Link {
         Self::new("Compare", Location::new("/compare").with("first", [member_key(first)]))
     }
 
-    pub(super) fn case(family: &str, glibc: Release) -> Self {
-        Self::new("Case for glibc", Location::of(&Subject::Case { family: family.into(), glibc }))
+    pub(super) fn case(family: &str) -> Self {
+        Self::new("Case for glibc", Location::of(&Subject::Case { family: family.into() }))
     }
 
     pub(super) fn family(slug: &str) -> Self {

@@ -27,6 +27,8 @@ pub(super) mod snapshot;
 pub(super) mod stepping;
 mod surveyed;
 pub(super) mod thresholds;
+pub(super) mod trial;
+pub(super) mod trials;
 
 pub(super) use self::feed::feed;
 pub(super) use self::fix::fix;

@@ -20,6 +20,7 @@ const PAGES: &[&str] = &[
     "/cpus",
     "/libc",
     "/thresholds",
+    "/trials",
     "/compare",
     "/method",
     "/data",

@@ -9,7 +9,7 @@ use axum::response::{Html, IntoResponse, Redirect, Response};
 use super::citable::{self, Citable, Figures};
 use crate::cohort::{Index, Plan, Subject, Succession};
 use crate::document::{Document, family_title, sheet};
-use crate::web::address::{Format, Location};
+use crate::web::address::{Format, Location, no_such_trial};
 use crate::web::app::App;
 use crate::web::error::{OwnErrorPage, Problem};
 use crate::web::surveys::with_curves;
@@ -62,6 +62,9 @@ pub(super) async fn figures(app: &App, subject: Subject) -> Result<Figures, Prob
 
 pub(super) async fn finish(app: &App, plan: Plan, last_upload: i64) -> Result<Figures, Problem> {
     let survey = with_curves(app, plan).await?;
+    if matches!(survey.subject, Subject::Trial(_)) && survey.trial.is_none() {
+        return Err(no_such_trial());
+    }
     let word = move || {
         let document = Document::of_survey(&survey);
         let sheet = sheet(&survey, &document);

@@ -16,7 +16,7 @@ pub(in crate::web) async fn page(visit: Visit) -> Result<Response, Problem> {
     surveyed::answer(&visit, subject, move |mut page, _| {
         if let Some(slug) = &family {
             page.trail = trail_to_thresholds(slug);
-            page.actions = vec![Link::case(slug, glibc)];
+            page.actions = vec![Link::case(slug)];
         }
         let against = |glibc| Subject::Thresholds { family: family.clone(), glibc };
         page.tabs = Some(Tabs::of_releases(glibc, against));

@@ -2,4 +2,5 @@
 
 mod moving;
 mod publishing;
+mod trials;
 mod volunteer;

@@ -16,6 +16,7 @@ pub(super) fn volunteer(site: &Site, home: &str, arguments: &[&str]) -> Ran {
     command
         .args(arguments)
         .env_clear()
+        .env("PATH", std::env::var_os("PATH").unwrap())
         .current_dir(site.folder.path())
         .envs([("HOME", &home), ("TMPDIR", &home)]);
     command.envs(["USER", "LOGNAME", "HOSTNAME", "container"].map(|name| (name, MARKER)));
