@@ -274,12 +274,10 @@ proptest! {
         prop_assert_eq!(stated.iter().sum::<usize>(), claim.counted.machines);
 
         let by_microcode = count.dependences.iter().filter(|one| one.fact.key() == "microcode");
-        for (dependence, case) in by_microcode.flat_map(|one| one.cases.iter().map(move |case| (one, case))) {
+        for case in by_microcode.flat_map(|one| &one.cases) {
+            // Every CPU here has the window, so a clean run is to its libc's credit.
             let mut under = uploads.clone();
-            under.retain(|run| {
-                format!("0x{}", run.microcode) == case.value
-                    && Some(format!("glibc 2.{}", run.build)) == dependence.held
-            });
+            under.retain(|run| format!("0x{}", run.microcode) == case.value && run.found != "not_affected");
             let record = Record::from(&case.claim);
             let machines = [record.affected, record.mild, record.not_affected];
             prop_assert_eq!(machines, recount(&under, STEPPINGS[0], false).machines);

@@ -176,6 +176,16 @@ impl Run {
         }
     }
 
+    /// Whether its CPU has the window, and only its libc keeps out of it.
+    pub(super) fn is_spared_by_libc(&self, topic: Topic) -> bool {
+        let has_window = match topic {
+            Topic::Libc => self.outcome(Topic::Cpu).is_slow(),
+            Topic::LargeCopy => self.has_large_window,
+            Topic::Cpu | Topic::Kernel => false,
+        };
+        has_window && !self.outcome(topic).is_slow()
+    }
+
     /// Sorts runs by network, then machine, then age. Counting relies on this order.
     pub(super) fn order(&self) -> (i64, i64, Date, i64) {
         // A wrong clock must not make a run the last for ever.

@@ -160,8 +160,9 @@ fn fullest<'a>(deciding: &'a Run, machine: &[&'a Run], topic: Topic) -> &'a Run 
     fuller.unwrap_or(deciding)
 }
 
-/// A newer libc often comes with newer firmware. So where either could make the difference, each is
-/// compared only under one value of the other.
+/// A newer libc often comes with newer firmware, and neither may get the credit for the other's
+/// cure. So where either could make the difference, one is compared under one value of the other.
+/// The microcode needs no such care, because a run shows whether the CPU's own window is gone.
 fn cases_of(run: &Run, topic: Topic, cohort: Cohort) -> impl Iterator<Item = CaseKey> {
     let stepping = Some(run.signature);
     // There are too many pairs of build and microcode to keep them for each part of a cohort too.
@@ -179,8 +180,9 @@ fn cases_of(run: &Run, topic: Topic, cohort: Cohort) -> impl Iterator<Item = Cas
         Topic::LargeCopy => under(Fact::Libc, Split::Libc, stepping, Some(Split::Microcode)),
         _ => under(Fact::Libc, Split::Libc, None, None),
     };
+    let by_microcode = under(Fact::Microcode, Split::Microcode, stepping, None);
     let cases = [
-        under(Fact::Microcode, Split::Microcode, stepping, build),
+        by_microcode.filter(|_| !cohort.is_build() && !run.is_spared_by_libc(topic)),
         under(Fact::Flags, Split::Flags, stepping, build),
         by_build,
         Some(CaseKey::On(run.signature)),

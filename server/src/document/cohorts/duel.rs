@@ -12,10 +12,9 @@ use crate::document::words::{counted, times};
 
 const HEADING: &str = "Should glibc use rep movsb here?";
 const TABLE_TITLE: &str = "rep movsb / vector loop, by size";
-const OUTCOME_COLUMNS: [&str; 5] =
-    ["cohort", "answer", "sampled", "at worst", "in the median it wins at"];
+const OUTCOME_COLUMNS: [&str; 5] = ["cohort", "answer", "sampled", "at worst", "wins at"];
 const DISTANCES: &str = "Worst, median and best are over three distances: 0, a slow one (16 where \
-                         there is no window) and an ordinary unaligned one.";
+                         there is no window) and an ordinary unaligned one. A win is one in the median.";
 
 impl Document {
     /// One run's ladder beside its duel.
@@ -62,8 +61,7 @@ impl Document {
         }
         blocks.extend(duels.left_out().map(Block::Note));
         if !duels.drawn.is_empty() {
-            let several =
-                " A sample has one machine from each network, and each figure is its median.";
+            let several = " A sample has one machine from each network, and each figure is the median over it.";
             let several = if duels.has_medians() { several } else { "" };
             blocks.push(Block::Note(format!("{DISTANCES}{several}")));
         }

@@ -86,15 +86,16 @@ fn summary(survey: &Survey, topic: Topic) -> Option<String> {
         Topic::LargeCopy => "A large memcpy",
         _ => topic.subject(),
     };
-    // The overview's heading says what is slow.
-    let lead = |state: &str| match page {
-        Subject::Overview => capitalised(state.into()),
-        _ => format!("{subject} is {state}"),
-    };
     let mut sentences = Vec::new();
     for ((_, standing), names) in by_standing {
+        let lead = |state: &str| match page {
+            // The overview's heading says what is slow.
+            Subject::Overview => capitalised(state.into()),
+            _ if sentences.is_empty() => format!("{subject} is {state}"),
+            _ => format!("It is {state}"),
+        };
         let all = names_of(&names, if standing == Standing::Clean { "or" } else { "and" });
-        sentences.push(match standing {
+        let sentence = match standing {
             Standing::Affected => format!("{} {on} {all}.", lead("slow")),
             Standing::Clean => {
                 let not = if sentences.is_empty() { lead("not slow") } else { "Not".into() };
@@ -110,7 +111,8 @@ fn summary(survey: &Survey, topic: Topic) -> Option<String> {
                 format!("{} {on} {all}, depending on {fact}.", lead("slow"))
             }
             _ => format!("{} {on} {all} for some machines, and not for others.", lead("slow")),
-        });
+        };
+        sentences.push(sentence);
     }
     sentences.extend(doubts(&groups));
     (!groups.is_empty()).then(|| sentences.join(" "))

@@ -10,9 +10,10 @@ fn vermeer_by(split: Split) -> Subject {
     Subject::Cpu { signature: Signature::from_slug("amd-19-21-0").unwrap(), by: Some(split) }
 }
 
+/// The same update has brought a newer package of libc.
 fn cured() -> [Run; 2] {
     let before = Run::affected(VERMEER_B0).microcode("0x0a201009");
-    [before, Run::clean(VERMEER_B0).microcode("0x0a201016")]
+    [before, Run::clean(VERMEER_B0).microcode("0x0a201016").on("Debian 12", "2.36-10")]
 }
 
 #[test]
@@ -55,6 +56,15 @@ fn one_labs_update_overturns_nothing_and_still_clears_no_stepping() {
     assert_eq!(page.column("cpu", "depends_on"), ["", "microcode", ""]);
     has(&page.column("cpu", "remarks")[0], "Depends on microcode, on Vermeer B0");
     assert!(!page.text().contains("Depends on stepping"));
+}
+
+#[test]
+fn a_cure_by_libc_is_not_credited_to_the_microcode_that_came_with_it() {
+    let [before, _] = cured();
+    let after = before.clone().microcode("0x0a201016").on("Debian 13", "2.41-12").fixed();
+    let page = Sample::default().add(3, &[before, after]).page(Subject::Matrix);
+    assert_eq!(page.column("libc", "depends_on"), ["libc"]);
+    assert!(!page.text().contains("on microcode"));
 }
 
 #[test]
