@@ -41,7 +41,7 @@ fn a_contradicting_crossover_is_a_change() {
         report
     };
     let text = diff(&winning_from(Size::mib(16)), &winning_from(Size::mib(1)));
-    assert!(text.contains("\nmemset_non_temporal  ") && text.contains("crossover"), "{text}");
+    assert_eq!(text.matches("\nmemset_non_temporal  unknown, crossover").count(), 2, "{text}");
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! Lays a table out for a terminal or a mail: ASCII, 72 columns, and no cell broken over two lines.
 //!
 //! A cell that wraps reads as two rows. So where a table is too wide, a long last cell moves to a
-//! line below its row, and a long first cell to a line above. If that is not enough, the columns
-//! are shared between two tables.
+//! line below its row, and a long first cell to a line above. If that is not enough, or if a
+//! column in between is long too, the columns are shared between two tables.
 
 use super::table::{Table, WIDTH, ascii, wrap};
 
@@ -40,12 +40,14 @@ impl Table {
 fn beside(first: &Column, others: &[Column]) -> String {
     let taken = |widths: &[usize]| widths.iter().map(|width| width + GUTTER.len()).sum::<usize>();
     let mut widths: Vec<_> = others.iter().map(|column| column.width(usize::MAX)).collect();
-    if first.width(usize::MAX) + taken(&widths) > WIDTH
-        && let (Some(width), Some(last)) = (widths.last_mut(), others.last())
-    {
+    let is_too_wide = first.width(usize::MAX) + taken(&widths) > WIDTH;
+    // Below another long cell, the last one would read as the rest of that cell.
+    let has_long_middle = widths.iter().rev().skip(1).any(|&width| width > LONGEST_LAST_CELL);
+    if is_too_wide && let (Some(width), Some(last)) = (widths.last_mut(), others.last()) {
         *width = last.width(LONGEST_LAST_CELL);
     }
-    let Some(room) = WIDTH.checked_sub(taken(&widths)) else {
+    let room = WIDTH.checked_sub(taken(&widths)).filter(|_| !(is_too_wide && has_long_middle));
+    let Some(room) = room else {
         let (left, right) = others.split_at(others.len() / 2);
         return format!("{}\n{}", beside(first, left), beside(first, right));
     };
