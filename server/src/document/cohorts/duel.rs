@@ -18,21 +18,15 @@ const DISTANCES: &str = "Worst, median and best are over three distances: 0, a s
 
 impl Document {
     /// One run's ladder beside its duel.
-    pub(in crate::document) fn add_sizes(
-        &mut self,
-        ladder: Option<Chart>,
-        duels: &[(&str, &analysis::Duel)],
-    ) {
-        let mut duels: Vec<_> =
-            duels.iter().map(|(label, duel)| (*label, DuelCurve::of(duel))).collect();
-        duels.retain(|(_, duel)| !duel.rows.is_empty());
-        let lines = duels.iter().map(|(label, duel)| duel_line((*label).into(), duel));
-        let mut blocks = vec![Block::charts([ladder, duel_chart(lines.collect())])];
-        for (label, duel) in &duels {
-            blocks.push(Block::Paragraph(format!("{label}: {}", outcome(duel))));
-            blocks.push(Block::Folded(TABLE_TITLE.into(), table(duel)));
+    pub(in crate::document) fn add_sizes(&mut self, ladder: Option<Chart>, duel: &analysis::Duel) {
+        let duel = DuelCurve::of(duel);
+        let chart = duel_chart(vec![duel_line("This run".into(), &duel)]);
+        let mut blocks = vec![Block::charts([ladder, chart])];
+        if !duel.rows.is_empty() {
+            blocks.push(Block::Paragraph(format!("This run: {}", outcome(&duel))));
+            blocks.push(Block::Folded(TABLE_TITLE.into(), table(&duel)));
+            blocks.push(Block::Note(DISTANCES.into()));
         }
-        blocks.extend((!duels.is_empty()).then(|| Block::Note(DISTANCES.into())));
         self.add("sizes", HEADING, blocks);
     }
 

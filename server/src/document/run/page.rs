@@ -33,7 +33,7 @@ impl Document {
         page.add("machine", "Other runs of this machine", other_runs(&summary, context));
 
         page.add("window", "The window", evidence::window(analysis));
-        page.add_sizes(charts::ladder(analysis), &[("This run", &analysis.duel)]);
+        page.add_sizes(charts::ladder(analysis), &analysis.duel);
         page.add("large-copy", "Large copies", glibc::large_copies(analysis));
         page.add("thresholds", "glibc's thresholds", glibc::thresholds(analysis));
         page.add("more", "Other ways to copy", evidence::other_ways(analysis));

@@ -81,7 +81,7 @@ fn split_by_microcode_an_update_is_shown_paired_and_glibcs_question_has_an_answe
     for start in [
         "0x0a201009 1 network affected, 24x",
         "before: 0x0a201009 1 network affected, 24x",
-        "after: 0x0a201016 1 network not affected",
+        "after: 0x0a201016 libc changed too 1 network not affected",
     ] {
         assert!(rows.iter().any(|row| row.starts_with(start)), "{rows:?}");
     }
