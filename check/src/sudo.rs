@@ -31,16 +31,20 @@ pub fn start_through_sudo(subcommand: &str) -> io::Result<Option<Line>> {
     // sudo's own PATH seldom has this program, so it gets the full path.
     let mut sudo = Command::new("sudo");
     sudo.arg("--").arg(env::current_exe()?).args([subcommand, &socket]);
-    let status = sudo.stdin(Stdio::null()).stdout(Stdio::null()).status()?;
-    if !status.success() {
-        return Err(io::Error::other(format!("it ended with {status}")));
-    }
+    sudo.stdin(Stdio::null()).stdout(Stdio::null());
+    let mut sudo = sudo.spawn().map_err(|error| match error.kind() {
+        io::ErrorKind::NotFound => {
+            io::Error::other("sudo is not installed; run check as root instead")
+        }
+        _ => error,
+    })?;
+    // This fails if SIGCHLD is ignored, but only once sudo has ended. The connection tells the rest.
+    sudo.wait().ok();
     // The sampler connected before sudo ended. Anyone else may have connected too.
     listener.set_nonblocking(true)?;
     let stream = listener.incoming().map_while(Result::ok).find(is_roots);
-    stream
-        .map(|stream| Some(Line::new(stream)))
-        .ok_or_else(|| io::Error::other("it did not run the sampler as root"))
+    let stream = stream.ok_or_else(|| io::Error::other("sudo did not run it as root"))?;
+    Ok(Some(Line::new(stream)))
 }
 
 /// Leaves sudo and the terminal behind. While sudo runs, it may read keys that are meant for the
