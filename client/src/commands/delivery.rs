@@ -9,6 +9,7 @@ use offsetbench_report::analysis::Analysis;
 
 use super::last_run::LastRun;
 use super::offer::{Offer, Publishing, upload_command};
+use super::output_format::OutputFormat;
 use super::save::{as_line, save};
 use super::show;
 use super::site::{chosen_server, known_server, no_server};
@@ -120,7 +121,7 @@ impl Delivery {
                 let (analysis, site) = (Analysis::of(report), site.map(ServerUrl::as_str));
                 terminal::print(&terminal::result(&analysis, detail, site, Style::of_stdout()))
             }
-            ResultFormat::Json => show::print(report, show::OutputFormat::Json, site),
+            ResultFormat::Json => show::print(report, OutputFormat::Json, site),
         }
     }
 }

@@ -19,6 +19,7 @@ mod last_run;
 #[cfg_attr(not(all(target_os = "linux", target_arch = "x86_64")), path = "unsupported.rs")]
 mod measuring;
 mod offer;
+mod output_format;
 mod publish;
 mod report_file;
 mod save;

@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use std::thread;
 
 use anyhow::{Context, Result, bail, ensure};
-use clap::{Args, ValueEnum};
+use clap::Args;
 use offsetbench_report::analysis::Analysis;
 use offsetbench_report::{Report, Summary, printable, render};
 
 use super::check::{self, CheckFindings};
 use super::last_run::last_saved;
+use super::output_format::OutputFormat;
 use super::report_file::{self, Saved};
 use super::site::known_server;
 use super::usage::Usage;
@@ -32,19 +33,6 @@ pub(crate) struct ShowOptions {
     /// One row for each CPU and libc build
     #[arg(long)]
     group: bool,
-}
-
-#[derive(Clone, Copy, Default, ValueEnum)]
-pub(crate) enum OutputFormat {
-    /// The verdicts in words
-    #[default]
-    Text,
-    /// The summary
-    Json,
-    /// Every figure of one report, or the rows of several
-    Csv,
-    /// For glibc's compare_strings.py: a column for each routine, or for each of several reports
-    Benchtest,
 }
 
 pub(crate) fn execute(options: &ShowOptions, state: &State) -> Result<()> {

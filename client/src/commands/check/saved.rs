@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 pub(crate) use offsetbench_check::CheckFindings;
 
 use crate::commands::Usage;
-use crate::commands::show::OutputFormat;
+use crate::commands::output_format::OutputFormat;
 use crate::terminal::check as words;
 use crate::terminal::print;
 

@@ -7,7 +7,7 @@ use anyhow::{Error, Result, anyhow};
 pub(crate) use serde::de::IgnoredAny as CheckFindings;
 
 use super::options::CheckOptions;
-use crate::commands::show::OutputFormat;
+use crate::commands::output_format::OutputFormat;
 
 pub(crate) fn execute(_: &CheckOptions) -> Result<ExitCode> {
     Err(unsupported())
