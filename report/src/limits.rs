@@ -20,5 +20,3 @@ pub const TUNABLES_CHARS: usize = 500;
 pub const COPY_BYTES: u64 = 1 << 36;
 /// Windows, or ranges of sizes, in one verdict. The last of them takes in any further ones.
 pub const RANGES: usize = 16;
-/// Bytes of pasted `lscpu` or `/proc/cpuinfo` text, enough for 512 logical CPUs.
-pub const PASTE_BYTES: usize = 2 << 20;

@@ -7,7 +7,6 @@ mod glibc_defaults;
 mod large_copies;
 mod masking;
 mod odd_reports;
-mod pastes;
 mod reading;
 mod shoulders;
 mod sweeps;

@@ -1,20 +1,18 @@
 //! From whatever someone types or pastes to steppings. Several matches stay several.
 //!
-//! Numbers that a CPU reported come first. Then come a product's name, and last a code name.
+//! Numbers that a CPU reported come first, and end the search. Then comes a product's name, and
+//! last a code name. The text is neither stored nor logged.
 
 mod answer;
 mod candidate;
-mod codenames;
-mod lookups;
-mod nearest;
-mod numbers;
+mod names;
 mod parts;
 mod passages;
-mod readings;
-mod sightings;
+mod paste;
 #[cfg(test)]
 mod tests;
+mod unlabelled;
 
-pub(crate) use self::answer::{Caveat, LookupAnswer};
-pub(crate) use self::candidate::{Candidate, MatchBasis};
-pub(crate) use self::lookups::{LookupOutcome, Lookups};
+pub(crate) use self::answer::{Answer, Doubt, look_up, recognised};
+pub(crate) use self::candidate::{Basis, Candidate, Target};
+pub(crate) use self::paste::{PASTE_BYTES, PASTE_LINES, Paste};

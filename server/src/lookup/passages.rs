@@ -7,79 +7,109 @@ use crate::products::words::{PRODUCT_LINES, words};
 
 /// A text of up to this many bytes was typed or picked out, so that all of it may matter.
 const SHORT_TEXT: usize = 300;
-/// Bytes around a cue.
+const QUESTION_WORDS: usize = 8;
+/// In a longer text, only so many bytes around a cue are read.
 const BEFORE: usize = 24;
 const AFTER: usize = 72;
 /// For each kind of cue.
-const MOST_CUES: usize = 1024;
-const MOST_PASSAGES: usize = 16;
+const MOST_PASSAGES: usize = 32;
+
+/// Words after which a code name is a CPU's, and not a city's.
+pub(super) const NAME_CUES: [&str; 5] = ["amd", "intel", "march", "mtune", "arch"];
 
 /// Part of one line.
 pub(super) struct Passage<'a> {
     pub(super) text: &'a str,
     pub(super) words: Vec<String>,
-    /// Whether it is nearly all that was typed, so that a bare number or code name is meant.
-    pub(super) is_whole_question: bool,
+    pub(super) role: Role,
 }
 
-/// What makes a word worth a look. Each kind has its own allowance, so that a log full of
-/// "intel" cannot crowd out its one "Ryzen".
-#[derive(Default)]
-struct Cues {
-    product_lines: Vec<usize>,
-    companies: Vec<usize>,
-    part_numbers: Vec<usize>,
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Role {
+    /// It is all that was typed, or one side of a "vs". Only here is a bare number a product.
+    WholeQuestion,
+    /// It is one line of a few typed words, so that a bare code name is meant.
+    PartOfQuestion,
+    Excerpt,
+}
+
+impl<'a> Passage<'a> {
+    fn new(text: &'a str, role: Role) -> Self {
+        let kept = text.split_whitespace().filter(|token| !is_zen_kernel(token));
+        Self { text, words: words(&Vec::from_iter(kept).join(" ")), role }
+    }
+
+    pub(super) fn is_in_question(&self) -> bool {
+        self.role != Role::Excerpt
+    }
+}
+
+/// As in "linux-zen" and "6.6.2-zen1-1-zen", which run on any CPU.
+fn is_zen_kernel(token: &str) -> bool {
+    let token = token.to_ascii_lowercase();
+    let before = token.split_once("-zen").or(token.split_once(".zen")).unwrap_or_default().0;
+    before.ends_with("linux") || before.contains('.') && before.ends_with(char::is_numeric)
 }
 
 pub(super) fn passages(text: &str) -> Vec<Passage<'_>> {
     let text = text.trim();
-    if text.len() <= SHORT_TEXT {
-        let is_whole_question = words(text).len() <= 8;
-        let passage = |text| Passage { text, words: words(text), is_whole_question };
-        return text.lines().map(passage).collect();
+    if text.len() > SHORT_TEXT {
+        // Each kind has its own allowance, so that a log full of "intel" cannot crowd out its one
+        // "Ryzen".
+        return [is_product_line, is_name_cue, is_number_cue]
+            .map(|cue| near(text, cue))
+            .into_iter()
+            .flatten()
+            .collect();
     }
-    let Cues { product_lines, companies, part_numbers } = Cues::find(text);
-    let mut seen = HashSet::new();
-    let mut passages = Vec::new();
-    for cues in [product_lines, companies, part_numbers] {
-        let new = cues.into_iter().map(|cue| around(text, cue)).filter(|text| seen.insert(*text));
-        let passage = |text| Passage { text, words: words(text), is_whole_question: false };
-        passages.extend(new.take(MOST_PASSAGES).map(passage));
+    let (pieces, role): (Vec<_>, _) = match words(text).len() {
+        ..=QUESTION_WORDS if text.lines().count() == 1 => {
+            (text.split(" vs ").collect(), Role::WholeQuestion)
+        }
+        ..=QUESTION_WORDS => (text.lines().collect(), Role::PartOfQuestion),
+        _ => (text.lines().collect(), Role::Excerpt),
+    };
+    pieces.into_iter().map(|piece| Passage::new(piece, role)).collect()
+}
+
+/// The first few distinct stretches around the words that are cues.
+fn near(text: &str, is_cue: fn(&[u8]) -> bool) -> Vec<Passage<'_>> {
+    let (mut start, mut seen, mut passages) = (0, HashSet::new(), Vec::new());
+    for word in text.as_bytes().split(|byte| !byte.is_ascii_alphanumeric()) {
+        if word.len() > 1 && is_cue(word) && seen.insert(around(text, start)) {
+            passages.push(Passage::new(around(text, start), Role::Excerpt));
+        }
+        if passages.len() == MOST_PASSAGES {
+            break;
+        }
+        start += word.len() + 1;
     }
     passages
 }
 
-impl Cues {
-    fn find(text: &str) -> Self {
-        let mut cues = Self::default();
-        let mut start = 0;
-        for word in text.as_bytes().split(|byte| !byte.is_ascii_alphanumeric()) {
-            if let Some(list) = cues.list_for(word)
-                && list.len() < MOST_CUES
-            {
-                list.push(start);
-            }
-            start += word.len() + 1;
-        }
-        cues
-    }
+fn is_among(names: &[&str], word: &[u8]) -> bool {
+    names.iter().any(|name| word.eq_ignore_ascii_case(name.as_bytes()))
+}
 
-    fn list_for(&mut self, word: &[u8]) -> Option<&mut Vec<usize>> {
-        let is_among =
-            |names: &[&str]| names.iter().any(|name| word.eq_ignore_ascii_case(name.as_bytes()));
-        match word {
-            [] | [_] => None,
-            _ if is_instance_size(word) => Some(&mut self.part_numbers),
-            [b'0'..=b'9', ..] => looks_like_a_part(word).then_some(&mut self.part_numbers),
-            [b'z', b'n', b'v', b'e', b'r', _] => Some(&mut self.product_lines),
-            // Most uses of "core" are not a product's.
-            _ if is_among(&["amd", "intel", "core", "march", "mtune", "apple", "zen"]) => {
-                Some(&mut self.companies)
-            }
-            _ if is_among(&PRODUCT_LINES) => Some(&mut self.product_lines),
-            _ => None,
-        }
-    }
+/// Most uses of "core" are not a product's.
+fn is_product_line(word: &[u8]) -> bool {
+    is_among(&PRODUCT_LINES, word) && !is_among(&["core"], word) || is_unmistakable(word)
+}
+
+fn is_name_cue(word: &[u8]) -> bool {
+    is_among(&NAME_CUES, word) || is_among(&["core", "zen"], word)
+}
+
+fn is_number_cue(word: &[u8]) -> bool {
+    looks_like_a_part(word) || is_instance_size(word)
+}
+
+/// Whether a word starts a CPU's name wherever it stands. Arm's `/proc/cpuinfo` has no other
+/// name than "CPU implementer".
+pub(super) fn is_unmistakable(word: &[u8]) -> bool {
+    const OTHER_ARCHITECTURES: [&str; 8] =
+        ["apple", "aarch64", "armv7l", "implementer", "loongarch64", "ppc64le", "riscv64", "s390x"];
+    word.starts_with(b"znver") || is_among(&OTHER_ARCHITECTURES, word)
 }
 
 /// Four or five digits and a short suffix, as in "5950X" and "5800X3D".
@@ -91,17 +121,7 @@ pub(super) fn looks_like_a_part(word: &[u8]) -> bool {
 /// What stands beside a cloud's type of instance: "m6a.4xlarge", "n2-standard-8", "Standard_D4s_v5".
 pub(super) fn is_instance_size(word: &[u8]) -> bool {
     word.ends_with(b"large")
-        || matches!(
-            word,
-            b"standard"
-                | b"Standard"
-                | b"highmem"
-                | b"highcpu"
-                | b"metal"
-                | b"medium"
-                | b"small"
-                | b"micro"
-        )
+        || is_among(&["standard", "highmem", "highcpu", "metal", "medium", "small", "micro"], word)
 }
 
 /// The whole words near `cue` in its line.

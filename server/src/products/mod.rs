@@ -8,7 +8,7 @@ mod vouching;
 pub(crate) mod words;
 
 pub(crate) use self::rules::{Rule, rule_for, rules};
-pub(crate) use self::series::known_as;
+pub(crate) use self::series::{known_as, series_named};
 pub(crate) use self::table::{Product, products};
 pub(crate) use self::tsv::rows;
 pub(crate) use self::vouching::{is_known_brand, known_steppings};

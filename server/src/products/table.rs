@@ -99,6 +99,10 @@ impl Products {
                 products.by_part.entry(part).or_default().push(index);
             }
             products.by_brand.entry(brand_key(brand)).or_default().push(index);
+            // Some short names have no product line to announce their number: "Custom APU 0405".
+            if product.signature.is_zen() && product.part_index().is_some() {
+                products.by_brand.entry(brand_key(&product.name())).or_default().push(index);
+            }
             products.all.push(product);
         }
         products
@@ -115,10 +119,6 @@ impl Products {
     /// Those whose whole brand is `text`, but for case, spacing and punctuation.
     pub(crate) fn with_brand(&self, text: &str) -> impl Iterator<Item = &Product> {
         self.at(self.by_brand.get(&brand_key(text)))
-    }
-
-    pub(crate) fn parts(&self) -> impl Iterator<Item = &str> {
-        self.by_part.keys().map(String::as_str)
     }
 
     /// The part numbers that add letters to `start`, as "5950x" does to "5950".

@@ -18,7 +18,6 @@ use super::shares::Shares;
 use crate::catalog::Catalog;
 use crate::config::{Config, PublicUrl, Site};
 use crate::db::{Db, DbError};
-use crate::lookup::Lookups;
 use crate::visitor::cores::Cores;
 use crate::visitor::secrets::NetworkSecret;
 use crate::withdrawal::Keeper;
@@ -36,7 +35,6 @@ pub(crate) struct App {
     pub(super) keeper: Keeper,
     pub(super) installer: Installer,
     pub(super) shares: Shares,
-    pub(super) lookups: Lookups,
     cache: PageCache,
     renderings: Semaphore,
 }
@@ -66,7 +64,6 @@ impl App {
             proxies: Proxies::new(config.trusted_proxies.clone()),
             metrics: Metrics::new(),
             shares: Shares::new(),
-            lookups: Lookups::default(),
             cache: PageCache::new(),
             renderings: Semaphore::new(2 * cores.count()),
             config,

@@ -3,8 +3,7 @@
 
 use std::time::Duration;
 
-use offsetbench_report::cpu::PASTE_LINES;
-use offsetbench_report::limits::PASTE_BYTES;
+use crate::lookup::{PASTE_BYTES, PASTE_LINES};
 
 /// The request line and the headers together.
 pub(crate) const HEADER_BYTES: usize = 32 << 10;

@@ -1,9 +1,9 @@
-use offsetbench_report::limits::PASTE_BYTES;
 use serde_json::{Value, json};
 
 use crate::builder::{Run, VERMEER_B0};
 use crate::harness::{Reply, Site};
 
+const PASTE_BYTES: usize = 2 << 20;
 const PASTE: &str = "> Vendor ID: AuthenticAMD\r\n> CPU family: 26\r\n> Model: 68\r\n> Stepping: 0\r\n> Note: zq7marker\r\n";
 
 fn form(text: &str) -> String {
@@ -13,7 +13,7 @@ fn form(text: &str) -> String {
 /// Where the answer leads, or what it lists.
 fn addresses(reply: Reply) -> Vec<String> {
     match reply.status {
-        303 => vec![reply.header("location").to_owned()],
+        303 => vec![reply.header("location").split('?').next().unwrap().to_owned()],
         _ => reply.is(200).links(".matches li > a"),
     }
 }
@@ -63,7 +63,7 @@ fn one_match_redirects_and_several_are_listed_with_their_standings() {
         ("Zen+3%2B", "/families/zen-3-plus"),
         ("Chagall", "/cpus/amd-19-08-2"),
     ] {
-        assert_eq!(site.get(&format!("/lookup?q={name}")).is(303).header("location"), page);
+        assert_eq!(addresses(site.get(&format!("/lookup?q={name}")).is(303)), [page]);
     }
     for name in ["5950X", "Vermeer"] {
         let page = site.get(&format!("/lookup?q={name}")).is(200);
@@ -89,8 +89,17 @@ fn a_guess_is_never_stated_as_a_fact() {
     let page = site.post("/lookup", form("<b>5850X3E")).is(404).has("No CPU that we know");
     assert!(page.select(".warning")[0].contains("\"<b>5850X3E\""));
     assert_eq!(page.select("textarea"), ["<b>5850X3E"]);
-    assert!(page.links(".matches li > a").contains(&"/cpus/amd-19-21-2".into()));
+    assert!(page.links(".matches li > a").is_empty());
     assert_eq!(site.post("/api/v1/identify", "5850X3E").is(422).json()["candidates"], Value::Null);
+}
+
+#[test]
+fn a_masked_guest_is_told_so_and_how_to_measure_itself() {
+    let site = Site::start();
+    let paste = format!("{PASTE}Model name: QEMU Virtual CPU version 2.5+");
+    let page = site.post("/lookup", form(&paste)).is(422).has("Your hypervisor hides the CPU");
+    assert!(page.select("main pre").iter().any(|command| command.contains(&site.url)));
+    site.post("/api/v1/identify", paste).is(422).has("your hypervisor hides the CPU");
 }
 
 #[test]
@@ -139,7 +148,7 @@ fn no_control_character_comes_back() {
 #[test]
 fn a_paste_lands_on_its_stepping_and_is_not_logged() {
     let site = Site::start();
-    assert_eq!(site.post("/lookup", form(PASTE)).is(303).header("location"), "/cpus/amd-1a-44-0");
+    assert_eq!(addresses(site.post("/lookup", form(PASTE)).is(303)), ["/cpus/amd-1a-44-0"]);
     site.get(&format!("/lookup?{}", form(PASTE))).is(303);
     let expected = json!({"vendor": "AuthenticAMD", "family": 26, "model": 68, "stepping": 0, "slug": "amd-1a-44-0"});
     assert_eq!(site.post("/api/v1/identify", PASTE).json(), expected);

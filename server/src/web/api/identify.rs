@@ -4,12 +4,12 @@ use axum::extract::{Request, State};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
-use offsetbench_report::cpu::{Paste, PasteError, Signature};
-use offsetbench_report::limits::PASTE_BYTES;
+use offsetbench_report::cpu::Signature;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::lookup::{Candidate, LookupAnswer, LookupOutcome, MatchBasis};
+use crate::cohort::Index;
+use crate::lookup::{Answer, Basis, PASTE_BYTES, Paste, Target, look_up};
 use crate::products::known_steppings;
 use crate::web::app::Shared;
 use crate::web::body::Received;
@@ -43,59 +43,62 @@ struct Undecided {
 /// other tools. It is neither stored nor logged.
 #[utoipa::path(post, path = "/api/v1/identify", request_body(content = String, content_type = "text/plain"), responses(
     (status = 200, description = "The one stepping that fits", body = Identified),
-    (status = 422, description = "Several steppings fit, or none; or the CPU is not x86", body = Undecided, content_type = "application/problem+json"),
+    (status = 422, description = "Several steppings fit, or none; or the CPU is not x86, or a hypervisor hides it", body = Undecided, content_type = "application/problem+json"),
 ))]
 pub(super) async fn identify(State(app): Shared, request: Request) -> Result<Response, Problem> {
     let body = Received::read(&app, request, PASTE_BYTES).await?;
-    let paste = app.compute(move || body.inflated().map(|bytes| Paste::read(&bytes))).await?;
-    let identified = match app.lookups.answer(&app.catalog, paste).await? {
-        LookupOutcome::Identified(pasted) => {
-            Identified { vendor: pasted.vendor_id, ..Identified::of(pasted.signature) }
-        }
-        LookupOutcome::Inferred(answer) => match answer.only_stepping() {
-            Some(candidate) => candidate.into(),
-            None => return Ok(Undecided::of(&answer).into_response()),
-        },
+    app.catalog.sync().await?;
+    let measured = app.catalog.read(Index::ranked_steppings).await;
+    let respond = move || {
+        let paste = Paste::read(&body.inflated()?);
+        let answer = look_up(&paste, &measured);
+        Ok(match answer.only().and_then(|only| Some((only.signature()?, &only.basis))) {
+            Some((signature, basis)) => {
+                Json(Identified::of(signature, basis, &paste)).into_response()
+            }
+            None => Undecided::of(&answer, &paste).into_response(),
+        })
     };
-    Ok(Json(identified).into_response())
+    app.compute(respond).await
 }
 
 impl Identified {
-    fn of(signature: Signature) -> Self {
+    fn of(signature: Signature, basis: &Basis, paste: &Paste) -> Self {
         let Signature { vendor, family, model, stepping } = signature;
-        let vendor = vendor.id().unwrap_or_default().into();
-        Self { vendor, family, model, stepping, slug: signature.to_string(), inferred_from: None }
-    }
-}
-
-impl From<&Candidate> for Identified {
-    fn from(candidate: &Candidate) -> Self {
-        let inferred_from = match candidate.basis {
-            MatchBasis::Numbers | MatchBasis::Hex | MatchBasis::Decimal => None,
-            MatchBasis::Product(_) => Some("product"),
-            MatchBasis::Similar(_) => Some("similar_name"),
-            MatchBasis::Rule(_) => Some("naming_rule"),
-            MatchBasis::Codename => Some("codename"),
+        let inferred_from = match basis {
+            Basis::Numbers | Basis::Hex | Basis::Decimal => None,
+            Basis::Product(_) => Some("product"),
+            Basis::Similar(_) => Some("similar_name"),
+            Basis::Rule(_) => Some("naming_rule"),
+            Basis::Name(_) => Some("codename"),
         };
-        Self { inferred_from, ..Self::of(candidate.signature) }
+        let vendor = vendor.id().or(paste.vendor_id).unwrap_or_default().into();
+        Self { vendor, family, model, stepping, slug: signature.to_string(), inferred_from }
     }
 }
 
 impl Undecided {
-    fn of(answer: &LookupAnswer) -> Self {
-        let mut candidates: Vec<Identified> = Vec::new();
-        if !answer.is_nearest {
-            candidates.extend(answer.steppings.iter().map(Identified::from));
-            let members = known_steppings().iter().filter(|signature| {
-                answer.fault.is_none() && answer.families.contains(&signature.family_slug())
-            });
-            let member = |&signature| Candidate { signature, basis: MatchBasis::Codename };
-            candidates.extend(members.map(member).map(|member| Identified::from(&member)));
+    fn of(answer: &Answer, paste: &Paste) -> Self {
+        let mut candidates = Vec::new();
+        for candidate in &answer.candidates {
+            let steppings = match &candidate.target {
+                Target::Stepping(signature) => vec![*signature],
+                // The text states a model, which none of that family's known steppings has.
+                Target::Family(_) if candidate.basis == Basis::Numbers => Vec::new(),
+                Target::Family(slug) => {
+                    let all = known_steppings().iter().copied();
+                    all.filter(|signature| signature.family_slug() == *slug).collect()
+                }
+            };
+            let identified = |signature| Identified::of(signature, &candidate.basis, paste);
+            candidates.extend(steppings.into_iter().map(identified));
         }
-        let detail = match &answer.fault {
-            Some(fault) => fault.to_string(),
-            None if candidates.is_empty() => PasteError::NoFields.to_string(),
-            None => "the text does not tell which stepping it is; `lscpu` does".into(),
+        let detail = match answer.doubt {
+            Some(doubt) => doubt.to_string(),
+            None if candidates.is_empty() => {
+                "the text names no CPU that we know; paste lscpu or /proc/cpuinfo".into()
+            }
+            None => "the text does not tell which stepping it is; lscpu does".into(),
         };
         Self { problem: Problem::new(StatusCode::UNPROCESSABLE_ENTITY, detail), candidates }
     }

@@ -5,12 +5,11 @@ use axum::Extension;
 use axum::extract::{Request, State};
 use axum::http::{StatusCode, header};
 use axum::response::{Html, IntoResponse, Redirect, Response};
-use offsetbench_report::cpu::Paste;
-use offsetbench_report::limits::PASTE_BYTES;
 
 use super::message::sentence;
-use super::offers::{CpuOffer, offers};
-use crate::lookup::{Caveat, LookupAnswer, LookupOutcome};
+use super::offers::CpuOffer;
+use crate::cohort::Index;
+use crate::lookup::{Answer, Doubt, PASTE_BYTES, Paste, look_up};
 use crate::web::app::{App, Shared};
 use crate::web::body::Received;
 use crate::web::error::{OwnErrorPage, Problem, quoted};
@@ -26,6 +25,8 @@ struct LookupPage<'a> {
     text: &'a str,
     message: Option<String>,
     offers: Vec<CpuOffer>,
+    /// For a guest, which can be measured although its CPU cannot be looked up.
+    install_command: Option<String>,
 }
 
 /// For links. The site's own forms use POST, so that no paste ends up in an address.
@@ -52,7 +53,7 @@ pub(in crate::web) async fn by_paste(
             PASTE_BYTES >> 20
         );
         let lookup =
-            LookupPage { text: &repeated(&text), message: Some(message), offers: Vec::new() };
+            LookupPage { text: &repeated(&text), message: Some(message), ..LookupPage::default() };
         return Ok(page(StatusCode::PAYLOAD_TOO_LARGE, &lookup));
     }
     answer(&app, text).await
@@ -65,65 +66,48 @@ fn repeated(text: &str) -> String {
 }
 
 async fn answer(app: &App, text: String) -> Result<Response, Problem> {
-    let paste = app.compute(move || Paste::read(text.as_bytes())).await;
-    let text = repeated(&paste.text);
-    if paste.text.trim().is_empty() {
+    if text.trim().is_empty() {
         return Ok(page(StatusCode::OK, &LookupPage::default()));
     }
-    let answer = match app.lookups.answer(&app.catalog, paste).await? {
-        LookupOutcome::Identified(pasted) => {
-            return Ok(redirect(&format!("/cpus/{}", pasted.signature)));
-        }
-        LookupOutcome::Inferred(answer) => answer,
+    app.catalog.sync().await?;
+    let measured = app.catalog.read(Index::ranked_steppings).await;
+    let read = move || {
+        let paste = Paste::read(text.as_bytes());
+        (repeated(&paste.text), look_up(&paste, &measured))
     };
-    if let Some(only) = answer.only_stepping().filter(|only| !only.basis.is_guess()) {
-        return Ok(redirect(&format!("/cpus/{}", only.signature)));
-    }
-    if let Some(slug) = answer.only_family() {
-        return Ok(redirect(&format!("/families/{slug}")));
+    let (text, answer) = app.compute(read).await;
+    if let Some(only) = answer.only().filter(|only| !only.basis.is_guess()) {
+        return Ok(Redirect::to(&only.link()).into_response());
     }
     let (status, message) = explain(&answer, &text);
-    let offers = app.catalog.read(move |index| offers(&answer, index)).await;
-    Ok(page(status, &LookupPage { text: &text, message: Some(sentence(&message)), offers }))
+    let install_command = (answer.doubt == Some(Doubt::Masked)).then(|| install_command(app));
+    let offers = app.catalog.read(move |index| {
+        answer.candidates.iter().map(|candidate| CpuOffer::of(candidate, index)).collect()
+    });
+    let (message, offers) = (Some(sentence(&message)), offers.await);
+    Ok(page(status, &LookupPage { text: &text, message, offers, install_command }))
 }
 
-fn explain(answer: &LookupAnswer, text: &str) -> (StatusCode, String) {
-    let count = answer.steppings.len() + answer.families.len();
-    let fits = count > 0 && !answer.is_nearest;
-    match &answer.fault {
-        Some(fault) => {
-            let status = if fits { StatusCode::OK } else { StatusCode::UNPROCESSABLE_ENTITY };
-            (status, fault.to_string().replace('`', ""))
-        }
-        None if !fits => {
+fn explain(answer: &Answer, text: &str) -> (StatusCode, String) {
+    const USE_LSCPU: &str = "the output of lscpu tells for certain";
+    match (answer.doubt, answer.candidates.len()) {
+        (Some(doubt), 0) => (StatusCode::UNPROCESSABLE_ENTITY, doubt.to_string()),
+        (Some(doubt), _) => (StatusCode::OK, doubt.to_string()),
+        (None, 0) => {
             let typed = quoted(&text.split_whitespace().take(20).collect::<Vec<_>>().join(" "));
-            let nearest = if count > 0 { " The nearest are below." } else { "" };
-            let message = format!(
-                "no CPU that we know fits {typed}.{nearest} The output of lscpu always works"
-            );
-            (StatusCode::NOT_FOUND, message)
+            (StatusCode::NOT_FOUND, format!("no CPU that we know fits {typed}; {USE_LSCPU}"))
         }
-        None if answer.caveat == Some(Caveat::OtherArchitecture) => (
-            StatusCode::OK,
-            "that also names a CPU that is not x86, and so has no rep movsb".into(),
-        ),
-        None if answer.caveat == Some(Caveat::NumbersDisagree) => (
-            StatusCode::OK,
-            "this fits the name but not the numbers; the output of lscpu tells for certain".into(),
-        ),
-        None if count == 1 => (
-            StatusCode::OK,
-            "it is probably this one; the output of lscpu tells for certain".into(),
-        ),
-        None => (
-            StatusCode::OK,
-            "that fits more than one; the output of lscpu tells which you have".into(),
-        ),
+        (None, 1) => (StatusCode::OK, format!("it is probably this one; {USE_LSCPU}")),
+        (None, _) => (StatusCode::OK, format!("that fits more than one; {USE_LSCPU}")),
     }
 }
 
-fn redirect(path: &str) -> Response {
-    Redirect::to(path).into_response()
+fn install_command(app: &App) -> String {
+    let site = &app.public_url;
+    match app.installer.obstacle() {
+        None => format!("curl -fsSL {site}/install.sh | sh"),
+        Some(_) => format!("offsetbench --server {site}"),
+    }
 }
 
 /// The browser may keep the page, or Back would ask to send the form again.

@@ -4,7 +4,7 @@ use offsetbench_report::cpu::family_name;
 
 use crate::cohort::Index;
 use crate::document::{Known, what_is_known};
-use crate::lookup::{Candidate, LookupAnswer, MatchBasis};
+use crate::lookup::{Basis, Candidate, Target};
 use crate::products::known_as;
 
 pub(super) struct CpuOffer {
@@ -16,43 +16,33 @@ pub(super) struct CpuOffer {
     pub(super) known: Vec<Known>,
 }
 
-pub(super) fn offers(answer: &LookupAnswer, index: &Index) -> Vec<CpuOffer> {
-    let steppings = answer.steppings.iter().map(|candidate| stepping(candidate, index));
-    steppings.chain(answer.families.iter().map(|slug| family(slug))).collect()
-}
-
-fn stepping(Candidate { signature, basis }: &Candidate, index: &Index) -> CpuOffer {
-    let mut details = Vec::from_iter(known_as(*signature).map(str::to_owned));
-    details.extend(family_name(&signature.family_slug()));
-    details.push(signature.to_string());
-    CpuOffer {
-        href: format!("/cpus/{signature}"),
-        name: signature.title(),
-        detail: details.join(" · "),
-        reason: reason(basis),
-        known: what_is_known(index, *signature),
+impl CpuOffer {
+    pub(super) fn of(candidate: &Candidate, index: &Index) -> Self {
+        let (href, reason) = (candidate.target.path(), reason(&candidate.basis));
+        match candidate.target {
+            Target::Stepping(signature) => {
+                let mut details = Vec::from_iter(known_as(signature).map(str::to_owned));
+                details.extend(family_name(&signature.family_slug()));
+                details.push(signature.to_string());
+                let known = what_is_known(index, signature);
+                Self { href, name: signature.title(), detail: details.join(" · "), reason, known }
+            }
+            Target::Family(ref slug) => {
+                let name = family_name(slug).unwrap_or_default();
+                Self { href, name, detail: "The whole family".into(), reason, known: Vec::new() }
+            }
+        }
     }
 }
 
-fn family(slug: &str) -> CpuOffer {
-    CpuOffer {
-        href: format!("/families/{slug}"),
-        name: family_name(slug).unwrap_or_default(),
-        detail: "The whole family".into(),
-        reason: None,
-        known: Vec::new(),
-    }
-}
-
-fn reason(basis: &MatchBasis) -> Option<String> {
-    match basis {
-        MatchBasis::Numbers | MatchBasis::Codename => None,
-        MatchBasis::Hex => Some("If the numbers are hexadecimal.".into()),
-        MatchBasis::Decimal => Some("If the numbers are decimal.".into()),
-        MatchBasis::Product(name) => Some(format!("The {name} has been seen on it.")),
-        MatchBasis::Similar(name) => Some(format!("If you mean the {name}.")),
-        MatchBasis::Rule(series) => Some(format!(
-            "By a naming rule ({series}): our table does not list this product on it."
-        )),
-    }
+fn reason(basis: &Basis) -> Option<String> {
+    Some(match basis {
+        Basis::Numbers => return None,
+        Basis::Hex => "If the numbers are hexadecimal.".into(),
+        Basis::Decimal => "If the numbers are decimal.".into(),
+        Basis::Product(name) => format!("The {name} has been seen on it."),
+        Basis::Similar(name) => format!("If you mean the {name}."),
+        Basis::Rule(series) => format!("By a naming rule, for the series “{series}”."),
+        Basis::Name(name) => format!("The text has the name “{name}”."),
+    })
 }

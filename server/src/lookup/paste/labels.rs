@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum FieldLabel {
-    Vendor,
+pub(super) enum Label {
+    /// The firmware's own numbering, which says nothing about the signature.
+    FirmwareFamily,
     /// "CPU family", as `lscpu` and `/proc/cpuinfo` say.
     CpuFamily,
     /// Alone, the word also names the product line of a board or a disk.
@@ -24,36 +25,30 @@ pub(super) enum FieldLabel {
 }
 
 /// The translations are those of util-linux.
-const SPELLINGS: [(FieldLabel, &str); 10] = [
+const SPELLINGS: [(Label, &str); 10] = [
+    (Label::FirmwareFamily, "BIOS CPU family"),
     (
-        FieldLabel::Vendor,
-        "Vendor ID, Anbieterkennung, Identifiant constructeur, ID de fabricante, ID do fabricante, \
-         ID de fornecedor, ID producenta, ID výrobce, ID proizvođača, Leverandør-id, Producent-ID, \
-         Tillverkar-ID, Sağlayıcı Kimliği, ID производителя, ID прроизводителя, \
-         Ідентифікатор виробника, ベンダー ID, 厂商 ID, 供應商識別號",
-    ),
-    (
-        FieldLabel::CpuFamily,
+        Label::CpuFamily,
         "CPU family, Prozessorfamilie, Famille de processeur, Familia de CPU, Familia do CPU, \
          Família da CPU, CPU familia, CPU-familie, CPU-familj, Familija CPU-a, Keluarga CPU, \
          Rodina CPU, Rodzina CPU, İşlemci ailesi, Họ CPU, Семейство ЦПУ, Сімейство процесорів, \
          CPU ファミリー, CPU 系列, CPU 家族",
     ),
-    (FieldLabel::Family, "family, fam, family ID"),
+    (Label::Family, "family, fam, family ID"),
     (
-        FieldLabel::Model,
+        Label::Model,
         "Model, model ID, Modell, Modèle, Modelo, Modeloa, Malli, Mô hình, Модель, モデル, 型号, 型號",
     ),
     (
-        FieldLabel::Stepping,
+        Label::Stepping,
         "Stepping, stepping ID, Stepping-a, Step, Révision, Revisión, Passos, Modelserie, Stegning, \
          Wersja, Adımlama, Bước, Степпинг, Модифікація, ステッピング, 步进, 製程",
     ),
-    (FieldLabel::WholeFamily, "ext family"),
-    (FieldLabel::WholeModel, "ext model"),
-    (FieldLabel::ExtendedFamily, "extended family, extended family ID"),
-    (FieldLabel::ExtendedModel, "extended model, extended model ID"),
-    (FieldLabel::Eax, "CPUID, sig, signature, ProcessorId, AuthenticAMD Id, GenuineIntel Id"),
+    (Label::WholeFamily, "ext family"),
+    (Label::WholeModel, "ext model"),
+    (Label::ExtendedFamily, "extended family, extended family ID"),
+    (Label::ExtendedModel, "extended model, extended model ID"),
+    (Label::Eax, "CPUID, sig, signature, ProcessorId, AuthenticAMD Id, GenuineIntel Id"),
 ];
 
 /// No folded label is longer, in bytes.
@@ -66,13 +61,13 @@ pub(super) struct LabelReader {
 }
 
 impl LabelReader {
-    pub(super) fn read(&mut self, text: &str) -> Option<FieldLabel> {
-        static LABELS: LazyLock<HashMap<String, FieldLabel>> = LazyLock::new(labels);
+    pub(super) fn read(&mut self, text: &str) -> Option<Label> {
+        static LABELS: LazyLock<HashMap<String, Label>> = LazyLock::new(labels);
         LABELS.get(self.fold(text)).copied()
     }
 
     /// The letters alone, in lower case. That drops quoting, spacing and line numbers.
-    pub(super) fn fold(&mut self, text: &str) -> &str {
+    fn fold(&mut self, text: &str) -> &str {
         self.folded.clear();
         for letter in text.chars().filter(|c| c.is_alphabetic()) {
             match letter {
@@ -87,7 +82,7 @@ impl LabelReader {
     }
 }
 
-fn labels() -> HashMap<String, FieldLabel> {
+fn labels() -> HashMap<String, Label> {
     let mut reader = LabelReader::default();
     let mut labels = HashMap::new();
     for (label, spellings) in SPELLINGS {

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use super::labels::{FieldLabel, LabelReader};
+use super::labels::{Label, LabelReader};
 
 /// "Famille de processeur" has the most.
 const LABEL_WORDS: usize = 3;
 /// A whole log may mention as many. The rest of a text that has more is not about a CPU.
-const MOST_SIGHTINGS: usize = 10_000;
+const MOST_FIELDS: usize = 10_000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Radix {
@@ -24,7 +24,7 @@ pub(super) struct Number {
 
 impl Number {
     /// `rest` is the text after `word`.
-    pub(super) fn parse(word: &str, rest: &str) -> Option<Self> {
+    fn parse(word: &str, rest: &str) -> Option<Self> {
         let marked = word.strip_prefix("0x").or(word.strip_prefix("0X"));
         if let Some(digits) = marked.or(word.strip_suffix(['h', 'H'])) {
             return u64::from_str_radix(digits, 16).ok().map(Self::certain);
@@ -41,7 +41,7 @@ impl Number {
         Some(Self { decimal: word.parse().ok().filter(|_| !is_padded), hex })
     }
 
-    fn certain(number: u64) -> Self {
+    pub(super) fn certain(number: u64) -> Self {
         Self { decimal: Some(number), hex: number }
     }
 
@@ -54,8 +54,8 @@ impl Number {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Sighting {
-    pub(super) label: FieldLabel,
+pub(super) struct Field {
+    pub(super) label: Label,
     pub(super) number: Number,
 }
 
@@ -72,9 +72,9 @@ pub(super) fn words(text: &str) -> impl Iterator<Item = Range<usize>> {
 }
 
 /// Line breaks are like spaces here, since mail wraps lines and tables put a value below its label.
-pub(super) fn sightings(text: &str) -> Vec<Sighting> {
-    let mut sightings = Vec::new();
+pub(super) fn fields(text: &str) -> Vec<Field> {
     let mut labels = LabelReader::default();
+    let mut fields = json_fields(text, &mut labels);
     // The words since the last number, the newest last.
     let mut recent: Vec<Range<usize>> = Vec::new();
     for span in words(text) {
@@ -83,26 +83,37 @@ pub(super) fn sightings(text: &str) -> Vec<Sighting> {
         if let Some(number) = number
             && let Some(label) = label_of(text, &recent, &mut labels)
         {
-            sightings.push(Sighting { label, number });
-            if sightings.len() == MOST_SIGHTINGS {
+            fields.push(Field { label, number });
+            if fields.len() >= MOST_FIELDS {
                 break;
             }
             recent.clear();
         } else if is_mostly_digits(word) {
             recent.clear();
-        } else if !word.eq_ignore_ascii_case("data") {
-            // That word stands between a label and its value in `lscpu --json`.
+        } else {
             if recent.len() == LABEL_WORDS {
                 recent.remove(0);
             }
             recent.push(span);
         }
     }
-    sightings
+    fields
+}
+
+/// `lscpu --json` is read as text, because mail quoting leaves it no longer JSON.
+fn json_fields(text: &str, labels: &mut LabelReader) -> Vec<Field> {
+    let field = |entry: &str| {
+        // Between quotes come the key, the colon and then the value.
+        let value_of =
+            |key| entry.split('"').skip_while(|piece| !piece.eq_ignore_ascii_case(key)).nth(2);
+        let label = labels.read(value_of("field")?)?;
+        Some(Field { label, number: Number::parse(value_of("data")?, "")? })
+    };
+    text.split(['{', '}']).filter_map(field).take(MOST_FIELDS).collect()
 }
 
 /// The longest label that ends with the last of `words`: "ext model" rather than "model".
-fn label_of(text: &str, words: &[Range<usize>], labels: &mut LabelReader) -> Option<FieldLabel> {
+fn label_of(text: &str, words: &[Range<usize>], labels: &mut LabelReader) -> Option<Label> {
     let last = words.last()?;
     words.iter().find_map(|first| labels.read(&text[first.start..last.end]))
 }

@@ -1,6 +1,6 @@
 //! Takes out of a paste what a terminal or an editor put in.
 
-use crate::text::{decode_text, visible};
+use offsetbench_report::visible;
 
 /// How the escape character arrives: as itself, or as `cat -v`, JSON and browsers show it.
 const ESCAPES: [&str; 5] = ["\u{1b}[", "^[[", "\\u001b[", "\u{241b}[", "\u{fffd}["];
@@ -8,7 +8,7 @@ const ESCAPES: [&str; 5] = ["\u{1b}[", "^[[", "\\u001b[", "\u{241b}[", "\u{fffd}
 const IRC_COLOUR: char = '\u{3}';
 
 pub(super) fn plain_text(bytes: &[u8]) -> String {
-    let mut text = decode_text(bytes).text.into_owned();
+    let mut text = encoding_rs::UTF_8.decode(bytes).0.into_owned();
     for escape in ESCAPES {
         if text.contains(escape) {
             text = without_sequences(&text, escape);
