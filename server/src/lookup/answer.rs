@@ -89,8 +89,8 @@ pub(crate) fn look_up(paste: &Paste, measured: &[Signature]) -> Answer {
 fn has_invented_brand(text: &str) -> bool {
     let mut text: String = text.split_whitespace().flat_map(|word| [word, " "]).collect();
     text.make_ascii_lowercase();
-    INVENTED_BRANDS.iter().any(|brand| {
-        let brand = brand.to_ascii_lowercase();
+    let brands = INVENTED_BRANDS.iter().map(|brand| brand.to_ascii_lowercase());
+    brands.filter(|brand| text.contains(brand)).any(|brand| {
         let mut rests = text.split(&brand).skip(1);
         // People also write "AMD EPYC-based" and "AMD EPYC processors".
         rests.any(|rest| match brand.chars().last() {

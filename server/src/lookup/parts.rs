@@ -131,12 +131,15 @@ impl Mention<'_> {
         self.is_announced() || (is_everything && self.passage.role == Role::WholeQuestion)
     }
 
-    /// "5800X3D" needs no brand. Other CPUs' suffixes are also units, as in "10240K" and "4570s",
-    /// so those count only for a product that was seen, and not in the midst of a long text.
+    /// "5800X3D" needs no brand. Other CPUs' suffixes can also be units, as in "10240K" and
+    /// "4570s". So those do not count in the midst of a long text, and a suffix of one letter
+    /// counts only for a product that was seen.
     fn is_told_by_its_suffix(&self, candidate: &Candidate) -> bool {
-        let is_seen = matches!(candidate.basis, Basis::Product(_));
+        let word = &self.rest[0];
+        let is_distinct =
+            matches!(candidate.basis, Basis::Product(_)) || word.len() > digits(word) + 1;
         let is_meant = self.passage.is_in_question() || self.vendor().is_some();
-        looks_like_a_part(self.rest[0].as_bytes()) && (candidate.is_zen() || is_seen && is_meant)
+        looks_like_a_part(word.as_bytes()) && (candidate.is_zen() || is_distinct && is_meant)
     }
 
     /// The part numbers that may start here, the longest first, each with its number of words.

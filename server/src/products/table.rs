@@ -37,7 +37,11 @@ impl Product {
         let says_nothing = |word: &&str| {
             matches!(*word, "AMD" | "Intel" | "CPU" | "Processor") || word.contains("-Core")
         };
-        name.split_whitespace().filter(|word| !says_nothing(word)).collect::<Vec<_>>().join(" ")
+        name.split_whitespace()
+            .filter(|word| !says_nothing(word))
+            .collect::<Vec<_>>()
+            .join(" ")
+            .replace(" -", "-")
     }
 
     /// Where the part number stands: at the first of the words with the most digits.

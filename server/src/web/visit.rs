@@ -12,6 +12,7 @@ use super::app::App;
 use super::error::Problem;
 use super::parameters::Parameters;
 use super::rendered::{Lifetime, Rendered};
+use crate::lookup::{Target, recognised};
 
 pub(super) struct Visit {
     pub(super) app: Arc<App>,
@@ -59,6 +60,14 @@ impl Visit {
             self.variant += &format!(" page {number}");
         }
         Ok(number)
+    }
+
+    /// If a lookup led here, a sentence on what it recognised. Only the HTML shows that.
+    pub(super) fn recognised(&mut self, target: &Target) -> Option<String> {
+        let found = self.parameters.values("found").last().filter(|_| self.format == Format::Html);
+        let sentence = recognised(target, found?)?;
+        self.variant += &format!(" {sentence}");
+        Some(sentence)
     }
 
     /// Answers with the page at `location`. `render` runs only if the cache does not have it.

@@ -94,6 +94,22 @@ fn a_guess_is_never_stated_as_a_fact() {
 }
 
 #[test]
+fn the_page_that_a_lookup_leads_to_says_what_was_recognised() {
+    let site = Site::start();
+    for (text, recognised) in [
+        ("my 5700g", "the name “Ryzen 7 5700G”"),
+        ("zen3", "the name “Zen 3”"),
+        (PASTE, "family 26, model 68 and stepping 0"),
+    ] {
+        let page = site.get(site.post("/lookup", form(text)).is(303).header("location"));
+        assert!(page.select("#recognised")[0].contains(recognised), "{text}");
+    }
+    for page in ["/cpus/amd-19-50-0", "/cpus/amd-19-50-0?found=Ryzen+9+5950X"] {
+        assert!(site.get(page).is(200).select("#recognised").is_empty(), "{page}");
+    }
+}
+
+#[test]
 fn a_masked_guest_is_told_so_and_how_to_measure_itself() {
     let site = Site::start();
     let paste = format!("{PASTE}Model name: QEMU Virtual CPU version 2.5+");

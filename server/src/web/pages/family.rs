@@ -7,6 +7,7 @@ use super::citable::Citable;
 use super::links::{Link, Tabs};
 use super::surveyed;
 use crate::cohort::{Member, Subject, WantedPart};
+use crate::lookup::Target;
 use crate::web::address::parse_family;
 use crate::web::error::Problem;
 use crate::web::visit::Visit;
@@ -15,11 +16,13 @@ use crate::web::visit::Visit;
 #[template(path = "family.html")]
 struct FamilyPage {
     page: Citable,
+    recognised: Option<String>,
     unmeasured: Vec<WantedPart>,
 }
 
-pub(in crate::web) async fn page(visit: Visit) -> Result<Response, Problem> {
+pub(in crate::web) async fn page(mut visit: Visit) -> Result<Response, Problem> {
     let (slug, by) = (parse_family(&visit.id)?, visit.parameters.split()?);
+    let recognised = visit.recognised(&Target::Family(slug.clone()));
     surveyed::answer(&visit, Subject::Family { slug: slug.clone(), by }, move |mut page, index| {
         let own = index.unmeasured().into_iter().find(|family| family.slug == slug);
         page.trail = vec![Link::new("All CPUs", "/cpus")];
@@ -27,7 +30,7 @@ pub(in crate::web) async fn page(visit: Visit) -> Result<Response, Problem> {
         page.tabs = Some(Tabs::of_splits(&format!("/families/{slug}"), "Stepping", by));
         page.feed = Some(slug);
         let unmeasured = own.map(|family| family.steppings).unwrap_or_default();
-        Ok(FamilyPage { page, unmeasured }.to_string())
+        Ok(FamilyPage { page, recognised, unmeasured }.to_string())
     })
     .await
 }

@@ -12,6 +12,7 @@ use super::pager::Pager;
 use super::surveyed;
 use crate::cohort::{Index, Member, Run, Split, Subject};
 use crate::document::{Headline, Known, what_is_known};
+use crate::lookup::Target;
 use crate::products::known_as;
 use crate::web::address::parse_signature;
 use crate::web::error::Problem;
@@ -22,6 +23,7 @@ use crate::web::visit::Visit;
 #[template(path = "stepping.html")]
 struct SteppingPage {
     page: Citable,
+    recognised: Option<String>,
     /// What people call it.
     known_as: Option<&'static str>,
     /// If nobody has measured it, what is known of its siblings and its family.
@@ -46,6 +48,7 @@ struct RunRow {
 pub(in crate::web) async fn page(mut visit: Visit) -> Result<Response, Problem> {
     let (signature, by) = (parse_signature(&visit.id)?, visit.parameters.split()?);
     let number = visit.page_number()?;
+    let recognised = visit.recognised(&Target::Stepping(signature));
     surveyed::answer(&visit, Subject::Cpu { signature, by }, move |mut page, index| {
         page.trail = trail_to_family(signature);
         page.actions = vec![Link::compare(&Member::Cpu(signature))];
@@ -57,7 +60,8 @@ pub(in crate::web) async fn page(mut visit: Visit) -> Result<Response, Problem> 
         let runs = runs.into_iter().map(|run| RunRow::new(index, run)).collect();
         let pager = Pager::new(&page.location, number, run_count, PER_PAGE, "#runs")?;
         let known_as = known_as(signature);
-        Ok(SteppingPage { page, known_as, relatives, runs, run_count, pager }.to_string())
+        Ok(SteppingPage { page, recognised, known_as, relatives, runs, run_count, pager }
+            .to_string())
     })
     .await
 }
