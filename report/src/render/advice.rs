@@ -3,9 +3,11 @@
 use super::shell::export_line;
 use super::table::{Cell, Table};
 use super::words::join;
-use crate::analysis::{Analysis, Cure, CureCost, Finding, Remedy, WINNING_MARGIN, Zone};
+use crate::analysis::{
+    Analysis, Cure, CureCost, Finding, Findings, Reason, Remedy, WINNING_MARGIN, Zone,
+};
 use crate::units::{Distance, Rate, Window};
-use crate::verdict::Topic;
+use crate::verdict::{Cause, Status, Topic};
 
 /// Something to do about a verdict, which the run's own measurements bear out.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,6 +29,7 @@ pub fn advice(analysis: &Analysis<'_>) -> Vec<Advice> {
     advice.extend(analysis.cure.as_ref().map(|cure| cure_advice(cure, analysis)));
     advice.extend(uncured(analysis));
     advice.extend(file_advice(analysis));
+    advice.extend(other_programs(analysis));
     advice
 }
 
@@ -57,7 +60,7 @@ fn in_force(analysis: &Analysis<'_>) -> Option<Advice> {
     let is_left = |topic: &Topic| match topic {
         Topic::Cpu => false,
         Topic::LargeCopy => has_large_window && !analysis.in_force.non_temporal,
-        _ => analysis.finding(*topic).is_affected(),
+        _ => is_slow(analysis.finding(*topic)),
     };
     let left = join(Topic::ALL.iter().copied().filter(is_left).map(Topic::subject));
     text += &match left.as_str() {
@@ -70,14 +73,30 @@ fn in_force(analysis: &Analysis<'_>) -> Option<Advice> {
 fn uncured(analysis: &Analysis<'_>) -> Vec<Advice> {
     let (small, large) = analysis.cure.map_or((None, None), |cure| (cure.small, cure.large));
     let mut advice = Vec::new();
-    if analysis.findings.libc.is_affected() && small.is_none() {
+    if is_slow(&analysis.findings.libc) && small.is_none() {
         advice.push(no_cure("memcpy", &slow_distances(&analysis.findings.cpu)));
     }
     let large_copy = &analysis.large_copy.finding;
-    if large_copy.is_affected() && large.is_none() && !analysis.in_force.non_temporal {
+    if is_slow(large_copy) && large.is_none() && !analysis.in_force.non_temporal {
         advice.push(no_cure("the large copies", large_copy.windows()));
     }
     advice
+}
+
+/// For a CPU whose window this machine's own `memcpy` avoids as it was shipped.
+fn other_programs(analysis: &Analysis<'_>) -> Option<Advice> {
+    let Findings { cpu, libc, .. } = &analysis.findings;
+    let is_avoided = libc.status == Status::NotAffected && !analysis.has_cure_in_force();
+    (cpu.is_affected() && is_avoided).then(|| {
+        let text = "This machine's memcpy needs no cure for the window of rep movsb. For programs \
+                    that bring another libc, run offsetbench in their container.";
+        (text.to_owned() + &in_your_own_code(&slow_distances(cpu))).into()
+    })
+}
+
+/// Whether the run tells its reader of a slowdown there, a mild one included.
+fn is_slow(finding: &Finding) -> bool {
+    finding.is_affected() || finding.reason.as_ref().and_then(Reason::cause) == Some(Cause::Mild)
 }
 
 /// A finding's windows and shoulders, with those that touch made one.
@@ -148,15 +167,19 @@ fn price(cure: &Cure, analysis: &Analysis<'_>) -> String {
 }
 
 fn no_cure(subject: &str, windows: &[Window]) -> Advice {
-    let mut text = format!("No GLIBC_TUNABLES setting was seen to cure {subject} in this run.");
-    if !windows.is_empty() {
-        text += &format!(
-            " In your own code, keep the destination from lying {} bytes past the source, modulo \
-             4096.",
-            join(windows)
-        );
+    let text = format!("No GLIBC_TUNABLES setting was seen to cure {subject} in this run.");
+    (text + &in_your_own_code(windows)).into()
+}
+
+/// A sentence to follow another. It is empty without a window.
+fn in_your_own_code(windows: &[Window]) -> String {
+    if windows.is_empty() {
+        return String::new();
     }
-    text.into()
+    format!(
+        " In your own code, keep the destination from lying {} bytes past the source, modulo 4096.",
+        join(windows)
+    )
 }
 
 /// The places in its page that a buffer should avoid, for a page-aligned file offset.
@@ -169,7 +192,7 @@ impl SlowOffsets {
     /// The buffer is the destination, so its offset is the distance.
     fn of_read(finding: &Finding) -> Option<Self> {
         let windows = slow_distances(finding);
-        finding.is_affected().then_some(Self { call: "read()", windows })
+        is_slow(finding).then_some(Self { call: "read()", windows })
     }
 
     /// The buffer is the source, so its offset is minus the distance.
@@ -177,7 +200,7 @@ impl SlowOffsets {
         let minus = |distance: Distance| Distance::wrapping(-(distance.index() as i64));
         let mirror = |window: &Window| Window::new(minus(window.last()), minus(window.first()));
         let windows = slow_distances(finding).iter().map(mirror).collect();
-        finding.is_affected().then_some(Self { call: "write()", windows })
+        is_slow(finding).then_some(Self { call: "write()", windows })
     }
 
     fn contains(&self, offset: Distance) -> bool {

@@ -1,4 +1,4 @@
-//! A remedy as it is written in each of the places where a program gets its environment.
+//! Remedies as they are written in each of the places where a program gets its environment.
 
 use super::shell::appending_export;
 use crate::analysis::{Analysis, Remedy};
@@ -20,7 +20,7 @@ impl Form {
     pub fn label(self) -> &'static str {
         match self {
             Self::Shell => "In a shell, where it adds to what is set already:",
-            Self::Systemd => "For a service, in `systemctl edit NAME`, and then restart it:",
+            Self::Systemd => "For a service: run systemctl edit NAME, add this, and restart it:",
             Self::Dockerfile => "In a Dockerfile:",
             Self::DockerRun => "When you start a container:",
             Self::TunablesConf => {
@@ -29,15 +29,17 @@ impl Form {
         }
     }
 
-    /// `None` for a remedy that cannot be set there. No remedy holds a character that needs quotes.
-    pub fn of(self, remedy: Remedy) -> Option<String> {
-        let (variable, value) = (remedy.variable(), remedy.value());
+    /// One setting for `remedies` that share a variable, since a second would replace the first.
+    /// `None` if they cannot be set there. No remedy holds a character that needs quotes.
+    pub fn of(self, remedies: &[Remedy]) -> Option<String> {
+        let variable = remedies.first()?.variable();
+        let value = Vec::from_iter(remedies.iter().map(|remedy| remedy.value())).join(":");
         Some(match self {
-            Self::Shell => appending_export(variable, value),
+            Self::Shell => appending_export(variable, &value),
             Self::Systemd => format!("[Service]\nEnvironment={variable}={value}"),
             Self::Dockerfile => format!("ENV {variable}={value}"),
             Self::DockerRun => format!("docker run -e {variable}={value} IMAGE"),
-            Self::TunablesConf if remedy == Remedy::Jemalloc => return None,
+            Self::TunablesConf if remedies.contains(&Remedy::Jemalloc) => return None,
             // That file takes one tunable a line.
             Self::TunablesConf => value.replace(':', "\n"),
         })

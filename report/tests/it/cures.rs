@@ -27,16 +27,16 @@ fn advice_text(report: &Report) -> String {
 fn the_forms_for_a_shell_and_a_container_pass_each_remedy_on_whole() {
     for remedy in remedies() {
         let (variable, value) = (remedy.variable(), remedy.value());
-        let shell = Form::Shell.of(remedy).unwrap();
+        let shell = Form::Shell.of(&[remedy]).unwrap();
         let script = format!("{variable}=mine\n{shell}\nprintenv {variable}");
         assert_eq!(printed_by(&script), format!("mine:{value}\n"));
 
-        let run = Form::DockerRun.of(remedy).unwrap();
+        let run = Form::DockerRun.of(&[remedy]).unwrap();
         let script = format!("docker() {{ env \"$3\" printenv {variable}; }}\n{run}");
         assert_eq!(printed_by(&script), format!("{value}\n"));
 
         // A Dockerfile splits words and expands variables as a shell does.
-        let line = Form::Dockerfile.of(remedy).unwrap();
+        let line = Form::Dockerfile.of(&[remedy]).unwrap();
         let script = format!("ENV() {{ env \"$@\" printenv {variable}; }}\n{line}");
         assert_eq!(printed_by(&script), format!("{value}\n"));
     }
@@ -46,7 +46,7 @@ fn the_forms_for_a_shell_and_a_container_pass_each_remedy_on_whole() {
 #[cfg(target_os = "linux")]
 fn systemd_reads_each_drop_in_whole() {
     let unit = Path::new(env!("CARGO_TARGET_TMPDIR")).join("cured.service");
-    let drop_ins: Vec<_> = remedies().map(|remedy| Form::Systemd.of(remedy).unwrap()).collect();
+    let drop_ins: Vec<_> = remedies().map(|remedy| Form::Systemd.of(&[remedy]).unwrap()).collect();
     for (remedy, drop_in) in remedies().zip(drop_ins) {
         let service = "[Unit]\nDefaultDependencies=no\n[Service]\nExecStart=/bin/true";
         std::fs::write(&unit, format!("{service}\n{drop_in}\n")).unwrap();
@@ -60,12 +60,12 @@ fn systemd_reads_each_drop_in_whole() {
 
 #[test]
 fn tunables_conf_gets_one_tunable_a_line_and_no_preload() {
-    let conf = Form::TunablesConf.of(Remedy::Tunable(Tunable::BOTH_OFF)).unwrap();
+    let conf = Form::TunablesConf.of(&[Remedy::Tunable(Tunable::BOTH_OFF)]).unwrap();
     let largest = Tunable::LARGEST_VALUE.0;
     let names = ["rep_movsb", "non_temporal"];
     let lines = names.map(|name| format!("glibc.cpu.x86_{name}_threshold={largest}"));
     assert_eq!(Vec::from_iter(conf.lines()), lines);
-    assert_eq!(Form::TunablesConf.of(Remedy::Jemalloc), None);
+    assert_eq!(Form::TunablesConf.of(&[Remedy::Jemalloc]), None);
 }
 
 #[test]
@@ -78,6 +78,15 @@ fn a_build_is_offered_the_name_that_it_knows_and_not_what_is_in_force() {
     let (off, both) = (Tunable::REP_MOVSB_OFF, Tunable::BOTH_OFF);
     assert!(off.is_in(both.setting()) && !both.is_in(off.setting()));
     assert!(!off.is_in(&format!("{}:glibc.cpu.x86_rep_movsb_threshold=2112", off.setting())));
+}
+
+#[test]
+fn the_advice_covers_a_mild_read_and_a_window_that_memcpy_avoids() {
+    let zen_2 = Report::from_json(include_bytes!("../fixtures/zen2-erms.json")).unwrap();
+    assert!(Summary::of(&zen_2).verdicts.kernel.is_mild());
+    assert!(advice_text(&zen_2).contains("out of 0x1..0x1f for read()"));
+    let fixed = advice_text(&real_report("zen3-glibc2.39"));
+    assert!(fixed.contains("another libc") && fixed.contains("lying 1..31 bytes past"), "{fixed}");
 }
 
 #[test]

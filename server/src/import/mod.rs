@@ -6,4 +6,4 @@ mod reference;
 
 pub(crate) use self::files::reports_in;
 pub(crate) use self::importer::{Imported, Importer, SourceName};
-pub(crate) use self::reference::{REFERENCE_SOURCE, import_reference_runs};
+pub(crate) use self::reference::{REFERENCE_RUNS, REFERENCE_SOURCE, import_reference_runs};

@@ -7,7 +7,7 @@ use super::importer::{Imported, Importer};
 use crate::db::Db;
 
 pub(crate) const REFERENCE_SOURCE: &str = "the offsetbench project";
-const RUNS: [&[u8]; 6] = [
+pub(crate) const REFERENCE_RUNS: [&[u8]; 6] = [
     include_bytes!("../../data/reference/skylake.json"),
     include_bytes!("../../data/reference/ice-lake.json"),
     include_bytes!("../../data/reference/zen2-rome.json"),
@@ -20,7 +20,7 @@ const RUNS: [&[u8]; 6] = [
 pub(crate) async fn import_reference_runs(db: &Db) -> Result<()> {
     let importer = Importer::new(db, REFERENCE_SOURCE.parse().expect("it is a plain name")).await?;
     let mut new = 0;
-    for run in RUNS {
+    for run in REFERENCE_RUNS {
         match importer.import(run).await? {
             Imported::New => new += 1,
             Imported::AlreadyHere | Imported::Deleted(_) => {}

@@ -1,7 +1,6 @@
 //! The pages for someone who has just arrived, and for following the site from afar.
 
-use offsetbench_report::analysis::{Remedy, Tunable};
-use offsetbench_report::render::Form;
+use offsetbench_report::analysis::Tunable;
 use scraper::{Html, Selector};
 
 use crate::builder::{RAPHAEL, Run, VERMEER_B0, VERMEER_B2};
@@ -70,31 +69,31 @@ fn robots_may_fetch_the_style_sheet_and_the_script() {
 }
 
 #[test]
-fn the_fix_has_each_cure_in_each_form_with_its_cost_and_a_runs_own_first() {
+fn the_fix_gives_one_line_for_all_that_a_reader_needs_with_its_measured_cost() {
     let site = Site::start();
-    let page = site.get("/fix");
-    let tunables =
-        [Tunable::REP_MOVSB_OFF, Tunable::ERMS_OFF, Tunable::BOTH_OFF].map(Remedy::Tunable);
-    let remedies = [&tunables[..], &[Remedy::Jemalloc, Remedy::NoMmap]].concat();
-    let cures = page.select(".cure");
-    assert_eq!(cures.len(), remedies.len());
-    for (cure, remedy) in cures.iter().zip(remedies) {
-        let forms = Form::ALL.iter().filter_map(|form| form.of(remedy));
-        for text in forms.chain([remedy.cost().to_owned()]) {
-            assert!(
-                cure.contains(&text.split_whitespace().collect::<Vec<_>>().join(" ")),
-                "{text}"
-            );
-        }
-    }
-    assert!(page.select("#own").is_empty() && site.get("/fix?cure=nonsense").body == page.body);
+    let page = site.get("/fix?cure=tuned_both_thresholds&heap=1");
+    let line = format!("{}:glibc.malloc.mmap_max=0", Tunable::BOTH_OFF.setting());
+    let mut commands = page.select("pre");
+    commands.retain(|command| command.contains("GLIBC_TUNABLES"));
+    assert_eq!(commands.len(), 4, "one each for a shell, systemd, a Dockerfile and docker run");
+    assert!(commands.iter().all(|command| command.contains(&line)), "{commands:?}");
+    assert_eq!(page.select("input[checked]").len(), 2);
+    assert!(
+        page.select("#costs tr")
+            .iter()
+            .any(|row| row.contains("very large") && row.contains("1.40x"))
+    );
+    assert!(!page.text().contains('`'));
+    assert!(site.get("/fix?cure=none").select("#line").is_empty());
+    assert!(site.get("/fix?cure=nonsense").body == site.get("/fix").body);
 
     let run = Run::both_windows(VERMEER_B0, "2.36");
     site.upload(&run, 1, 1);
     let link = site.get(&format!("/runs/{}", run.id())).links("#workaround a").remove(0);
     let advice = &site.get(&format!("/api/v1/runs/{}", run.id())).json()["advice"];
     assert!(
-        site.get(&link).select("#own code")[0].contains(advice["glibc_tunables"].as_str().unwrap())
+        site.get(&link).select("#line code")[0]
+            .contains(advice["glibc_tunables"].as_str().unwrap())
     );
 }
 

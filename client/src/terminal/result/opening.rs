@@ -70,7 +70,7 @@ fn cure_elsewhere(analysis: &Analysis<'_>) -> Option<String> {
         paragraph("Elsewhere, the setting for memcpy replaces any earlier GLIBC_TUNABLES.");
     for form in forms {
         text += &paragraph(form.label());
-        text.extend(form.of(remedy)?.lines().map(|line| format!("  {line}\n")));
+        text.extend(form.of(&[remedy])?.lines().map(|line| format!("  {line}\n")));
     }
     Some(text)
 }

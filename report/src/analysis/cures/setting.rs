@@ -37,8 +37,8 @@ impl Remedy {
                  from 4 GiB."
             }
             Self::Tunable(_) => {
-                "glibc then copies with its vector loop, which can be a little slower outside the \
-                 window."
+                "glibc then copies with its vector loop. A run of offsetbench measures what that \
+                 costs outside the window."
             }
             Self::NoMmap => {
                 "malloc then takes large blocks from its heap, at offsets that depend on what came \

@@ -1,34 +1,99 @@
-//! `/fix`: what to do about each slow path. Its only figures are this site's own.
+//! `/fix`: what to do about each slow path, as one line of tunables. Every figure is from a run.
+
+use std::sync::LazyLock;
 
 use askama::Template;
 use axum::extract::State;
 use axum::http::HeaderMap;
 use axum::response::Response;
-use offsetbench_report::Topic;
-use offsetbench_report::analysis::{Remedy, Tunable};
-use offsetbench_report::render::{Form, Table};
+use offsetbench_report::analysis::{Analysis, Remedy, Tunable, WINNING_MARGIN};
+use offsetbench_report::render::{Cell, Form, Table};
+use offsetbench_report::{Report, Topic};
 
 use crate::cohort::Subject;
 use crate::document::{BuildLists, offset_table};
+use crate::import::REFERENCE_RUNS;
 use crate::web::app::Shared;
 use crate::web::error::Problem;
 use crate::web::parameters::Parameters;
 use crate::web::rendered::{HTML, Lifetime, Rendered};
 use crate::web::surveys;
 
+const NO_TUNABLE: &str = "none";
+
 #[derive(Template)]
 #[template(path = "fix.html")]
 struct Fix {
-    /// The cure that a run saw work, which its page links here with.
-    own: Option<Remedy>,
+    /// What the reader chose for `memcpy`. A run's page links here with the one that it saw work.
+    tunable: Option<Tunable>,
+    /// Whether the reader also chose to take large blocks from the heap.
+    uses_heap: bool,
     builds: BuildLists,
     /// How slow `read()` is where allocators put a buffer.
     offsets: Table,
 }
 
-/// Each way to apply a remedy, with the sentence that goes above it. The shell's comes first.
-fn forms(remedy: &Remedy) -> Vec<(&'static str, String)> {
-    Form::ALL.iter().filter_map(|form| Some((form.label(), form.of(*remedy)?))).collect()
+impl Fix {
+    /// Each radio button's value, its label, and whether it is the chosen one.
+    fn choices(&self) -> Vec<(&'static str, &'static str, bool)> {
+        let mut choices = vec![
+            (Some(Tunable::REP_MOVSB_OFF), "is slow, with glibc 2.32 or later"),
+            (Some(Tunable::ERMS_OFF), "is slow, with glibc 2.26 to 2.31"),
+            (
+                Some(Tunable::BOTH_OFF),
+                "is slow for very large copies (this covers smaller ones too)",
+            ),
+            (None, "is fine"),
+        ];
+        if choices.iter().all(|(tunable, _)| *tunable != self.tunable) {
+            choices.insert(0, (self.tunable, "is slow, and my run saw this setting work"));
+        }
+        let button = |(tunable, label): (Option<Tunable>, _)| {
+            (tunable.map_or(NO_TUNABLE, Tunable::key), label, tunable == self.tunable)
+        };
+        choices.into_iter().map(button).collect()
+    }
+
+    fn chosen(&self) -> Vec<Remedy> {
+        let for_memcpy = self.tunable.map(Remedy::Tunable);
+        for_memcpy.into_iter().chain(self.uses_heap.then_some(Remedy::NoMmap)).collect()
+    }
+}
+
+/// Each way to apply remedies, with the sentence that goes above it. The shell's comes first.
+fn forms(remedies: &[Remedy]) -> Vec<(&'static str, String)> {
+    Form::ALL.iter().filter_map(|form| Some((form.label(), form.of(remedies)?))).collect()
+}
+
+/// What the tunables gained and cost in the project's own runs.
+fn measured_costs() -> &'static Table {
+    static COSTS: LazyLock<Table> = LazyLock::new(|| {
+        let reports = REFERENCE_RUNS.iter().filter_map(|json| Report::from_json(json).ok());
+        let rows = reports.flat_map(|report| cost_rows(&Analysis::of(&report)));
+        Table::new(&["CPU", "copies", "in the window", "outside it, at worst"], rows)
+    });
+    &COSTS
+}
+
+fn cost_rows(analysis: &Analysis<'_>) -> Vec<Vec<Cell>> {
+    let Some(cure) = analysis.cure else { return Vec::new() };
+    let family = analysis.cpu.names().microarchitecture.unwrap_or_default();
+    let kinds =
+        [("ordinary", cure.small, cure.small_cost), ("very large", cure.large, cure.large_cost)];
+    let mut rows = Vec::new();
+    for (kind, trial, cost) in kinds {
+        let Some((trial, cost)) = trial.zip(cost) else { continue };
+        let gain = trial.inside_after.over(trial.inside_before);
+        let noise = if cost.factor > WINNING_MARGIN { "" } else { ", which may be noise" };
+        let cells = [
+            format!("{family}, {}", analysis.cpu.platform),
+            kind.to_owned(),
+            format!("{gain:.1}x faster at {}", trial.size),
+            format!("{:.2}x as long{noise}", cost.factor),
+        ];
+        rows.push(cells.map(Cell::text).into());
+    }
+    rows
 }
 
 pub(in crate::web) async fn fix(
@@ -36,8 +101,12 @@ pub(in crate::web) async fn fix(
     parameters: Parameters,
     headers: HeaderMap,
 ) -> Result<Response, Problem> {
-    let own = parameters.values("cure").last().and_then(Tunable::from_key);
-    let key = format!("/fix {}", own.map_or("", Tunable::key));
+    let tunable = match parameters.values("cure").last() {
+        Some(NO_TUNABLE) => None,
+        key => Some(key.and_then(Tunable::from_key).unwrap_or(Tunable::REP_MOVSB_OFF)),
+    };
+    let uses_heap = parameters.values("heap").next().is_some();
+    let key = format!("/fix {} {uses_heap}", tunable.map_or(NO_TUNABLE, Tunable::key));
     let page = app.cached(key, move |app| async move {
         let read = |index: &_| {
             (BuildLists::of(index), Subject::Overview.plan_with_strips(index, Topic::Kernel))
@@ -47,7 +116,7 @@ pub(in crate::web) async fn fix(
         let render = move || {
             let reads = survey.curves.sweeps.first();
             let offsets = reads.map(|(_, drawn)| offset_table(drawn, &survey)).unwrap_or_default();
-            Rendered::new(HTML, Fix { own: own.map(Remedy::Tunable), builds, offsets }.to_string())
+            Rendered::new(HTML, Fix { tunable, uses_heap, builds, offsets }.to_string())
         };
         Ok(app.compute(render).await)
     });
