@@ -62,7 +62,7 @@ fn a_product_name_leads_to_the_fix_without_javascript() {
     browser.arrives_at("/cpus/amd-19-21-0");
     browser.press("main a[href$='/fix']", ENTER);
     browser.arrives_at("/fix");
-    assert!(browser.text("#tunable ~ .cure code").contains(Tunable::REP_MOVSB_OFF.setting()));
+    assert!(browser.text("#line code").contains(Tunable::REP_MOVSB_OFF.setting()));
     assert!(browser.text("#confirm ~ .copyable code").starts_with("offsetbench check -- "));
     // The script would have shown these buttons.
     assert_eq!(browser.evaluate("document.querySelector('.copy').hidden"), true);
