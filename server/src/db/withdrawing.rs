@@ -48,6 +48,17 @@ impl Withdrawing {
         Ok(stored)
     }
 
+    /// What it takes to hide or restore the thing that `name` names, its own id first; empty if
+    /// there is no such thing. What was hidden once keeps its name, even if it is no longer stored.
+    pub(crate) async fn moderations_for(
+        &mut self,
+        action: Action,
+        kind: Hideable,
+        name: &str,
+    ) -> Result<Vec<Moderation>> {
+        moderation::plan(&mut self.tx, action, kind, name).await
+    }
+
     /// Each moderation must be later than the stored ones of its subject, which need not be stored.
     pub(crate) async fn apply(&mut self, new: &Withdrawals, reason: &str) -> Result<Applied> {
         // Hides come first, because a machine that is not hidden goes with its last run.
