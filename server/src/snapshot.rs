@@ -46,3 +46,18 @@ impl Files {
         Ok(serde_json::from_slice(&unpack(packed)?)?)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn format_4_opens_as_it_was_first_written() {
+        let stored = br#"{"site":"https://old.example","by_name":{"page.csv":"a","page.html":"b",
+            "page.txt":"https://old.example/cpus","style.css":"c"}}"#;
+        let files = Files::unpack(&pack(stored)).unwrap();
+        let served =
+            [CSV, PAGE, TEXT, STYLE].map(|name| files.get(name, "https://new.example").unwrap());
+        assert_eq!(served, ["a", "b", "https://new.example/cpus", "c"]);
+    }
+}

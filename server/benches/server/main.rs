@@ -51,7 +51,7 @@ struct Options {
 enum Part {
     /// Uploads a second, and the bytes stored for each
     Uploads,
-    /// Pages that are counted and drawn anew
+    /// Pages that are counted and drawn anew, and a snapshot
     Uncached,
     /// Names and pastes, and the worst texts of the largest size
     Lookups,
@@ -100,6 +100,7 @@ fn ordinary_load(options: &Options, uploads: &Uploads, time: Duration) {
         for runs in [options.runs / 10, options.runs] {
             println!("loading {runs} runs: {:.1?}", grow(&site, runs, reports));
             pages::uncached(&site, runs, options.rounds);
+            pages::snapshot(&site);
         }
     }
     if options.wants(Part::Lookups) {

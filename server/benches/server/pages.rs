@@ -61,6 +61,21 @@ pub(crate) fn uncached(site: &Site, runs: usize, rounds: usize) {
     }
 }
 
+/// What it costs to cite the page that rests on every run.
+pub(crate) fn snapshot(site: &Site) {
+    let began = Instant::now();
+    let path = site.freeze("/cpus");
+    let frozen = began.elapsed();
+    site.get(&format!("/api/v1{path}")).is(200);
+    let listed = began.elapsed() - frozen;
+    let bytes = site.sql(&format!(
+        "SELECT length(files) + length(run_numbers) FROM snapshots WHERE '/snapshots/' || id = '{path}'"
+    ));
+    println!(
+        "  a snapshot of /cpus: {bytes} bytes, made in {frozen:.1?}; its runs listed in {listed:.1?}"
+    );
+}
+
 /// Medians of three alternating pairs, both sending the same gzip bytes and logging each request.
 pub(crate) fn beside_nginx(site: &Site, time: Duration) {
     let folder = tempfile::tempdir().unwrap();

@@ -128,3 +128,14 @@ fn a_damaged_snapshot_spoils_only_itself_and_links_follow_a_site_that_moves() {
         }
     }
 }
+
+#[test]
+fn a_new_snapshot_keeps_its_own_style_sheet_and_names_no_operator() {
+    let site = Site::start_with(&["--operator", "The Operator"]);
+    site.get("/cpus").has("The Operator");
+    let path = site.freeze("/cpus");
+    let page = site.get(&path).is(200);
+    assert!(!page.text().contains("The Operator"));
+    assert_eq!(page.links("[rel=stylesheet]"), [format!("{path}/style.css")]);
+    assert!(site.get(&format!("{path}/style.css")).body == site.get("/static/site.css").body);
+}
