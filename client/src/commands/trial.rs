@@ -33,6 +33,7 @@ pub(crate) struct TrialOptions {
     old: OsString,
     /// The side to try
     new: OsString,
+    /// The function that both sides stand for
     #[arg(long, value_name = "memcpy|memset", default_value = "memcpy", value_parser = function)]
     function: Function,
     /// Time only these sizes, such as 16K..256K [default: 64..64M]

@@ -27,8 +27,11 @@ fn between_two(before: &Thresholds, after: &Thresholds) -> Vec<ThresholdChange> 
         let is_set_anew = before.current.zip(after.current).is_some_and(|(old, new)| old != new);
         // Advice is relative to the value, so another value may well get the opposite.
         let contradicts = !is_set_anew && before.contradicts(after);
-        let describe = |threshold| {
-            if contradicts { with_advice(threshold) } else { current_value(threshold) }
+        let has_moved = before.measured.zip(after.measured).is_some_and(|(old, new)| old != new);
+        let describe = |threshold: &Threshold| match threshold.measured {
+            _ if is_set_anew => current_value(threshold),
+            Some(range) if has_moved => format!("crossover {}", range.short()),
+            _ => format!("advice: {}", threshold.advice.key()),
         };
         (contradicts || is_set_anew).then(|| ThresholdChange {
             kind,
@@ -41,12 +44,4 @@ fn between_two(before: &Thresholds, after: &Thresholds) -> Vec<ThresholdChange> 
 
 fn current_value(threshold: &Threshold) -> String {
     threshold.current.map_or_else(|| "unknown".into(), |size| size.to_string())
-}
-
-fn with_advice(threshold: &Threshold) -> String {
-    let crossover = match threshold.measured {
-        Some(range) => format!("crossover at {} to {}", range.first(), range.last()),
-        None => "no crossover".into(),
-    };
-    format!("{}, {crossover}: {}", current_value(threshold), threshold.advice.key())
 }

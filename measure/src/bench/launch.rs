@@ -21,6 +21,9 @@ use crate::host;
 use crate::json_lines::{receive, send};
 use crate::timer::Timer;
 
+/// The exit code of a dynamic loader that cannot load a program.
+const LOADER_FAILED: i32 = 127;
+
 /// Whose `memcpy` or `memset` a worker calls.
 #[derive(Clone)]
 pub(crate) enum Code {
@@ -116,19 +119,21 @@ impl Worker {
         // A process that has already ended keeps its own status.
         self.process.kill()?;
         let status = self.process.wait()?;
-        // A loader's complaint names paths, and what a suite says about a failure becomes public.
-        let stderr =
-            self.process.stderr.take().filter(|_| matches!(self.launch.code, Code::Build(_)));
-        let complaint = stderr.and_then(|stderr| io::read_to_string(stderr).ok());
-        Ok(match complaint.as_deref().and_then(|complaint| complaint.lines().next()) {
-            Some(line) if line.contains("version `GLIBC_") => {
-                "is older than the glibc that this client was built for; the client that a site \
-                 offers for download runs on 2.17 and later"
-                    .to_owned()
-            }
-            Some(line) => format!("could not run this client: {line}"),
-            None if status.code().is_none() => format!("crashed with {status}"),
-            None => format!("ended early with {status}"),
+        let how = if status.code().is_some() { "ended early" } else { "crashed" };
+        if !matches!(self.launch.code, Code::Build(_)) {
+            return Ok(format!("{how} with {status}"));
+        }
+        let stderr = self.process.stderr.take().and_then(|stderr| io::read_to_string(stderr).ok());
+        let complaint = stderr.as_deref().unwrap_or_default().trim();
+        Ok(if complaint.contains("version `GLIBC_") {
+            "is older than the glibc that this client was built for; the client that a site offers \
+             for download runs on 2.17 and later"
+                .to_owned()
+        } else if status.code() == Some(LOADER_FAILED) {
+            format!("could not be loaded: {complaint}")
+        } else {
+            // The client itself calls this build's functions, long before it can check them.
+            format!("{how} with {status}, so its memcpy or another function is probably wrong")
         })
     }
 

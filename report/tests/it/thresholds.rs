@@ -59,10 +59,15 @@ fn no_two_recorded_runs_contradict_each_other() {
 }
 
 #[test]
-fn every_recorded_run_places_the_crossovers_where_the_destination_is_read() {
-    for run in recorded_runs(&real_report("zen3-glibc2.36-all-suites")) {
-        let copy = run.non_temporal.measured.unwrap();
+fn the_recorded_runs_place_the_crossovers_where_the_destination_is_read() {
+    let runs = recorded_runs(&real_report("zen3-glibc2.36-all-suites"));
+    // In the other three, the wins stay too close to a tie.
+    let copies: Vec<_> = runs.iter().filter_map(|run| run.non_temporal.measured).collect();
+    assert_eq!(copies.len(), 9);
+    for copy in copies {
         assert!(copy.first() >= Size::mib(4) && copy.contains(Size::mib(16)), "{copy}");
+    }
+    for run in runs {
         let fill = run.memset_non_temporal.measured.unwrap();
         assert!(fill.first() >= Size::mib(8) && fill.contains(Size::mib(32)), "{fill}");
         assert_eq!(run.rep_movsb.advice, Never);

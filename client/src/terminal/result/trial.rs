@@ -13,7 +13,7 @@ const SCREEN_WIDTH: usize = 79;
 const SIZE_WIDTH: usize = 4;
 const CELL_WIDTH: usize = 5;
 /// Enough for the widest heading of a use.
-const NARROWEST_GROUP: usize = 18;
+const NARROWEST_GROUP: usize = 24;
 
 pub(super) fn trial(trial: &Trial, style: Style) -> String {
     let summary = trial.summary();
