@@ -41,11 +41,7 @@ fn a_contradicting_crossover_is_a_change() {
         report
     };
     let text = diff(&winning_from(Size::mib(16)), &winning_from(Size::mib(1)));
-<<<<<<< HEAD
-    assert_eq!(text.matches("\nmemset_non_temporal  unknown, crossover").count(), 2, "{text}");
-=======
     assert!(text.contains("memset_non_temporal  crossover 8M..16M  crossover 512K..1M"), "{text}");
->>>>>>> 6a7de20 (Say why a broken glibc build cannot be tried)
 }
 
 #[test]
