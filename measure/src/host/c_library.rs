@@ -81,13 +81,14 @@ fn thresholds(listing: &str) -> LibcFacts {
             .or_else(|| field(listing, &format!("glibc.cpu.x86_{name}_threshold"), ':'))?;
         u64::from_str_radix(value.split(' ').next()?.strip_prefix("0x")?, 16).ok().map(Size)
     };
-    let mut facts = LibcFacts::default();
-    facts.rep_movsb_threshold = threshold("rep_movsb");
-    facts.rep_movsb_stop_threshold = threshold("rep_movsb_stop");
-    facts.non_temporal_threshold = threshold("non_temporal");
-    facts.rep_stosb_threshold = threshold("rep_stosb");
-    facts.memset_non_temporal_threshold = threshold("memset_non_temporal");
-    facts
+    LibcFacts {
+        rep_movsb_threshold: threshold("rep_movsb"),
+        rep_movsb_stop_threshold: threshold("rep_movsb_stop"),
+        non_temporal_threshold: threshold("non_temporal"),
+        rep_stosb_threshold: threshold("rep_stosb"),
+        memset_non_temporal_threshold: threshold("memset_non_temporal"),
+        ..LibcFacts::default()
+    }
 }
 
 #[cfg(test)]

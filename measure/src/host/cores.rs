@@ -83,9 +83,7 @@ impl ChosenCores {
 
 fn visit(cpu: usize) -> Option<Core> {
     pin_thread(cpu).ok()?;
-    let mut facts = CpuFacts::default();
-    facts.cpuid = cpu::leaves();
-    let decoded = Cpu::decode(&facts);
+    let decoded = Cpu::decode(&CpuFacts { cpuid: cpu::leaves(), ..CpuFacts::default() });
     Some(Core { cpu, kind: CoreClass { core: decoded.core_kind, l3: decoded.caches.l3 } })
 }
 

@@ -24,14 +24,15 @@ fn from_cpuinfo(cpuinfo: &str, cpu: usize, kernel: &str) -> CpuFacts {
         |name| field(block, "flags", ':').map(|flags| flags.split(' ').any(|flag| flag == name));
     let version: Vec<u32> = kernel.split(['.', '-']).map_while(|part| part.parse().ok()).collect();
 
-    let mut facts = CpuFacts::default();
-    facts.microcode =
-        field(block, "microcode", ':').and_then(|level| Microcode::try_from(level.to_owned()).ok());
-    facts.kernel_hypervisor = flag("hypervisor");
-    facts.kernel_erms = flag("erms");
-    // Older kernels do not know the flag, so its absence says nothing.
-    facts.kernel_fsrm = flag("fsrm").filter(|&listed| listed || version >= vec![5, 6]);
-    facts
+    let microcode = field(block, "microcode", ':');
+    CpuFacts {
+        microcode: microcode.and_then(|level| Microcode::try_from(level.to_owned()).ok()),
+        kernel_hypervisor: flag("hypervisor"),
+        kernel_erms: flag("erms"),
+        // Older kernels do not know the flag, so its absence says nothing.
+        kernel_fsrm: flag("fsrm").filter(|&listed| listed || version >= vec![5, 6]),
+        ..CpuFacts::default()
+    }
 }
 
 pub(super) fn leaves() -> Vec<CpuidLeaf> {

@@ -91,11 +91,10 @@ fn names_are_found_through_a_processs_own_root() {
     let workshop = Workshop::new();
     workshop.build("cc -g shapes.c -o whole");
     // Its files exist only in its own mount namespace, as a container's do.
-    let enter = format!(
+    let enter =
         "strip whole -o stripped; unshare --mount sh -c 'mount -t tmpfs none /usr/local && cp stripped /usr/local/app &&
            objcopy --only-keep-debug whole /usr/local/app.debug && cd /usr/local &&
-           objcopy --add-gnu-debuglink=app.debug app && exec ./app varying 60' 2>log & trap 'kill $!' EXIT"
-    );
+           objcopy --add-gnu-debuglink=app.debug app && exec ./app varying 60' 2>log & trap 'kill $!' EXIT";
     let line = format!("rm -f log; {enter}; ready log; check --pid $pid --seconds 0.5");
     workshop.check(&line).says("append (shapes.c:");
 }

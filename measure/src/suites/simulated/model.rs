@@ -118,9 +118,11 @@ impl SimulatedLibc {
     }
 
     fn facts(&self) -> LibcFacts {
-        let mut facts = LibcFacts::default();
-        facts.kind = Some(Text::lossy("glibc"));
-        facts.tunables = Some(self.has_tunables_set);
+        let mut facts = LibcFacts {
+            kind: Some(Text::lossy("glibc")),
+            tunables: Some(self.has_tunables_set),
+            ..LibcFacts::default()
+        };
         if self.prints_thresholds {
             facts.rep_movsb_threshold = Some(Size(self.rep_movsb_above));
             facts.rep_movsb_stop_threshold = Some(Size(self.stop.unwrap_or(self.non_temporal)));

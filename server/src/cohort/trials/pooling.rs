@@ -97,7 +97,7 @@ fn agreeing_builds<'a>(
 ) -> Vec<Vec<&'a str>> {
     let mut builds = Vec::from_iter(grouped(runs.iter().map(|&run| (build_of(run), run))));
     builds.sort_by_key(|(_, runs)| Reverse(networks(runs).count()));
-    let mut groups: Vec<Vec<(&str, Vec<Option<PooledCase>>)>> = Vec::new();
+    let mut groups: Vec<Vec<_>> = Vec::new();
     for (build, runs) in builds {
         let pooled = pool(cases, &runs);
         let agrees = |group: &&mut Vec<(_, Vec<_>)>| {
