@@ -1,11 +1,9 @@
 //! How harmless, true and cheap `offsetbench check` is, for root and for an ordinary user.
-//! `scripts/bench-client` builds the programs and runs this. It needs root, and the gains need a CPU
-//! with the window.
+//! `scripts/bench-client` builds the programs and runs this. It needs root.
 
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
-use std::time::Instant;
 use std::{env, fs};
 
 use offsetbench_report::statistics::median_of;
@@ -16,62 +14,8 @@ const CHECK: &str = r#"$AS_USER ./client check --sampler $SAMPLER"#;
 const AS_USER: &str = "setpriv --reuid 65534 --regid 65534 --clear-groups";
 const FILE_BYTES: usize = 64 << 20;
 
-const JAVA: &str = r#"
-import java.nio.file.*;
-public class Read {
-    public static void main(String[] arguments) throws Exception {
-        for (int round = 0; round < 40; round++) {
-            try (var in = Files.newInputStream(Path.of("data"))) {
-                byte[] buffer = new byte[262144];
-                while (in.read(buffer) > 0) {}
-            }
-        }
-    }
-}"#;
-
 /// A name, and a command in the shell's words.
 type Case = (&'static str, &'static str);
-
-const COPIES: [Case; 5] = [
-    ("Perl, concatenation", r#"perl -e '$a="a"x262144; for(1..3000){$b="x$a"}'"#),
-    ("Python, bytearray", "$PYTHON -c 'a = bytes(65536)\nfor _ in range(30000): bytearray(a)'"),
-    (
-        "NumPy, copy",
-        "$PYTHON -c 'import numpy; a = numpy.ones(4096)\nfor _ in range(100000): a.copy()'",
-    ),
-    (
-        "Node, Buffer.copy",
-        "node -e 'const a = Buffer.alloc(262144, 1), b = Buffer.alloc(262144, 1)
-                  for (let i = 0; i < 5000; i++) a.copy(b, 4)'",
-    ),
-    ("Python, repetition", "$PYTHON -c 'for _ in range(1500): (\"a\" * 262145) * 14'"),
-];
-
-const READS: [Case; 4] = [
-    ("Java, read", "java -cp . Read"),
-    (
-        "NumPy, fromfile",
-        "$PYTHON -c 'import numpy\nfor _ in range(30): numpy.fromfile(\"data\", dtype=\"u1\")'",
-    ),
-    ("Node, readFileSync", "node -e 'for (let i = 0; i < 20; i++) fs.readFileSync(\"data\")'"),
-    (
-        "cat into readinto",
-        "sh -c 'cat $(yes data | head -n 8) | $PYTHON -c \"import numpy, sys
-buffer = numpy.empty(1 << 20, \\\"u1\\\")
-while sys.stdin.buffer.readinto(buffer): pass\"'",
-    ),
-];
-
-/// These need the programs of the folder `INPUTS`.
-const INPUTS: [Case; 4] = [
-    ("varying_offsets", "./varying_offsets 0 600000"),
-    ("neighbour_vecs", "./neighbour_vecs 4096"),
-    ("one_large_read", "./one_large_read data 8"),
-    (
-        "frame_copy",
-        "env GLIBC_TUNABLES=glibc.cpu.x86_non_temporal_threshold=0x4041 ./frame_copy 1048576 64 1000",
-    ),
-];
 
 /// Each succeeds only if no call was cut, changed or put off.
 const WHOLE: [Case; 16] = [
@@ -107,7 +51,7 @@ const CLEAN: [Case; 7] = [
          from n limit 400000) select i, randomblob(200) b from n; create index j on t(b)'",
     ),
     ("git", "sh -c 'git init -q repository; git -C repository hash-object -w ../data'"),
-    ("Python, 66000 bytes", "$PYTHON -c 'a = bytes(66000)\nfor _ in range(300000): bytearray(a)'"),
+    ("Python, 66000 bytes", "python3 -c 'a = bytes(66000)\nfor _ in range(300000): bytearray(a)'"),
 ];
 
 struct Bench {
@@ -125,14 +69,10 @@ fn main() {
     let work = PathBuf::from(work);
     fs::copy(client, work.join("client")).unwrap();
     fs::set_permissions(&work, fs::Permissions::from_mode(0o777)).unwrap();
-    let parts: [(_, fn(&Bench)); 10] = [
+    let parts: [(_, fn(&Bench)); 6] = [
         ("check-whole", whole),
-        ("check-inputs", inputs),
-        ("check-moves", moves),
         ("check-host", host),
         ("check-share", share),
-        ("check-copies", |bench| gain(bench, &COPIES)),
-        ("check-reads", reads),
         ("check-clean", clean),
         ("check-slowdown", slowdown),
         ("check-cost", cost),
@@ -157,7 +97,6 @@ impl Bench {
     fn shell(&self, line: &str) -> Option<String> {
         let mut shell = Command::new("bash");
         shell.args(["-c", line]).current_dir(&self.work).stderr(Stdio::null());
-        shell.env("PYTHON", env::var_os("BENCH_PYTHON").unwrap_or("python3".into()));
         shell.env("SAMPLER", self.sampler);
         let output = shell
             .env("AS_USER", if self.sampler == "user" { AS_USER } else { "" })
@@ -178,7 +117,7 @@ impl Bench {
         let mut data = vec![0; FILE_BYTES];
         fastrand::Rng::with_seed(1).fill(&mut data);
         fs::write(self.work.join("data"), data).unwrap();
-        self.shell("sync data; rm -rf rows.db repository *.class inner outer");
+        self.shell("sync data; rm -rf rows.db repository inner outer");
     }
 }
 
@@ -238,54 +177,6 @@ fn share(bench: &Bench) {
     }
 }
 
-fn inputs(bench: &Bench) {
-    bench.write_data();
-    gain(bench, &INPUTS);
-}
-
-/// Follows the advice to move a buffer: what is left, and the time saved at most and as timed.
-fn moves(bench: &Bench) {
-    let tunable = "env GLIBC_TUNABLES=glibc.cpu.x86_non_temporal_threshold=0x4041";
-    let cases = [
-        ("./copier memcpy DISTANCE 100 0.5".to_owned(), 16),
-        ("./copier pread DISTANCE 100 0.5".to_owned(), 16),
-        ("./copier pwrite DISTANCE 100 0.5".to_owned(), 16),
-        ("./frame_copy 65536 DISTANCE 20000".to_owned(), 16),
-        (format!("{tunable} ./frame_copy 1048576 DISTANCE 1000"), 64),
-    ];
-    for (command, distance) in cases {
-        let at = |distance: i64| command.replace("DISTANCE", &distance.to_string());
-        let found = bench.check("", &at(distance)).map(|(found, _)| found).unwrap_or_default();
-        let Some(bytes) = found["sites"][0]["move_by"].as_i64() else {
-            println!("  {command}: no move is advised here");
-            continue;
-        };
-        let moved = at(distance + bytes.abs());
-        // The copier runs for a fixed time and prints its rate. The others do a fixed amount of work.
-        let rate = |command: &str| {
-            let started = Instant::now();
-            let output = bench.shell(command).unwrap();
-            if output.is_empty() {
-                1.0 / started.elapsed().as_secs_f64()
-            } else {
-                number_in(&output, 1)
-            }
-        };
-        let gain = median_of((0..3).map(|_| rate(&moved) / rate(&at(distance)))).unwrap();
-        println!(
-            "  {command}: moved by {bytes}, {:.1}% is left; at most {}, timed {}",
-            percent_in_window(&bench.check("", &moved).unwrap().0, "share"),
-            saved(&found["speedup"]),
-            saved(&gain.into()),
-        );
-    }
-}
-
-/// Of the run time.
-fn saved(speedup: &Value) -> String {
-    format!("{:.0}%", 100.0 - 100.0 / speedup.as_f64().unwrap_or(1.0))
-}
-
 /// What `--all` takes of a host that copies on one CPU and starts processes without end on the other.
 fn host(bench: &Bench) {
     if bench.sampler != "perf" {
@@ -305,36 +196,6 @@ fn host(bench: &Bench) {
             100.0 * own / found["cpu_seconds"].as_f64().unwrap(),
             number_in(&figures, 2) / 1024.0
         );
-    }
-}
-
-fn reads(bench: &Bench) {
-    bench.write_data();
-    fs::write(bench.work.join("Read.java"), JAVA).unwrap();
-    bench.shell("javac Read.java");
-    gain(bench, &READS);
-}
-
-/// The share of the run time that each cure saves, at most and as verified.
-fn gain(bench: &Bench, cases: &[Case]) {
-    // Verifying samples nothing, so once serves both samplers.
-    let flags = if bench.sampler == "perf" { "--verify" } else { "" };
-    for (name, command) in cases {
-        // Otherwise the sampled run alone would wait for the program to load from disk.
-        let warmed = bench.shell(command);
-        let Some((found, _)) = warmed.and_then(|_| bench.check(flags, command)) else {
-            println!("  {name:20} skipped: it does not run here");
-            continue;
-        };
-        print!("  {name:20} {:3.0}% slow", percent_in_window(&found, "share"));
-        for (index, cure) in found["cures"].as_array().unwrap().iter().enumerate() {
-            let names: Vec<_> = cure["environment"].as_object().unwrap().keys().cloned().collect();
-            print!("; {}: at most {}", names.join(" and "), saved(&cure["speedup"]["high"]));
-            if let Some(trial) = found["trials"].get(index) {
-                print!(", verified {}", saved(&trial["gain"]["median"]));
-            }
-        }
-        println!();
     }
 }
 

@@ -7,7 +7,8 @@ use offsetbench_report::render::{Cell, Table};
 use serde::Serialize;
 
 use super::host::{Host, HostCure, HostVerdict};
-use super::text::{Footnotes, columns, libc_label, stepping_label};
+use super::text::{Footnotes, libc_label, stepping_label};
+use crate::terminal::columns;
 
 /// What the hosts of a group share. As on the site, guests are not pooled with bare metal.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -117,7 +118,7 @@ pub(crate) fn groups_text(hosts: &[Host]) -> String {
         row.push(footnotes.marks(group.cures));
         rows.push(row);
     }
-    columns(&rows) + &footnotes.text()
+    columns(&rows, &[], "") + &footnotes.text()
 }
 
 /// A column for each verdict and outcome, so that a spreadsheet can add them up.

@@ -4,7 +4,8 @@ use offsetbench_report::render::{Cell, Table};
 use offsetbench_report::{Topic, printable};
 
 use super::host::Host;
-use super::text::{Footnotes, columns, libc_label, stepping_label};
+use super::text::{Footnotes, libc_label, stepping_label};
+use crate::terminal::columns;
 
 pub(crate) fn hosts_text(hosts: &[Host]) -> String {
     let mut header = vec!["file", "stepping", "libc build"];
@@ -22,7 +23,7 @@ pub(crate) fn hosts_text(hosts: &[Host]) -> String {
         row.push(footnotes.marks(host.cure()));
         rows.push(row);
     }
-    columns(&rows) + &footnotes.text()
+    columns(&rows, &[], "") + &footnotes.text()
 }
 
 pub(crate) fn hosts_csv(hosts: &[Host]) -> String {

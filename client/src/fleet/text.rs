@@ -1,32 +1,8 @@
-//! The layout that both text tables share.
+//! The labels and footnotes that both text tables share.
 
 use std::collections::BTreeSet;
 
-use offsetbench_report::{printable, visible};
-
 use super::host::HostCure;
-
-const GUTTER: &str = "  ";
-
-/// Aligned columns. No row is wrapped, so that `grep` and `sort` find each one whole.
-pub(super) fn columns(rows: &[Vec<String>]) -> String {
-    let harmless = |cell: &String| printable(&visible(cell));
-    let rows: Vec<Vec<_>> = rows.iter().map(|row| row.iter().map(harmless).collect()).collect();
-    let mut widths = vec![0; rows.first().map_or(0, Vec::len)];
-    for row in &rows {
-        for (width, cell) in widths.iter_mut().zip(row) {
-            *width = cell.chars().count().max(*width);
-        }
-    }
-    let mut text = String::new();
-    for row in &rows {
-        let padded: Vec<_> =
-            row.iter().zip(&widths).map(|(cell, &width)| format!("{cell:<width$}")).collect();
-        text += padded.join(GUTTER).trim_end();
-        text.push('\n');
-    }
-    text
-}
 
 /// The slug of a masked CPU names some other CPU.
 pub(super) fn stepping_label(slug: &str, is_masked: bool) -> &str {

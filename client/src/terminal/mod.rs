@@ -12,7 +12,7 @@ mod shell;
 mod style;
 
 pub(crate) use self::consent::{Consent, ask_consent};
-pub(crate) use self::layout::{paragraph, verdicts_in_brief};
+pub(crate) use self::layout::{columns, paragraph, verdicts_in_brief};
 pub(crate) use self::output::{print, stream, tell};
 pub(crate) use self::progress::MeasuringBar;
 pub(crate) use self::result::{Detail, result};

@@ -2,7 +2,8 @@
 
 use offsetbench_report::render::{Cell, Table};
 
-use super::words::{columns, describe, percent, times};
+use super::words::{describe, percent, times};
+use crate::terminal::layout::columns;
 use offsetbench_check::{CheckFindings, Checked};
 
 /// A command may be a whole script.

@@ -1,8 +1,9 @@
 //! The report on a whole host: which processes pay, and which to look into next.
 
 use super::sites::{Row, table};
-use super::words::{Verbosity, columns, count, distances, path, percent};
+use super::words::{Verbosity, count, distances, path, percent};
 use crate::terminal::command_line;
+use crate::terminal::layout::columns;
 use offsetbench_check::ranking::{groups, heaviest_first};
 use offsetbench_check::{CheckFindings, ProcessFindings};
 

@@ -2,7 +2,8 @@
 
 use offsetbench_report::printable;
 
-use super::words::{Verbosity, columns, count, distances, paragraph, path, percent, sizes};
+use super::words::{Verbosity, count, distances, paragraph, path, percent, sizes};
+use crate::terminal::layout::columns;
 use offsetbench_check::ranking::{groups, heaviest_first};
 use offsetbench_check::{Frame, Runtime, SlowSite};
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use offsetbench_report::render::{join, wrap};
-use offsetbench_report::{Distance, Size, printable};
+use offsetbench_report::{Distance, Size};
 
 use super::command_line::{quoted, shell_line};
 use offsetbench_check::{CheckSubject, Path, SlowSite, span};
@@ -109,21 +109,4 @@ pub(crate) fn name_of(subject: &CheckSubject) -> String {
 /// The same, but a command has its arguments.
 pub(super) fn describe(subject: &CheckSubject) -> String {
     if let CheckSubject::Command(words) = subject { shell_line(words) } else { name_of(subject) }
-}
-
-/// Aligns rows of equal length. The cells may hold anything that a program calls itself.
-pub(super) fn columns(rows: &[Vec<String>], to_the_right: &[usize], indent: &str) -> String {
-    let width =
-        |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-    let widths: Vec<_> = (0..rows.first().map_or(0, Vec::len)).map(width).collect();
-    let cell = |(column, text): (usize, &String)| {
-        let (text, width) = (printable(text), widths[column]);
-        if to_the_right.contains(&column) {
-            format!("{text:>width$}")
-        } else {
-            format!("{text:<width$}")
-        }
-    };
-    let row = |row: &Vec<String>| row.iter().enumerate().map(cell).collect::<Vec<_>>().join("  ");
-    rows.iter().map(|cells| format!("{indent}{}\n", row(cells).trim_end())).collect()
 }
