@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use offsetbench_report::analysis::Remedy;
+use offsetbench_report::analysis::CureSetting;
 use serde::{Deserialize, Serialize};
 
 use super::site::{NamedPlace, Path};
@@ -35,8 +35,8 @@ impl Variable {
         }
     }
 
-    fn of(remedy: Remedy) -> Self {
-        if remedy.variable() == Self::Preload.name() { Self::Preload } else { Self::Tunables }
+    fn of(setting: CureSetting) -> Self {
+        if setting.variable() == Self::Preload.name() { Self::Preload } else { Self::Tunables }
     }
 }
 
@@ -64,16 +64,16 @@ impl Cure {
         Self { speedup: SpeedupRange { low: 1.0, likely: ceiling, high: ceiling }, ..self }
     }
 
-    fn with(mut self, remedy: Remedy, now: &Surroundings) -> Self {
+    fn with(mut self, setting: CureSetting, now: &Surroundings) -> Self {
         // Both variables are lists. Of two values for one tunable, glibc takes the later.
-        let variable = Variable::of(remedy);
+        let variable = Variable::of(setting);
         let list = self.environment.entry(variable).or_insert_with(|| now.value(variable).into());
         if !list.is_empty() {
             list.push(':');
         }
-        list.push_str(remedy.value());
-        self.costs.push(remedy.cost().into());
-        self.changes_allocator |= matches!(remedy, Remedy::Jemalloc | Remedy::NoMmap);
+        list.push_str(setting.value());
+        self.costs.push(setting.cost().into());
+        self.changes_allocator |= matches!(setting, CureSetting::Jemalloc | CureSetting::NoMmap);
         self
     }
 }
@@ -118,7 +118,7 @@ pub(super) struct Surroundings {
 impl Surroundings {
     /// `root` is the root folder that the program sees.
     pub(super) fn new(root: &std::path::Path, value: impl Fn(&str) -> Option<String>) -> Self {
-        let has_jemalloc = |folder| root.join(folder).join(Remedy::Jemalloc.value()).is_file();
+        let has_jemalloc = |folder| root.join(folder).join(CureSetting::Jemalloc.value()).is_file();
         let set = |variable: Variable| Some((variable, value(variable.name())?));
         let mut environment = Environment::new();
         environment.extend(Variable::ALL.into_iter().filter_map(set));
@@ -155,7 +155,7 @@ pub(super) fn proposals(
     {
         cured.extend(members);
         base = base
-            .with(Remedy::Tunable(tunable), now)
+            .with(CureSetting::Tunable(tunable), now)
             .gaining_at_most(ceiling(&cured).unwrap_or(1.0));
         proposals.push(base.clone());
     }
@@ -166,12 +166,12 @@ pub(super) fn proposals(
         cured.extend(members);
         base = base.gaining_at_most(ceiling(&cured).unwrap_or(1.0));
         if build.tunable.is_some()
-            && !now.value(Variable::Tunables).contains(Remedy::NoMmap.value())
+            && !now.value(Variable::Tunables).contains(CureSetting::NoMmap.value())
         {
-            proposals.insert(0, base.clone().with(Remedy::NoMmap, now));
+            proposals.insert(0, base.clone().with(CureSetting::NoMmap, now));
         }
         if now.has_jemalloc && !build.is_static {
-            proposals.insert(0, base.with(Remedy::Jemalloc, now));
+            proposals.insert(0, base.with(CureSetting::Jemalloc, now));
         }
     }
     proposals

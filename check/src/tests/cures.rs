@@ -1,6 +1,6 @@
 //! Which cures are offered, and which stand after verifying.
 
-use offsetbench_report::analysis::{Remedy, Tunable};
+use offsetbench_report::analysis::{CureSetting, Tunable};
 
 use super::replay::{GLIBC, Replay, rounded, window};
 use crate::cure::{Cure, NoCure, Surroundings, Variable};
@@ -37,8 +37,8 @@ fn copies_and_reads_are_cured_together_and_settings_are_kept() {
     assert_eq!(
         cures(&found),
         [
-            (format!("{tunables} mine.so:{}", Remedy::Jemalloc.value()), 4.167),
-            (format!("{tunables}:{}", Remedy::NoMmap.value()), 4.167),
+            (format!("{tunables} mine.so:{}", CureSetting::Jemalloc.value()), 4.167),
+            (format!("{tunables}:{}", CureSetting::NoMmap.value()), 4.167),
             (tunables, 1.613),
         ]
     );

@@ -18,7 +18,7 @@ pub use at_distance::AtDistance;
 pub use cures::cure::{Cure, CureCost};
 pub use cures::in_force::InForce;
 pub use cures::rates::{CureRates, rep_movsb_cure};
-pub use cures::setting::Remedy;
+pub use cures::setting::CureSetting;
 pub use cures::tunable::Tunable;
 pub use findings::finding::{Control, Extent, Finding, Findings, Reason};
 pub use findings::large_copy::{Confirmation, LargeCopy, LoopRow, read_fading_sweep};

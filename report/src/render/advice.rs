@@ -4,7 +4,7 @@ use super::shell::export_line;
 use super::table::{Cell, Table};
 use super::words::join;
 use crate::analysis::{
-    Analysis, Cure, CureCost, Finding, Findings, Reason, Remedy, WINNING_MARGIN, Zone,
+    Analysis, Cure, CureCost, CureSetting, Finding, Findings, Reason, WINNING_MARGIN, Zone,
 };
 use crate::units::{Distance, Rate, Window};
 use crate::verdict::{Cause, Status, Topic};
@@ -241,7 +241,7 @@ fn file_advice(analysis: &Analysis<'_>) -> Option<Advice> {
                 " For a program that you cannot change, another allocator may move them: jemalloc \
                  preloaded, which changes the speed and memory use of every allocation, or the \
                  tunable {}, which keeps freed memory in the process.",
-                Remedy::NoMmap.value()
+                CureSetting::NoMmap.value()
             );
         }
     }

@@ -1,7 +1,7 @@
-//! Remedies as they are written in each of the places where a program gets its environment.
+//! Cures as they are written in each of the places where a program gets its environment.
 
 use super::shell::appending_export;
-use crate::analysis::{Analysis, Remedy};
+use crate::analysis::{Analysis, CureSetting};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
@@ -29,17 +29,17 @@ impl Form {
         }
     }
 
-    /// One setting for `remedies` that share a variable, since a second would replace the first.
-    /// `None` if they cannot be set there. No remedy holds a character that needs quotes.
-    pub fn of(self, remedies: &[Remedy]) -> Option<String> {
-        let variable = remedies.first()?.variable();
-        let value = Vec::from_iter(remedies.iter().map(|remedy| remedy.value())).join(":");
+    /// One setting for `settings` that share a variable, since a second would replace the first.
+    /// `None` if they cannot be set there. No setting holds a character that needs quotes.
+    pub fn of(self, settings: &[CureSetting]) -> Option<String> {
+        let variable = settings.first()?.variable();
+        let value = Vec::from_iter(settings.iter().map(|setting| setting.value())).join(":");
         Some(match self {
             Self::Shell => appending_export(variable, &value),
             Self::Systemd => format!("[Service]\nEnvironment={variable}={value}"),
             Self::Dockerfile => format!("ENV {variable}={value}"),
             Self::DockerRun => format!("docker run -e {variable}={value} IMAGE"),
-            Self::TunablesConf if remedies.contains(&Remedy::Jemalloc) => return None,
+            Self::TunablesConf if settings.contains(&CureSetting::Jemalloc) => return None,
             // That file takes one tunable a line.
             Self::TunablesConf => value.replace(':', "\n"),
         })

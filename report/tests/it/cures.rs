@@ -3,15 +3,15 @@
 use std::path::Path;
 use std::process::Command;
 
-use offsetbench_report::analysis::{Analysis, Remedy, Tunable};
+use offsetbench_report::analysis::{Analysis, CureSetting, Tunable};
 use offsetbench_report::render::{self, Form};
 use offsetbench_report::{Report, Size, Summary};
 
 use crate::real_report;
 
-fn remedies() -> impl Iterator<Item = Remedy> {
+fn settings() -> impl Iterator<Item = CureSetting> {
     let tunables = Tunable::ALL.iter().chain(Tunable::FOR_BOTH_WINDOWS).chain([&Tunable::ERMS_OFF]);
-    tunables.copied().map(Remedy::Tunable).chain([Remedy::NoMmap, Remedy::Jemalloc])
+    tunables.copied().map(CureSetting::Tunable).chain([CureSetting::NoMmap, CureSetting::Jemalloc])
 }
 
 fn printed_by(script: &str) -> String {
@@ -24,19 +24,19 @@ fn advice_text(report: &Report) -> String {
 }
 
 #[test]
-fn the_forms_for_a_shell_and_a_container_pass_each_remedy_on_whole() {
-    for remedy in remedies() {
-        let (variable, value) = (remedy.variable(), remedy.value());
-        let shell = Form::Shell.of(&[remedy]).unwrap();
+fn the_forms_for_a_shell_and_a_container_pass_each_setting_on_whole() {
+    for setting in settings() {
+        let (variable, value) = (setting.variable(), setting.value());
+        let shell = Form::Shell.of(&[setting]).unwrap();
         let script = format!("{variable}=mine\n{shell}\nprintenv {variable}");
         assert_eq!(printed_by(&script), format!("mine:{value}\n"));
 
-        let run = Form::DockerRun.of(&[remedy]).unwrap();
+        let run = Form::DockerRun.of(&[setting]).unwrap();
         let script = format!("docker() {{ env \"$3\" printenv {variable}; }}\n{run}");
         assert_eq!(printed_by(&script), format!("{value}\n"));
 
         // A Dockerfile splits words and expands variables as a shell does.
-        let line = Form::Dockerfile.of(&[remedy]).unwrap();
+        let line = Form::Dockerfile.of(&[setting]).unwrap();
         let script = format!("ENV() {{ env \"$@\" printenv {variable}; }}\n{line}");
         assert_eq!(printed_by(&script), format!("{value}\n"));
     }
@@ -46,26 +46,27 @@ fn the_forms_for_a_shell_and_a_container_pass_each_remedy_on_whole() {
 #[cfg(target_os = "linux")]
 fn systemd_reads_each_drop_in_whole() {
     let unit = Path::new(env!("CARGO_TARGET_TMPDIR")).join("cured.service");
-    let drop_ins: Vec<_> = remedies().map(|remedy| Form::Systemd.of(&[remedy]).unwrap()).collect();
-    for (remedy, drop_in) in remedies().zip(drop_ins) {
+    let drop_ins: Vec<_> =
+        settings().map(|setting| Form::Systemd.of(&[setting]).unwrap()).collect();
+    for (setting, drop_in) in settings().zip(drop_ins) {
         let service = "[Unit]\nDefaultDependencies=no\n[Service]\nExecStart=/bin/true";
         std::fs::write(&unit, format!("{service}\n{drop_in}\n")).unwrap();
         let mut verify = Command::new("systemd-analyze");
         verify.args(["verify", "--man=no"]).arg(&unit).env("SYSTEMD_LOG_LEVEL", "debug");
         let dump = String::from_utf8(verify.output().unwrap().stdout).unwrap();
-        let wanted = format!("Environment: {}={}\n", remedy.variable(), remedy.value());
+        let wanted = format!("Environment: {}={}\n", setting.variable(), setting.value());
         assert!(dump.contains(&wanted), "{dump}");
     }
 }
 
 #[test]
 fn tunables_conf_gets_one_tunable_a_line_and_no_preload() {
-    let conf = Form::TunablesConf.of(&[Remedy::Tunable(Tunable::BOTH_OFF)]).unwrap();
+    let conf = Form::TunablesConf.of(&[CureSetting::Tunable(Tunable::BOTH_OFF)]).unwrap();
     let largest = Tunable::LARGEST_VALUE.0;
     let names = ["rep_movsb", "non_temporal"];
     let lines = names.map(|name| format!("glibc.cpu.x86_{name}_threshold={largest}"));
     assert_eq!(Vec::from_iter(conf.lines()), lines);
-    assert_eq!(Form::TunablesConf.of(&[Remedy::Jemalloc]), None);
+    assert_eq!(Form::TunablesConf.of(&[CureSetting::Jemalloc]), None);
 }
 
 #[test]

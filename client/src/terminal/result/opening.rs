@@ -1,6 +1,6 @@
 //! What a run means, and what to do about it.
 
-use offsetbench_report::analysis::{Analysis, Remedy};
+use offsetbench_report::analysis::{Analysis, CureSetting};
 use offsetbench_report::glibc::Release;
 use offsetbench_report::render::{self, Advice, Form, Meaning, Outlook};
 
@@ -60,7 +60,7 @@ pub(super) fn what_to_do(
 
 /// The cure for programs that no shell starts.
 fn cure_elsewhere(analysis: &Analysis<'_>) -> Option<String> {
-    let remedy = Remedy::Tunable(analysis.cure?.tunable);
+    let setting = CureSetting::Tunable(analysis.cure?.tunable);
     let release = analysis.report.system.libc.as_ref().and_then(Release::of);
     let mut forms = vec![Form::Systemd, Form::DockerRun];
     if release.is_some_and(Release::reads_tunables_conf) {
@@ -70,7 +70,7 @@ fn cure_elsewhere(analysis: &Analysis<'_>) -> Option<String> {
         paragraph("Elsewhere, the setting for memcpy replaces any earlier GLIBC_TUNABLES.");
     for form in forms {
         text += &paragraph(form.label());
-        text.extend(form.of(&[remedy])?.lines().map(|line| format!("  {line}\n")));
+        text.extend(form.of(&[setting])?.lines().map(|line| format!("  {line}\n")));
     }
     Some(text)
 }

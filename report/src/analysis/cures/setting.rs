@@ -3,14 +3,14 @@
 use super::tunable::Tunable;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Remedy {
+pub enum CureSetting {
     Tunable(Tunable),
     /// Large blocks then come from the heap, and no longer all start 16 bytes into a page.
     NoMmap,
     Jemalloc,
 }
 
-impl Remedy {
+impl CureSetting {
     /// It holds a list, with colons between the items.
     pub fn variable(self) -> &'static str {
         match self {

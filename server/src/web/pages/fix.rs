@@ -6,7 +6,7 @@ use askama::Template;
 use axum::extract::State;
 use axum::http::HeaderMap;
 use axum::response::Response;
-use offsetbench_report::analysis::{Analysis, Remedy, Tunable, WINNING_MARGIN};
+use offsetbench_report::analysis::{Analysis, CureSetting, Tunable, WINNING_MARGIN};
 use offsetbench_report::render::{Cell, Form, Table};
 use offsetbench_report::{Report, Topic};
 
@@ -54,15 +54,15 @@ impl Fix {
         choices.into_iter().map(button).collect()
     }
 
-    fn chosen(&self) -> Vec<Remedy> {
-        let for_memcpy = self.tunable.map(Remedy::Tunable);
-        for_memcpy.into_iter().chain(self.uses_heap.then_some(Remedy::NoMmap)).collect()
+    fn chosen(&self) -> Vec<CureSetting> {
+        let for_memcpy = self.tunable.map(CureSetting::Tunable);
+        for_memcpy.into_iter().chain(self.uses_heap.then_some(CureSetting::NoMmap)).collect()
     }
 }
 
-/// Each way to apply remedies, with the sentence that goes above it. The shell's comes first.
-fn forms(remedies: &[Remedy]) -> Vec<(&'static str, String)> {
-    Form::ALL.iter().filter_map(|form| Some((form.label(), form.of(remedies)?))).collect()
+/// Each way to apply settings, with the sentence that goes above it. The shell's comes first.
+fn forms(settings: &[CureSetting]) -> Vec<(&'static str, String)> {
+    Form::ALL.iter().filter_map(|form| Some((form.label(), form.of(settings)?))).collect()
 }
 
 /// What the tunables gained and cost in the project's own runs.
