@@ -17,7 +17,7 @@ const EXAMPLES: &str = "\
 Examples:
   offsetbench                              measure, then ask whether to publish
   offsetbench --no-upload --output r.json  measure, and keep the report here
-  offsetbench --suite all --counters       also pipes, large copies and counters
+  offsetbench --suite all --counters       also pipes, small copies and counters
   offsetbench check --sudo -- ./job        is this program hit, and where?
   offsetbench show                         the last run, with all its evidence
   offsetbench show r.json --format csv     every figure, for a spreadsheet

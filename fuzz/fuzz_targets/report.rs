@@ -12,7 +12,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| match Report::from_json(bytes) {
         render::fingerprint(&report);
         render::advice(&analysis);
         render::benchtest_json(&analysis);
-        render::memcpy_loop_command(&analysis);
         for table in [
             render::large_read_table(&report),
             render::counter_table(&report),

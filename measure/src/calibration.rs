@@ -4,14 +4,12 @@
 use std::io;
 
 use offsetbench_report::analysis::{CPU_SWEEP_SIZE, SweepReading};
-use offsetbench_report::statistics::undisturbed;
-use offsetbench_report::{CpuFacts, Distance, Rate, Size};
+use offsetbench_report::{CpuFacts, Distance, Size};
 use serde::{Deserialize, Serialize};
 
-use super::copy::{CopyFn, Isa};
+use super::bench::{Bench, Copier, RealBench, TimedCase, points};
 use super::host;
-use super::memory::{PAGE, Pages};
-use super::sampling::{self, ROUNDS, interleave, until_sure};
+use super::sampling::{ROUNDS, until_sure};
 use super::timer::Timer;
 
 /// The non-temporal loop's window shows at any size of several pages.
@@ -39,17 +37,17 @@ impl CopyMethod {
         matches!(self, Self::NonTemporal2Pages | Self::NonTemporal4Pages)
     }
 
-    fn routine(self) -> CopyFn {
+    fn copier(self) -> Copier {
         match self {
-            Self::RepMovsb => CopyFn::REP_MOVSB,
-            Self::RepMovsq => CopyFn::REP_MOVSQ,
-            Self::NonTemporal2Pages => Isa::best().non_temporal_2_pages(),
-            Self::NonTemporal4Pages => Isa::best().non_temporal_4_pages(),
+            Self::RepMovsb => Copier::RepMovsb,
+            Self::RepMovsq => Copier::RepMovsq,
+            Self::NonTemporal2Pages => Copier::NonTemporal2Pages,
+            Self::NonTemporal4Pages => Copier::NonTemporal4Pages,
             // Linux copies by the byte only where the CPU says that this is fast.
             Self::KernelRead | Self::KernelWrite if is_x86_feature_detected!("ermsb") => {
-                CopyFn::REP_MOVSB
+                Copier::RepMovsb
             }
-            Self::KernelRead | Self::KernelWrite => CopyFn::REP_MOVSQ,
+            Self::KernelRead | Self::KernelWrite => Copier::RepMovsq,
         }
     }
 }
@@ -84,12 +82,9 @@ impl Calibration {
 
     /// The same sweep that gives a run its `cpu` verdict.
     pub fn sweep(&self) -> io::Result<SweepReading> {
-        let mut buffers = CachedBuffers::new(CPU_SWEEP_SIZE, self.timer)?;
-        let routines = [CopyFn::REP_MOVSB, Isa::best().vector()];
+        let mut bench = RealBench::new(self.timer, CPU_SWEEP_SIZE)?;
         let measure = || {
-            let sweeps = sampling::sweep(&routines, |&routine, distance, round| {
-                Ok(buffers.rate(routine, distance, round))
-            })?;
+            let sweeps = bench.sweep(&[Copier::RepMovsb, Copier::Vector], CPU_SWEEP_SIZE)?;
             Ok(SweepReading::of(&sweeps[0], Some(&sweeps[1])))
         };
         until_sure(measure, |reading| vec![reading.clone()])
@@ -97,43 +92,15 @@ impl Calibration {
 
     /// How many times slower this kind of copy is at this distance than without the fault.
     pub fn slowdown(&self, kind: CopyKind, distance: Distance) -> io::Result<f64> {
-        let routine = kind.method.routine();
+        let slow = TimedCase::new(kind.method.copier(), kind.size, distance);
         let without_fault = if kind.method.is_non_temporal() {
             // Any non-temporal loop dips at some distances. Only what interleaving adds counts.
-            (Isa::best().non_temporal(), distance)
+            TimedCase { copier: Copier::NonTemporal, ..slow }
         } else {
-            (routine, distance.plus(OTHER_SIDE_OF_THE_PAGE))
+            TimedCase { distance: distance.plus(OTHER_SIDE_OF_THE_PAGE), ..slow }
         };
-        let mut buffers = CachedBuffers::new(kind.size, self.timer)?;
-        let cases = [without_fault, (routine, distance)];
-        let mut samples = interleave(&cases, ROUNDS, |&(routine, distance), round| {
-            Ok(buffers.rate(routine, distance, round))
-        })?;
-        let [fast, slow] = [0, 1].map(|case| undisturbed(&mut samples[case]));
-        Ok(fast.zip(slow).map_or(1.0, |(fast, slow)| fast.over(slow)))
-    }
-}
-
-/// A source and a destination for each round, which stay in the cache.
-struct CachedBuffers {
-    sources: Pages,
-    destinations: Pages,
-    size: Size,
-    timer: Timer,
-}
-
-impl CachedBuffers {
-    fn new(size: Size, timer: Timer) -> io::Result<Self> {
-        let buffers = || Pages::touched(ROUNDS * (size.bytes() + PAGE));
-        Ok(Self { sources: buffers()?, destinations: buffers()?, size, timer })
-    }
-
-    fn rate(&mut self, routine: CopyFn, distance: Distance, round: usize) -> Rate {
-        let (len, copies) = (self.size.bytes(), self.timer.copies(self.size));
-        let start = round * (len + PAGE);
-        let source = &self.sources[start..][..len];
-        let destination = &mut self.destinations[start + distance.index()..][..len];
-        routine.repeat(destination, source, 1);
-        self.timer.rate(len * copies, || routine.repeat(destination, source, copies))
+        let mut bench = RealBench::new(self.timer, kind.size)?;
+        let timed = points(&mut bench, &[without_fault, slow], ROUNDS)?;
+        Ok(timed[0].rate().over(timed[1].rate()))
     }
 }

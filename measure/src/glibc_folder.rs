@@ -4,8 +4,6 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
 
-use object::read::elf::ElfFile64;
-use object::{Endianness, Object};
 use offsetbench_report::trial::Digest;
 
 use crate::host;
@@ -57,8 +55,7 @@ impl GlibcFolder {
     /// The GNU build id of the library, or its SHA-256 if it was linked without one.
     pub(crate) fn build_id(&self) -> io::Result<Digest> {
         let bytes = fs::read(self.library()?)?;
-        let elf = ElfFile64::<Endianness>::parse(bytes.as_slice()).ok();
-        let id = elf.and_then(|elf| hex::encode(elf.build_id().ok()??).try_into().ok());
+        let id = host::build_id_in(&bytes).and_then(|id| id.try_into().ok());
         Ok(id.unwrap_or_else(|| Digest::sha256_of(&bytes)))
     }
 

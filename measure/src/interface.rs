@@ -1,7 +1,7 @@
 //! What goes into a measurement and what comes out.
 
+use std::borrow::Cow;
 use std::ffi::OsString;
-use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -37,19 +37,20 @@ pub struct TrialOptions {
 }
 
 /// Reported between samples, on the measuring thread.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Progress<'a> {
     SuiteBegins {
-        suite: &'a str,
+        suite: Cow<'a, str>,
         cpu: usize,
     },
     /// `done` is the finished fraction of the whole run.
     Step {
         done: f64,
-        doing: &'a str,
+        doing: Cow<'a, str>,
     },
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Measured {
     pub report: Report,
     /// On a chip with unlike cores: which kind was measured, and how to measure the other.
@@ -57,13 +58,6 @@ pub struct Measured {
 }
 
 /// An option asks for something that this machine cannot give. The text says what.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
 pub struct BadOption(pub String);
-
-impl fmt::Display for BadOption {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for BadOption {}

@@ -57,7 +57,7 @@ pub fn trial(options: &TrialOptions, listener: &dyn Fn(Progress<'_>)) -> Result<
     let mut measured = measure(&quick, &|progress| {
         if let Progress::SuiteBegins { .. } = progress {
             listener(progress);
-            listener(Progress::Step { done: 0.0, doing: "this machine's verdicts" });
+            listener(Progress::Step { done: 0.0, doing: "this machine's verdicts".into() });
         }
     })?;
     measured.report.trial = Some(trial.run(&measured.report, listener)?);
@@ -76,7 +76,7 @@ fn measure_here(options: &Options, listener: &dyn Fn(Progress<'_>)) -> Result<Me
 
     let chosen = suites::chosen(options);
     for (suites_done, suite) in chosen.iter().enumerate() {
-        listener(Progress::SuiteBegins { suite: suite.name, cpu: cores.pinned });
+        listener(Progress::SuiteBegins { suite: suite.name.into(), cpu: cores.pinned });
         let progress = SuiteProgress { listener, suites_done, suites: chosen.len() };
         progress.at(0, suite.name);
         let mut session = Session { report: &mut report, options, cores: &cores, timer, progress };
@@ -98,7 +98,7 @@ pub fn bare_sweeps(size: Size, routines: &[String]) -> Result<Vec<Vec<Rate>>> {
         return Ok(vec![suites::offset_read::sweep_read(timer, size)?]);
     }
     let named = |name: &String| {
-        let copier = Copier::OWN.into_iter().find(|copier| copier.routine().as_str() == name);
+        let copier = Copier::ALL.into_iter().find(|copier| copier.routine().as_str() == name);
         copier.with_context(|| format!("no routine is called {name}"))
     };
     let copiers: Vec<_> = routines.iter().map(named).collect::<Result<_>>()?;

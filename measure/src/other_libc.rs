@@ -8,7 +8,7 @@ use std::process::Stdio;
 
 use anyhow::{Context, Result, bail, ensure};
 use offsetbench_report::trial::Function;
-use offsetbench_report::{Report, Size, SizeRange};
+use offsetbench_report::{Size, SizeRange};
 use serde::{Deserialize, Serialize};
 
 use super::bench::{Code, Launch};
@@ -19,11 +19,10 @@ use super::json_lines::{receive, send};
 use super::trial::{PATIENCE, verify_bytes};
 
 #[derive(Serialize, Deserialize)]
-enum ChildMessage {
-    SuiteBegins { suite: String, cpu: usize },
-    Step { done: f64, doing: String },
-    Refused { why: String },
-    Finished { report: String, unlike_cores: Option<String> },
+enum ChildMessage<'a> {
+    Progress(Progress<'a>),
+    Refused(String),
+    Finished(Box<Measured>),
 }
 
 pub(super) fn measure_in_child(
@@ -34,7 +33,7 @@ pub(super) fn measure_in_child(
     let flag = format!("--libc {}", folder.display());
     ensure!(host::libc_version().is_some(), "{flag}: this static build cannot load another libc");
     let build = GlibcFolder::find(folder).map_err(|why| BadOption(format!("{flag}: {why}")))?;
-    listener(Progress::Step { done: 0.0, doing: "checking the bytes of this build" });
+    listener(Progress::Step { done: 0.0, doing: "checking the bytes of this build".into() });
     verify(&build, options).and_then(|()| run_child(&build, options, listener)).context(flag)
 }
 
@@ -66,15 +65,9 @@ fn run_child(
     let mut measured = None;
     while let Some(message) = receive(&mut messages)? {
         match message {
-            ChildMessage::SuiteBegins { suite, cpu } => {
-                listener(Progress::SuiteBegins { suite: &suite, cpu })
-            }
-            ChildMessage::Step { done, doing } => listener(Progress::Step { done, doing: &doing }),
-            ChildMessage::Refused { why } => bail!(BadOption(why)),
-            ChildMessage::Finished { report, unlike_cores } => {
-                measured =
-                    Some(Measured { report: Report::from_json(report.as_bytes())?, unlike_cores });
-            }
+            ChildMessage::Progress(progress) => listener(progress),
+            ChildMessage::Refused(why) => bail!(BadOption(why)),
+            ChildMessage::Finished(result) => measured = Some(*result),
         }
     }
     let output = child.wait_with_output()?;
@@ -95,23 +88,17 @@ pub(super) fn answer_parent(
 ) -> Result<()> {
     let options: Options = serde_json::from_str(request)?;
     let answers = RefCell::new(answers);
-    let tell = |message: ChildMessage| send(&mut *answers.borrow_mut(), &message);
+    let tell = |message: ChildMessage<'_>| send(&mut *answers.borrow_mut(), &message);
     let outcome = measure(&options, &|progress| {
-        let message = match progress {
-            Progress::SuiteBegins { suite, cpu } => {
-                ChildMessage::SuiteBegins { suite: suite.into(), cpu }
-            }
-            Progress::Step { done, doing } => ChildMessage::Step { done, doing: doing.into() },
-        };
         // If the parent has gone, the last message fails too.
-        tell(message).ok();
+        tell(ChildMessage::Progress(progress)).ok();
     });
     let last = match outcome {
-        Ok(Measured { mut report, unlike_cores }) => {
-            host::mark_libc_foreign(&mut report.system);
-            ChildMessage::Finished { report: String::from_utf8(report.to_json())?, unlike_cores }
+        Ok(mut measured) => {
+            host::mark_libc_foreign(&mut measured.report.system);
+            ChildMessage::Finished(Box::new(measured))
         }
-        Err(error) => ChildMessage::Refused { why: error.downcast::<BadOption>()?.0 },
+        Err(error) => ChildMessage::Refused(error.downcast::<BadOption>()?.0),
     };
     Ok(tell(last)?)
 }

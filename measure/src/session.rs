@@ -25,7 +25,7 @@ pub(super) struct SuiteProgress<'a> {
 impl SuiteProgress<'_> {
     pub(super) fn at(&self, percent: u64, doing: &str) {
         let done = (self.suites_done as f64 + percent as f64 / 100.0) / self.suites as f64;
-        (self.listener)(Progress::Step { done, doing });
+        (self.listener)(Progress::Step { done, doing: doing.into() });
     }
 }
 

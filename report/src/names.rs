@@ -48,6 +48,7 @@ open_name! {
         OFFSET_READ = "offset-read",
         MEMSET = "memset",
         ALL_CORES = "all-cores",
+        /// Only clients before 0.2 have this one.
         LARGE_COPY = "large-copy",
     }
 }
@@ -59,7 +60,6 @@ open_name! {
         REP_MOVSQ = "rep_movsq",
         /// The client's own vector loop: the control.
         VECTOR = "vector",
-        /// Integer registers only, as Linux would have to use.
         MOVQ_LOOP = "movq_loop",
         /// Non-temporal stores, one page at a time.
         NON_TEMPORAL = "non_temporal",
@@ -68,9 +68,8 @@ open_name! {
         NON_TEMPORAL_4_PAGES = "non_temporal_4_pages",
         /// The host's dynamically linked `memcpy`.
         LIBC = "libc",
-        /// glibc's `memcpy` with `rep movsb` tuned on.
+        /// glibc's `memcpy` with `rep movsb` tuned on, and tuned off. Clients before 0.2 timed these.
         LIBC_MOVSB = "libc_movsb",
-        /// glibc's `memcpy` with `rep movsb` tuned off.
         LIBC_VECTOR = "libc_vector",
         /// glibc's `memcpy` where it uses its non-temporal loop.
         LIBC_NON_TEMPORAL = "libc_non_temporal",
@@ -83,6 +82,8 @@ open_name! {
         NON_TEMPORAL_FILL = "non_temporal_fill",
         /// The host's dynamically linked `memset`.
         LIBC_FILL = "libc_fill",
+        /// Named among the things left out when no cure could be tried.
+        CURE = "cure",
         /// Named among the things left out when a line of tunables could not be tried.
         TUNING = "tuning",
         /// Named among the things left out by a quick run.
@@ -93,7 +94,6 @@ open_name! {
 open_name! {
     /// A condition that sets a measurement apart from the plain one.
     Variant {
-        /// Rotating through more memory than the caches hold.
         COLD = "cold",
         /// Into memory that was never touched.
         FRESH = "fresh",
@@ -111,7 +111,7 @@ open_name! {
         /// A large copy, with glibc's non-temporal threshold as it is, or lowered beneath the size.
         OWN_THRESHOLD = "own_threshold",
         LOWERED_THRESHOLD = "lowered_threshold",
-        /// A slow rung of libc's non-temporal loop, which says nothing about `rep movsb`.
+        /// How clients before 0.2 marked a slow rung of libc's non-temporal loop.
         PAST_THRESHOLD = "past_threshold",
         /// Aligned, outside every window, again and again on the same buffers.
         REPEATED = "repeated",

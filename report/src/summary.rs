@@ -3,18 +3,17 @@
 use serde::{Deserialize, Serialize};
 use uuid::Uuid;
 
-use crate::analysis::{Analysis, Extent, Finding, Reason};
+use crate::analysis::Analysis;
 use crate::cpu::{CoreKind, Cpu, Platform};
 use crate::facts::{LibcFacts, Microcode, SystemFacts};
 use crate::format::Report;
-use crate::render::rounded_slowdown;
 use crate::statistics::hundredths;
 use crate::text::{Text, visible};
 use crate::thresholds::Thresholds;
 use crate::trial::{Trial, TrialSummary};
 use crate::tuning::Tuning;
 use crate::units::Size;
-use crate::verdict::{Shoulder, Verdict, Verdicts};
+use crate::verdict::Verdicts;
 
 /// A report's CPU and system, its verdicts, and what to do about them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -47,51 +46,12 @@ impl From<&Analysis<'_>> for Summary {
             id: analysis.report.id,
             cpu: CpuSummary::of(&analysis.cpu),
             system: SystemSummary::of(&analysis.report.system),
-            verdicts: Verdicts::from(analysis),
+            verdicts: analysis.verdicts.clone(),
             thresholds: analysis.thresholds.clone(),
             advice: AdviceSummary::of(analysis),
             trial: analysis.report.trial.as_ref().map(Trial::summary),
         }
     }
-}
-
-impl From<&Analysis<'_>> for Verdicts {
-    fn from(analysis: &Analysis<'_>) -> Self {
-        Self::by_topic(|topic| verdict(analysis.finding(topic)))
-    }
-}
-
-fn verdict(finding: &Finding) -> Verdict {
-    let mut verdict = Verdict::new(finding.status);
-    verdict.slowdown = finding.slowdown.map(|slowdown| rounded_slowdown(slowdown, 1));
-    verdict.cause = finding.reason.as_ref().and_then(Reason::cause);
-    verdict.reason = finding.reason.as_ref().map(Reason::to_string);
-    match &finding.extent {
-        None => {}
-        Some(Extent::Windows { windows, approximate }) => {
-            verdict.windows = Some(windows.clone());
-            verdict.shoulders = Some(finding.shoulders.iter().map(rounded).collect());
-            verdict.approximate = approximate.then_some(true);
-        }
-        Some(Extent::Sizes { ranges, approximate }) => {
-            verdict.sizes = Some(ranges.clone());
-            verdict.approximate = Some(*approximate);
-        }
-        Some(Extent::LargeCopies { window, from_size }) => {
-            verdict.windows = Some(vec![*window]);
-            verdict.from_size = *from_size;
-            verdict.approximate = Some(true);
-        }
-        Some(Extent::LargeSizes { from_size }) => {
-            verdict.from_size = Some(*from_size);
-            verdict.approximate = Some(true);
-        }
-    }
-    verdict
-}
-
-fn rounded(shoulder: &Shoulder) -> Shoulder {
-    Shoulder::new(shoulder.distances, (shoulder.slowdown * 10.0).round() / 10.0)
 }
 
 /// A name that is not known is null, never a guess.

@@ -59,15 +59,6 @@ impl ThresholdKind {
         }
     }
 
-    /// What is held against the vector loop to place this threshold.
-    pub fn challenger(self) -> &'static str {
-        match self {
-            Self::RepMovsb | Self::RepMovsbStop => "rep movsb",
-            Self::RepStosb => "rep stosb",
-            Self::NonTemporal | Self::MemsetNonTemporal => "non-temporal stores",
-        }
-    }
-
     pub(crate) fn value_in(self, libc: &LibcFacts) -> Option<Size> {
         let printed = match self {
             Self::RepMovsb => libc.rep_movsb_threshold,
@@ -205,21 +196,6 @@ pub enum ThresholdReason {
 }
 
 impl ThresholdReason {
-    /// As in JSON.
-    pub fn key(self) -> &'static str {
-        match self {
-            Self::Crossover => "crossover",
-            Self::Tie => "tie",
-            Self::Window => "window",
-            Self::NotUsed => "not_used",
-            Self::Noise => "noise",
-            Self::NotMeasured => "not_measured",
-            Self::NotPrinted => "not_printed",
-            Self::Gate => "gate",
-            Self::NotPlaced => "not_placed",
-        }
-    }
-
     /// A clause, to follow a colon.
     pub fn explanation(self) -> &'static str {
         match self {

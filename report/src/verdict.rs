@@ -59,13 +59,8 @@ pub struct Verdicts {
 }
 
 impl Verdicts {
-    pub(crate) fn by_topic(verdict: impl Fn(Topic) -> Verdict) -> Self {
-        let mut verdicts = Self {
-            cpu: verdict(Topic::Cpu),
-            libc: verdict(Topic::Libc),
-            kernel: verdict(Topic::Kernel),
-            large_copy: verdict(Topic::LargeCopy),
-        };
+    pub(crate) fn new(cpu: Verdict, libc: Verdict, kernel: Verdict, large_copy: Verdict) -> Self {
+        let mut verdicts = Self { cpu, libc, kernel, large_copy };
         // Scripts rely on these lists being there, even when they are empty.
         for swept in [&mut verdicts.cpu, &mut verdicts.kernel] {
             swept.windows.get_or_insert_default();
@@ -136,6 +131,22 @@ impl Verdict {
         Self { reason: Some("the run did not measure it".into()), ..Self::new(Status::NotMeasured) }
     }
 
+    pub fn is_affected(&self) -> bool {
+        self.status == Status::Affected
+    }
+
+    pub fn windows(&self) -> &[Window] {
+        self.windows.as_deref().unwrap_or_default()
+    }
+
+    pub fn shoulders(&self) -> &[Shoulder] {
+        self.shoulders.as_deref().unwrap_or_default()
+    }
+
+    pub fn sizes(&self) -> &[SizeRange] {
+        self.sizes.as_deref().unwrap_or_default()
+    }
+
     /// A real but small slowdown. That is a finding, although its status is `inconclusive`.
     pub fn is_mild(&self) -> bool {
         self.cause == Some(Cause::Mild)
@@ -164,12 +175,6 @@ pub struct Shoulder {
     pub distances: Window,
     /// The sweep's median over this shoulder's.
     pub slowdown: f64,
-}
-
-impl Shoulder {
-    pub fn new(distances: Window, slowdown: f64) -> Self {
-        Self { distances, slowdown }
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

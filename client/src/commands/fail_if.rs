@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use offsetbench_report::analysis::Analysis;
-use offsetbench_report::{Report, Status, Topic, Verdicts};
+use offsetbench_report::{Report, Status, Topic};
 
 use crate::terminal::tell;
 
@@ -31,7 +31,7 @@ fn failure(report: &Report, topics: &[Topic]) -> Option<(u8, String)> {
     if let Some(why) = &analysis.exclusion {
         return Some((UNDECIDED, format!("this run cannot be relied on: {why}")));
     }
-    let verdicts = Verdicts::from(&analysis);
+    let verdicts = &analysis.verdicts;
     let affected = topics.iter().find(|&&topic| verdicts.on(topic).status == Status::Affected);
     if let Some(topic) = affected {
         return Some((AFFECTED, format!("{} is affected", topic.key())));

@@ -21,7 +21,7 @@ pub(super) fn with_progress(
                 tell(&format!("Measuring {suite} on CPU {cpu}"));
             }
         }
-        Progress::Step { done, doing } => bar.show(done, doing),
+        Progress::Step { done, doing } => bar.show(done, &doing),
     })?;
     drop(bar);
     if let Some(note) = &measured.unlike_cores {

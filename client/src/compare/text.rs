@@ -1,13 +1,14 @@
 //! A comparison in words, as ASCII within 72 columns, so that it can go into a commit message.
 
 use offsetbench_report::analysis::Analysis;
-use offsetbench_report::render::{Cell, Table, WIDTH, ascii, extent_words, join, wrap};
+use offsetbench_report::render::{Cell, Table, WIDTH, ascii, join, wrap};
 use offsetbench_report::statistics::median_by;
 use offsetbench_report::{Report, Topic, Verdict, Verdicts};
 
 use super::facts::{self, FactChange};
 use super::thresholds;
 use super::verdicts::{self, VerdictChange};
+use crate::terminal::extent_words;
 
 const NO_CHANGE: &str = "No verdict or threshold changed.\n";
 const ON_SPEED: &str = "Speeds are not compared, because they drift between runs. To time two\n\
@@ -89,7 +90,8 @@ fn fact_table(changes: &[FactChange]) -> String {
 
 fn verdict_section(before: &[Analysis], after: &[Analysis]) -> DiffPart {
     let has_every_size = before.iter().chain(after).all(|run| !run.report.is_quick());
-    let [old, new] = [before, after].map(|side| Vec::from_iter(side.iter().map(Verdicts::from)));
+    let [old, new] =
+        [before, after].map(|side| Vec::from_iter(side.iter().map(|run| run.verdicts.clone())));
     let topics = |wanted: VerdictChange| -> Vec<Topic> {
         let comparison =
             |topic| verdicts::compare(&on(&old, topic), &on(&new, topic), has_every_size);

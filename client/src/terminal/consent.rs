@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, Write};
 
 use offsetbench_report::analysis::Analysis;
 use offsetbench_report::render::{fingerprint, meaning};
-use offsetbench_report::{Report, Topic, Verdicts};
+use offsetbench_report::{Report, Topic};
 
 use super::layout::{hanging, paragraph};
 use super::output::tell;
@@ -76,8 +76,8 @@ fn notice(report: &Report, server: &ServerUrl) -> String {
 /// The headline and its worst figure, which the facts have pushed off a small screen.
 fn recap(report: &Report) -> String {
     let analysis = Analysis::of(report);
-    let verdicts = Verdicts::from(&analysis);
-    let headline = meaning(&verdicts, analysis.exclusion.as_ref()).headline;
+    let verdicts = &analysis.verdicts;
+    let headline = meaning(verdicts, analysis.exclusion.as_ref()).headline;
     let slow = Topic::ALL.iter().filter_map(|&topic| Some((topic, verdicts.on(topic).slowdown?)));
     match slow.max_by(|(_, a), (_, b)| a.total_cmp(b)) {
         Some((topic, _)) => format!("{headline} {}.", figure(topic, verdicts.on(topic))),

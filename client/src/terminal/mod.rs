@@ -15,6 +15,6 @@ pub(crate) use self::consent::{Consent, ask_consent};
 pub(crate) use self::layout::{columns, paragraph, verdicts_in_brief};
 pub(crate) use self::output::{print, stream, tell};
 pub(crate) use self::progress::MeasuringBar;
-pub(crate) use self::result::{Detail, result};
+pub(crate) use self::result::{Detail, extent_words, result};
 pub(crate) use self::shell::command_line;
 pub(crate) use self::style::Style;

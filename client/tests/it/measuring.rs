@@ -33,12 +33,8 @@ fn a_default_run_measures_its_suites_and_show_repeats_its_summary() {
         assert!(sweeps.iter().any(|sweep| sweep["routine"] == routine), "{routine}");
     }
     for (suite, routine, key, value) in [
-        ("memcpy", "movq_loop", "size", Value::from(1)),
+        ("memcpy", "rep_movsb", "size", Value::from(1)),
         ("memcpy", "libc", "size", 524_287.into()),
-        ("memcpy", "vector", "variant", "cold".into()),
-        ("memcpy", "rep_movsb", "size", 2113.into()),
-        ("memcpy", "rep_movsb", "src_offset", 13.into()),
-        ("memcpy", "rep_movsq", "distance", 31.into()),
         ("memcpy", "non_temporal", "size", (64 << 20).into()),
         ("memcpy", "non_temporal_2_pages", "variant", "forced".into()),
         ("memcpy", "non_temporal_4_pages", "distance", 64.into()),
@@ -55,13 +51,6 @@ fn a_default_run_measures_its_suites_and_show_repeats_its_summary() {
             points(&report, suite, routine).iter().any(|point| point[key] == value),
             "{routine} {key}"
         );
-    }
-    let with_movsb = points(&report, "memcpy", "libc_movsb").len();
-    assert_eq!(with_movsb, points(&report, "memcpy", "libc_vector").len());
-    if is_x86_feature_detected!("ermsb") && glibc_has_tunable("x86_rep_movsb_threshold") {
-        assert!(with_movsb > 0, "{}", report["skipped"]);
-    } else {
-        assert!(with_movsb > 0 || skipped(&report, "libc_movsb"));
     }
     if glibc_has_tunable("x86_non_temporal_threshold") {
         let status = summary["verdicts"]["large_copy"]["status"].as_str().unwrap();
@@ -134,22 +123,6 @@ fn a_run_fits_a_screen_unless_it_is_verbose() {
 }
 
 #[test]
-fn the_large_copy_suite_times_each_loop_on_touched_and_fresh_pages() {
-    let (report, ran) = Home::new().measure("$CLIENT --suite large-copy");
-    for routine in ["non_temporal", "non_temporal_4_pages", "rep_stosb", "non_temporal_fill"] {
-        let points = points(&report, "large-copy", routine);
-        for variant in [Value::Null, "fresh".into()] {
-            assert!(
-                points.iter().any(|point| point["variant"] == variant),
-                "{}",
-                report["skipped"]
-            );
-        }
-    }
-    ran.ends(0, "fill, fresh");
-}
-
-#[test]
 fn all_cores_repeats_the_crossovers_on_every_allowed_cpu() {
     let (report, _) = Home::new().measure("$CLIENT --suite all-cores");
     if allowed_cpus() < 2 {
@@ -188,7 +161,7 @@ fn another_libc_is_measured_and_never_labelled_as_the_systems() {
 fn an_emulated_cpu_without_avx_or_erms_is_measured_and_called_emulated() {
     let (report, ran) = Home::new().measure("qemu-x86_64 -cpu qemu64 $CLIENT --suite memcpy");
     assert_eq!(report["system"]["vector_isa"], "sse2");
-    assert!(skipped(&report, "without ERMS"));
+    assert!(skipped(&report, "not under an emulator"));
     ran.ends(0, "emulated");
     ran.ends(0, "Do not rely on this run");
 }

@@ -3,18 +3,17 @@
 use std::io;
 use std::time::{Duration, Instant};
 
+use offsetbench_report::trial::Use;
 use offsetbench_report::{Distance, Rate, Size};
 
 use super::bytes::{Fault, first_fault};
-use super::case::{Copier, Mode, TimedCase};
+use super::case::{Copier, TimedCase};
 use super::turn::TurnTimer;
 use crate::copy::{CopyFn, CopyOrFill, FillFn, Instruction, Isa, read_lines};
 use crate::host::STATIC_BUILD;
 use crate::memory::{PAGE, Pages};
 use crate::timer::{Stopwatch, Timer};
 
-/// What cold copies rotate through, both halves together.
-pub(crate) const COLD_SPAN: Size = Size::mib(64);
 /// An odd count of pages, so that the halves do not lie a power of two apart.
 const SLACK: usize = 131 * PAGE;
 /// A turn that was preempted is taken again, as long as its attempts have taken less than this.
@@ -24,22 +23,11 @@ pub(super) struct Arena {
     pages: Pages,
     timer: Timer,
     isa: Isa,
-    libc: Option<LibcFunctions>,
+    /// A static build has neither of these.
+    memcpy: Option<CopyFn>,
+    memset: Option<FillFn>,
     /// What a worker calls, if that is not its libc.
     pub(super) stand_in: Option<CopyOrFill>,
-    cold_copies: usize,
-}
-
-#[derive(Clone, Copy)]
-struct LibcFunctions {
-    memcpy: CopyFn,
-    memset: FillFn,
-}
-
-impl LibcFunctions {
-    fn look_up() -> Option<Self> {
-        Some(Self { memcpy: CopyFn::libc()?, memset: FillFn::libc()? })
-    }
 }
 
 impl Arena {
@@ -48,12 +36,8 @@ impl Arena {
     }
 
     pub(super) fn new(pages: Pages, timer: Timer) -> Self {
-        let (isa, libc) = (Isa::best(), LibcFunctions::look_up());
-        Self { pages, timer, isa, libc, stand_in: None, cold_copies: 0 }
-    }
-
-    pub(super) fn has_libc(&self) -> bool {
-        self.libc.is_some()
+        let (memcpy, memset) = (CopyFn::libc(), FillFn::libc());
+        Self { pages, timer, isa: Isa::best(), memcpy, memset, stand_in: None }
     }
 
     pub(super) fn sample(&mut self, case: &TimedCase, round: usize) -> io::Result<Rate> {
@@ -74,7 +58,7 @@ impl Arena {
     }
 
     fn calls(&self, case: &TimedCase) -> usize {
-        let fewest = if case.mode == Mode::Fresh { 1 } else { self.timer.copies(case.size) };
+        let fewest = if case.usage == Use::Fresh { 1 } else { self.timer.copies(case.size) };
         case.calls.unwrap_or(fewest)
     }
 
@@ -86,23 +70,11 @@ impl Arena {
         timer: &mut impl Stopwatch,
     ) -> io::Result<f64> {
         let call = self.call(case.copier)?;
-        match (case.mode, call) {
-            (Mode::Cold, CopyOrFill::Copy(copy)) => Ok(self.time_cold(copy, case, timer)),
-            (Mode::Fresh, call) => self.time_fresh(call, case, timer),
-            (_, CopyOrFill::Copy(copy)) => {
-                Ok(self
-                    .time_warm(case, round, timer, |dst, src, times| copy.repeat(dst, src, times)))
-            }
-            (_, CopyOrFill::Fill(fill)) => {
-                Ok(self.time_warm(case, round, timer, |dst, _, times| {
-                    fill.repeat(dst, case.byte, times)
-                }))
-            }
+        if case.usage == Use::Fresh {
+            self.time_fresh(call, case, timer)
+        } else {
+            Ok(self.time_warm(call, case, round, timer))
         }
-    }
-
-    fn libc(&self) -> io::Result<LibcFunctions> {
-        self.libc.ok_or_else(|| io::Error::other(STATIC_BUILD))
     }
 
     pub(super) fn check(&mut self, case: &TimedCase) -> io::Result<Option<Fault>> {
@@ -112,43 +84,41 @@ impl Arena {
     }
 
     pub(super) fn call(&self, copier: Copier) -> io::Result<CopyOrFill> {
-        if let (Copier::Worker(_) | Copier::WorkerFill(_), Some(call)) = (copier, self.stand_in) {
+        if let (Copier::Libc | Copier::LibcFill, Some(call)) = (copier, self.stand_in) {
             return Ok(call);
         }
         Ok(match copier {
             Copier::RepMovsb => CopyOrFill::Copy(CopyFn::REP_MOVSB),
             Copier::RepMovsq => CopyOrFill::Copy(CopyFn::REP_MOVSQ),
-            Copier::MovqLoop => CopyOrFill::Copy(CopyFn::MOVQ_LOOP),
             Copier::Vector => CopyOrFill::Copy(self.isa.vector()),
             Copier::NonTemporal => CopyOrFill::Copy(self.isa.non_temporal()),
             Copier::NonTemporal2Pages => CopyOrFill::Copy(self.isa.non_temporal_2_pages()),
             Copier::NonTemporal4Pages => CopyOrFill::Copy(self.isa.non_temporal_4_pages()),
-            Copier::Libc | Copier::Worker(_) => CopyOrFill::Copy(self.libc()?.memcpy),
+            Copier::Libc => CopyOrFill::Copy(self.memcpy.ok_or_else(no_libc)?),
             Copier::RepStosb => CopyOrFill::Fill(FillFn::REP_STOSB),
             Copier::VectorFill => CopyOrFill::Fill(self.isa.vector_fill()),
             Copier::NonTemporalFill => CopyOrFill::Fill(self.isa.non_temporal_fill()),
-            Copier::LibcFill | Copier::WorkerFill(_) => CopyOrFill::Fill(self.libc()?.memset),
+            Copier::LibcFill => CopyOrFill::Fill(self.memset.ok_or_else(no_libc)?),
         })
     }
 
-    /// `repeat` gets the destination, the source and a count of calls.
     fn time_warm(
         &mut self,
+        call: CopyOrFill,
         case: &TimedCase,
         round: usize,
         timer: &mut impl Stopwatch,
-        repeat: impl Fn(&mut [u8], &[u8], usize),
     ) -> f64 {
         let calls = self.calls(case);
         // New addresses each round, so that one unlucky pair spoils one round only.
         let stride = case.size.bytes().div_ceil(PAGE) + 1;
         let (dst, src) = self.buffers(case, round * stride, round * (stride + 2));
         let mut work = |times: usize| {
-            if case.mode != Mode::ThenRead {
-                return repeat(dst, src, times);
+            if case.usage != Use::ThenRead {
+                return call.repeat(dst, src, case.byte, times);
             }
             for _ in 0..times {
-                repeat(dst, src, 1);
+                call.repeat(dst, src, case.byte, 1);
                 read_lines(dst);
             }
         };
@@ -156,21 +126,6 @@ impl Arena {
             work(case.calls.unwrap_or(1));
         }
         timer.nanoseconds(|| work(calls))
-    }
-
-    fn time_cold(&mut self, copy: CopyFn, case: &TimedCase, timer: &mut impl Stopwatch) -> f64 {
-        let copies = self.calls(case);
-        let span = COLD_SPAN.bytes() / 2 / PAGE;
-        // An odd step visits every page before it repeats, and skips what the prefetcher fetched.
-        let step = (case.size.bytes().div_ceil(PAGE) + 4) | 1;
-        timer.nanoseconds(|| {
-            for _ in 0..copies {
-                self.cold_copies += step;
-                let page = self.cold_copies % span;
-                let (dst, src) = self.buffers(case, page, page);
-                copy.repeat(dst, src, 1);
-            }
-        })
     }
 
     /// The page faults are timed, and the mapping and unmapping are not.
@@ -186,18 +141,14 @@ impl Arena {
         let (_, src) = self.buffers(case, 0, 0);
         Ok(timer.nanoseconds(|| {
             for pages in fresh.chunks_exact_mut(stride) {
-                let dst = &mut pages[offset..][..len];
-                match call {
-                    CopyOrFill::Copy(copy) => copy.repeat(dst, src, 1),
-                    CopyOrFill::Fill(fill) => fill.repeat(dst, case.byte, 1),
-                }
+                call.repeat(&mut pages[offset..][..len], src, case.byte, 1);
             }
         }))
     }
 
     /// What libc's `memcpy` copies `size` bytes with.
     pub(super) fn libc_instruction(&mut self, size: Size) -> io::Result<Instruction> {
-        let memcpy = self.libc()?.memcpy;
+        let memcpy = self.memcpy.ok_or_else(no_libc)?;
         let (sources, destinations) = self.halves();
         memcpy.instruction(destinations, &sources[..size.bytes()])
     }
@@ -217,16 +168,16 @@ impl Arena {
         let (sources, destinations) = self.halves();
         let len = case.size.bytes();
         let pages = (sources.len() - len) / PAGE - 1;
-        let at = |page: usize, offset: Distance| {
-            // Cold copies are timed with this inside, so the usual case avoids a division.
-            let wrapped = if page < pages { page } else { page % pages };
-            wrapped * PAGE + offset.index()
-        };
+        let at = |page: usize, offset: Distance| page % pages * PAGE + offset.index();
         (
             &mut destinations[at(dst_page, case.dst_offset())..][..len],
             &sources[at(src_page, case.src_offset)..][..len],
         )
     }
+}
+
+fn no_libc() -> io::Error {
+    io::Error::other(STATIC_BUILD)
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 //! One copy or fill to time.
 
-use offsetbench_report::trial::Function;
-use offsetbench_report::{Distance, Point, Rate, Routine, Size, Suite, Variant};
+use offsetbench_report::trial::{Function, Use};
+use offsetbench_report::{Distance, Point, Rate, Routine, Size, Suite};
 use serde::{Deserialize, Serialize};
 
 /// From this size on, the case before has warmed what the caches can hold.
@@ -12,28 +12,22 @@ pub(crate) enum Copier {
     RepMovsb,
     RepMovsq,
     Vector,
-    MovqLoop,
     NonTemporal,
     NonTemporal2Pages,
     NonTemporal4Pages,
+    /// In a worker, this and `LibcFill` call whatever the worker has in its libc's place.
     Libc,
     RepStosb,
     VectorFill,
     NonTemporalFill,
     LibcFill,
-    /// The `memcpy` of the worker with this index.
-    Worker(usize),
-    /// Its `memset`.
-    WorkerFill(usize),
 }
 
 impl Copier {
-    /// Those that run in this process.
-    pub(crate) const OWN: [Self; 12] = [
+    pub(crate) const ALL: [Self; 11] = [
         Self::RepMovsb,
         Self::RepMovsq,
         Self::Vector,
-        Self::MovqLoop,
         Self::NonTemporal,
         Self::NonTemporal2Pages,
         Self::NonTemporal4Pages,
@@ -44,10 +38,10 @@ impl Copier {
         Self::LibcFill,
     ];
 
-    pub(crate) fn in_worker(function: Function, index: usize) -> Self {
+    pub(crate) fn of_libc(function: Function) -> Self {
         match function {
-            Function::Memcpy => Self::Worker(index),
-            Function::Memset => Self::WorkerFill(index),
+            Function::Memcpy => Self::Libc,
+            Function::Memset => Self::LibcFill,
         }
     }
 
@@ -56,41 +50,20 @@ impl Copier {
             Self::RepMovsb => Routine::REP_MOVSB,
             Self::RepMovsq => Routine::REP_MOVSQ,
             Self::Vector => Routine::VECTOR,
-            Self::MovqLoop => Routine::MOVQ_LOOP,
             Self::NonTemporal => Routine::NON_TEMPORAL,
             Self::NonTemporal2Pages => Routine::NON_TEMPORAL_2_PAGES,
             Self::NonTemporal4Pages => Routine::NON_TEMPORAL_4_PAGES,
-            Self::Libc | Self::Worker(_) => Routine::LIBC,
+            Self::Libc => Routine::LIBC,
             Self::RepStosb => Routine::REP_STOSB,
             Self::VectorFill => Routine::VECTOR_FILL,
             Self::NonTemporalFill => Routine::NON_TEMPORAL_FILL,
-            Self::LibcFill | Self::WorkerFill(_) => Routine::LIBC_FILL,
+            Self::LibcFill => Routine::LIBC_FILL,
         }
     }
 
     pub(crate) fn fills(self) -> bool {
-        matches!(
-            self,
-            Self::RepStosb
-                | Self::VectorFill
-                | Self::NonTemporalFill
-                | Self::LibcFill
-                | Self::WorkerFill(_)
-        )
+        matches!(self, Self::RepStosb | Self::VectorFill | Self::NonTemporalFill | Self::LibcFill)
     }
-}
-
-/// How the calls of one sample follow each other.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Mode {
-    /// On the same buffers.
-    Repeated,
-    /// On the same buffers, with the destination read after each call.
-    ThenRead,
-    /// Rotating through more memory than the caches hold.
-    Cold,
-    /// Each into pages that were never touched.
-    Fresh,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -99,7 +72,7 @@ pub(crate) struct TimedCase {
     pub(crate) size: Size,
     pub(crate) src_offset: Distance,
     pub(crate) distance: Distance,
-    pub(crate) mode: Mode,
+    pub(crate) usage: Use,
     /// What a fill stores.
     pub(crate) byte: u8,
     /// How many calls are timed. `None` takes the fewest that the timer can measure.
@@ -116,7 +89,7 @@ impl TimedCase {
             size,
             src_offset: Distance::ZERO,
             distance,
-            mode: Mode::Repeated,
+            usage: Use::Repeat,
             byte: 7,
             calls: None,
             warm_up: size < NO_WARM_UP_FROM,
@@ -130,16 +103,11 @@ impl TimedCase {
 
     /// For the `memcpy` suite.
     pub(super) fn point(&self, rates: Vec<Rate>) -> Point {
-        let mut point = Point::new(Suite::MEMCPY, self.copier.routine(), rates);
-        point.variant = match self.mode {
-            Mode::Repeated => None,
-            Mode::ThenRead => Some(Variant::THEN_READ),
-            Mode::Cold => Some(Variant::COLD),
-            Mode::Fresh => Some(Variant::FRESH),
-        };
-        point.size = Some(self.size);
-        point.src_offset = Some(self.src_offset);
-        point.distance = Some(self.distance);
-        point
+        Point {
+            size: Some(self.size),
+            src_offset: Some(self.src_offset),
+            distance: Some(self.distance),
+            ..Point::new(Suite::MEMCPY, self.copier.routine(), rates)
+        }
     }
 }

@@ -11,8 +11,7 @@ mod taking;
 mod turn;
 mod worker;
 
-pub(super) use self::arena::COLD_SPAN;
-pub(super) use self::case::{Copier, Mode, TimedCase};
+pub(super) use self::case::{Copier, TimedCase};
 pub(super) use self::crowd::with_crowd;
 pub(super) use self::launch::{Code, Launch};
 pub(super) use self::real::RealBench;

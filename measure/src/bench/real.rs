@@ -11,15 +11,14 @@ use super::case::{Copier, TimedCase};
 use super::launch::{Launch, Worker};
 use super::taking::Bench;
 use super::worker::Request;
-use crate::copy::Instruction;
+use crate::copy::{CopyFn, Instruction};
+use crate::host;
 use crate::memory::Pages;
 use crate::timer::Timer;
-use crate::{host, sampling};
 
 pub(crate) struct RealBench {
     timer: Timer,
     largest: Size,
-    has_libc: bool,
     arena: Option<Arena>,
     /// The workers take turns, so they can share one pair of buffers.
     shared_arena: Option<File>,
@@ -45,7 +44,6 @@ impl RealBench {
         Self {
             timer,
             largest,
-            has_libc: true,
             arena: None,
             shared_arena: None,
             launches: Vec::new(),
@@ -54,8 +52,7 @@ impl RealBench {
     }
 
     fn on(pages: Pages, timer: Timer, largest: Size) -> Self {
-        let arena = Arena::new(pages, timer);
-        Self { has_libc: arena.has_libc(), arena: Some(arena), ..Self::for_workers(timer, largest) }
+        Self { arena: Some(Arena::new(pages, timer)), ..Self::for_workers(timer, largest) }
     }
 
     /// Like [`Bench::start_workers`], for workers of any kind.
@@ -86,37 +83,11 @@ impl Bench for RealBench {
     }
 
     fn has_libc(&self) -> bool {
-        self.has_libc
+        CopyFn::libc().is_some()
     }
 
     fn sample(&mut self, case: &TimedCase, round: usize) -> io::Result<Rate> {
-        match case.copier {
-            Copier::Worker(index) | Copier::WorkerFill(index) => {
-                self.workers[index].ask(&Request::Sample { case: *case, round })
-            }
-            _ => self.arena.as_mut().expect("workers are started last").sample(case, round),
-        }
-    }
-
-    fn time(&mut self, case: &TimedCase, round: usize) -> io::Result<u64> {
-        let (Copier::Worker(index) | Copier::WorkerFill(index)) = case.copier else {
-            unreachable!("only workers take turns");
-        };
-        let nanoseconds: f64 = self.workers[index].ask(&Request::Time { case: *case, round })?;
-        Ok(nanoseconds.ceil() as u64)
-    }
-
-    fn sweep(&mut self, copiers: &[Copier], size: Size) -> io::Result<Vec<Vec<Rate>>> {
-        // A message for each sample would take longer than the sweep itself.
-        for &copier in copiers {
-            if let Copier::Worker(index) = copier {
-                return self.workers[index]
-                    .ask(&Request::Sweep { copiers: copiers.to_vec(), size });
-            }
-        }
-        sampling::sweep(copiers, |&copier, distance, round| {
-            self.sample(&TimedCase::new(copier, size, distance), round)
-        })
+        self.arena.as_mut().expect("workers are started last").sample(case, round)
     }
 
     fn start_workers(&mut self, tunables: &[Option<&str>], largest: Size) -> io::Result<()> {
@@ -126,6 +97,20 @@ impl Bench for RealBench {
     fn restart_workers(&mut self) -> io::Result<()> {
         self.shared_arena = None;
         self.launch(self.launches.clone(), self.largest)
+    }
+
+    fn worker_turn(&mut self, worker: usize, case: &TimedCase, round: usize) -> io::Result<u64> {
+        let nanoseconds: f64 = self.workers[worker].ask(&Request::Time { case: *case, round })?;
+        Ok(nanoseconds.ceil() as u64)
+    }
+
+    fn worker_sweep(
+        &mut self,
+        worker: usize,
+        copiers: &[Copier],
+        size: Size,
+    ) -> io::Result<Vec<Vec<Rate>>> {
+        self.workers[worker].ask(&Request::Sweep { copiers: copiers.to_vec(), size })
     }
 
     fn worker_instruction(&mut self, worker: usize, size: Size) -> io::Result<Instruction> {

@@ -14,9 +14,6 @@ pub(crate) trait Bench {
     fn has_libc(&self) -> bool;
     fn sample(&mut self, case: &TimedCase, round: usize) -> io::Result<Rate>;
 
-    /// The nanoseconds that a worker takes for the calls of `case`, which says how many they are.
-    fn time(&mut self, case: &TimedCase, round: usize) -> io::Result<u64>;
-
     /// A sweep for each copier, side by side.
     fn sweep(&mut self, copiers: &[Copier], size: Size) -> io::Result<Vec<Vec<Rate>>> {
         sampling::sweep(copiers, |&copier, distance, round| {
@@ -25,11 +22,19 @@ pub(crate) trait Bench {
     }
 
     /// Starts a process for each setting to add to `GLIBC_TUNABLES`, or for `None`, to copy up
-    /// to `largest` bytes. From then on only [`Copier::Worker`] can be sampled, because the workers
-    /// need the memory. A sweep that includes a worker runs in it as a whole.
+    /// to `largest` bytes. From then on only workers can be timed, because they need the memory.
     fn start_workers(&mut self, tunables: &[Option<&str>], largest: Size) -> io::Result<()>;
     /// Starts the same workers again, in new processes and on new pages.
     fn restart_workers(&mut self) -> io::Result<()>;
+    /// The nanoseconds that a worker takes for the calls of `case`, which says how many they are.
+    fn worker_turn(&mut self, worker: usize, case: &TimedCase, round: usize) -> io::Result<u64>;
+    /// A message for each sample would take longer than the sweep itself, so this is one request.
+    fn worker_sweep(
+        &mut self,
+        worker: usize,
+        copiers: &[Copier],
+        size: Size,
+    ) -> io::Result<Vec<Vec<Rate>>>;
     fn worker_instruction(&mut self, worker: usize, size: Size) -> io::Result<Instruction>;
 }
 

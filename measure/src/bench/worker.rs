@@ -47,8 +47,6 @@ pub(super) enum StandIn {
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Request {
-    /// Answered with a rate.
-    Sample { case: TimedCase, round: usize },
     /// Answered with nanoseconds.
     Time { case: TimedCase, round: usize },
     /// Answered with the rates of each copier.
@@ -76,7 +74,6 @@ pub fn serve_parent() -> io::Result<()> {
 
     while let Some(request) = receive(&mut requests)? {
         match request {
-            Request::Sample { case, round } => send(&mut answers, &arena.sample(&case, round)?),
             Request::Time { case, round } => send(&mut answers, &arena.turn(&case, round)?),
             Request::Sweep { copiers, size } => {
                 send(&mut answers, &sweep(&mut arena, &copiers, size)?)

@@ -6,16 +6,11 @@
 
 use std::arch::x86_64::{__m128i, __m256i, __m512i, _mm_sfence};
 
-use super::registers::{CACHE_LINE, Register, ends, load, store, stream};
+use super::registers::{CACHE_LINE, Register, ends, load, short, store, stream};
 
 /// Going forwards at a distance under this, each load would wait on the stores just before it,
 /// whose addresses match in their low twelve bits.
 pub(super) const BACKWARDS_BELOW: usize = 256;
-
-pub(super) unsafe extern "C" fn movq(dst: *mut u8, src: *const u8, len: usize) -> *mut u8 {
-    // SAFETY: the same contract.
-    unsafe { copy::<u64, false>(dst, src, len) }
-}
 
 pub(super) unsafe extern "C" fn sse2<const STREAM: bool>(
     dst: *mut u8,
@@ -56,7 +51,7 @@ unsafe fn copy<R: Register, const STREAM: bool>(
     // SAFETY: each arm is reached only with the lengths that its function asks for.
     unsafe {
         if len < width {
-            R::copy_within_one(dst, src, len);
+            short::<R>(dst, src, len);
         } else if len <= 2 * width {
             ends::<R, 1>(dst, src, len);
         } else if len <= 4 * width {

@@ -24,3 +24,14 @@ pub(super) enum CopyOrFill {
     Copy(CopyFn),
     Fill(FillFn),
 }
+
+impl CopyOrFill {
+    /// Copies `src` over `dst`, or fills `dst` with `byte`, `times` times.
+    #[inline(always)]
+    pub(super) fn repeat(self, dst: &mut [u8], src: &[u8], byte: u8, times: usize) {
+        match self {
+            Self::Copy(copy) => copy.repeat(dst, src, times),
+            Self::Fill(fill) => fill.repeat(dst, byte, times),
+        }
+    }
+}

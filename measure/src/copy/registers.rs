@@ -13,12 +13,10 @@ pub(super) trait Register: Copy {
     unsafe fn splat(byte: u8) -> Self;
     /// Stores past the caches, to an aligned address.
     unsafe fn stream(to: *mut Self, value: Self);
-    /// Copies at most one register's width.
-    unsafe fn copy_within_one(dst: *mut u8, src: *const u8, len: usize);
 }
 
 macro_rules! register {
-    ($register:ty, $splat:path, $stream:path, $half:ty) => {
+    ($register:ty, $splat:path, $stream:path) => {
         impl Register for $register {
             #[inline(always)]
             unsafe fn splat(byte: u8) -> Self {
@@ -31,48 +29,23 @@ macro_rules! register {
                 // SAFETY: the caller vouches for the address and the CPU feature.
                 unsafe { $stream(to, value) }
             }
-
-            #[inline(always)]
-            unsafe fn copy_within_one(dst: *mut u8, src: *const u8, len: usize) {
-                // SAFETY: `len` is at most two halves, and `ends` gets at least one.
-                unsafe {
-                    if len >= size_of::<$half>() {
-                        ends::<$half, 1>(dst, src, len)
-                    } else {
-                        <$half>::copy_within_one(dst, src, len)
-                    }
-                }
-            }
         }
     };
 }
 
-register!(__m512i, _mm512_set1_epi8, _mm512_stream_si512, __m256i);
-register!(__m256i, _mm256_set1_epi8, _mm256_stream_si256, __m128i);
-register!(__m128i, _mm_set1_epi8, _mm_stream_si128, u64);
+register!(__m512i, _mm512_set1_epi8, _mm512_stream_si512);
+register!(__m256i, _mm256_set1_epi8, _mm256_stream_si256);
+register!(__m128i, _mm_set1_epi8, _mm_stream_si128);
 
-impl Register for u64 {
-    unsafe fn splat(byte: u8) -> Self {
-        Self::from_ne_bytes([byte; 8])
-    }
-
-    unsafe fn stream(_: *mut Self, _: Self) {
-        unreachable!("the integer loop never streams");
-    }
-
-    #[inline(always)]
-    unsafe fn copy_within_one(dst: *mut u8, src: *const u8, len: usize) {
-        // SAFETY: the same contract.
-        unsafe { short(dst, src, len) }
-    }
-}
-
-/// At most eight bytes.
+/// Fewer bytes than one register of type `R` holds.
 #[inline(always)]
-pub(super) unsafe fn short(dst: *mut u8, src: *const u8, len: usize) {
+pub(super) unsafe fn short<R>(dst: *mut u8, src: *const u8, len: usize) {
     // SAFETY: each arm has between one and two of its units.
     unsafe {
         match len {
+            32.. if size_of::<R>() > 32 => ends::<__m256i, 1>(dst, src, len),
+            16.. if size_of::<R>() > 16 => ends::<__m128i, 1>(dst, src, len),
+            8.. if size_of::<R>() > 8 => ends::<u64, 1>(dst, src, len),
             4.. => ends::<u32, 1>(dst, src, len),
             2.. => ends::<u16, 1>(dst, src, len),
             1 => *dst = *src,

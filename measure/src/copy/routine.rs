@@ -3,7 +3,6 @@
 use std::arch::asm;
 use std::hint::black_box;
 
-use super::loops;
 use super::registers::{self, CACHE_LINE};
 use crate::host;
 
@@ -18,7 +17,6 @@ pub(crate) struct CopyFn(pub(super) RawCopy);
 impl CopyFn {
     pub(crate) const REP_MOVSB: Self = Self(rep_movsb);
     pub(crate) const REP_MOVSQ: Self = Self(rep_movsq);
-    pub(crate) const MOVQ_LOOP: Self = Self(loops::movq);
 
     /// The host library's own `memcpy`; `None` in a static build.
     pub(crate) fn libc() -> Option<Self> {
@@ -77,7 +75,7 @@ unsafe extern "C" fn rep_movsq(dst: *mut u8, src: *const u8, len: usize) -> *mut
             inout("rdi") dst => _, inout("rsi") src => _, inout("rcx") len / 8 => _,
             options(nostack, preserves_flags),
         );
-        registers::short(dst.add(whole), src.add(whole), len - whole);
+        registers::short::<u64>(dst.add(whole), src.add(whole), len - whole);
     }
     dst
 }

@@ -23,8 +23,7 @@ fn guarded() -> Pages {
 #[test]
 fn every_routine_copies_exactly_its_bytes() {
     fastrand::seed(1);
-    let mut routines =
-        vec![CopyFn::REP_MOVSB, CopyFn::REP_MOVSQ, CopyFn::MOVQ_LOOP, CopyFn::libc().unwrap()];
+    let mut routines = vec![CopyFn::REP_MOVSB, CopyFn::REP_MOVSQ, CopyFn::libc().unwrap()];
     routines.extend(Isa::supported().flat_map(|isa| {
         [isa.vector(), isa.non_temporal(), isa.non_temporal_2_pages(), isa.non_temporal_4_pages()]
     }));

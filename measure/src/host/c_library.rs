@@ -1,7 +1,6 @@
 //! The host's C library: its build, its live thresholds, and what may have altered it.
 
 use std::path::Path;
-use std::process::{Command, Stdio};
 use std::{env, fs};
 
 use object::read::elf::ElfFile64;
@@ -41,11 +40,14 @@ pub(super) fn facts() -> Option<LibcFacts> {
     Some(facts)
 }
 
-/// The GNU build id of the loaded library, in hex.
+/// The GNU build id of the library whose file holds `bytes`, in hex.
+pub(crate) fn build_id_in(bytes: &[u8]) -> Option<String> {
+    Some(hex::encode(ElfFile64::<Endianness>::parse(bytes).ok()?.build_id().ok()??))
+}
+
+/// That of the loaded library.
 pub(super) fn build_id() -> Option<Text> {
-    let bytes = fs::read(loader::file_of(c"memcpy")?).ok()?;
-    let id = ElfFile64::<Endianness>::parse(bytes.as_slice()).ok()?.build_id().ok()??;
-    Some(Text::lossy(&hex::encode(id)))
+    Some(Text::lossy(&build_id_in(&fs::read(loader::file_of(c"memcpy")?).ok()?)?))
 }
 
 fn is_configured() -> bool {
@@ -64,12 +66,8 @@ fn is_the_systems(library: &Path) -> bool {
 
 /// What the loader lists, with `tunable` added to those in force. Empty if it lists nothing.
 fn ask_loader(tunable: Option<Tunable>) -> String {
-    let ask = |option| {
-        let mut command = Command::new(loader::file_of(c"__tls_get_addr")?);
-        command.envs(tunable.map(|tunable| loader::tunables_with(tunable.setting())));
-        let output = command.arg(option).stdin(Stdio::null()).output().ok()?;
-        output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned())
-    };
+    let tunables = tunable.map(|tunable| loader::tunables_with(tunable.setting()));
+    let ask = |option| loader::listing(option, tunables.clone());
     // Only the newer option prints the stop threshold.
     ["--list-diagnostics", "--list-tunables"].into_iter().find_map(ask).unwrap_or_default()
 }

@@ -6,7 +6,7 @@ use std::ffi::{CStr, OsStr, OsString, c_char, c_void};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
-use std::process::{self, Command};
+use std::process::{self, Command, Stdio};
 use std::ptr::NonNull;
 use std::{env, fs, hint, io, mem};
 
@@ -53,6 +53,13 @@ pub(crate) fn file_of(name: &CStr) -> Option<PathBuf> {
         found.then(|| CStr::from_ptr(info.dli_fname))?
     };
     fs::canonicalize(OsStr::from_bytes(name.to_bytes())).ok()
+}
+
+/// What the loader prints for `option`, with `variable` set if one is given.
+pub(crate) fn listing(option: &str, variable: Option<(&str, OsString)>) -> Option<String> {
+    let mut loader = Command::new(file_of(c"__tls_get_addr")?);
+    let output = loader.arg(option).envs(variable).stdin(Stdio::null()).output().ok()?;
+    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
 /// Where in its page the host's `malloc` starts a buffer of this size.

@@ -6,9 +6,10 @@ use std::io;
 
 use offsetbench_report::analysis::{CLEARANCE, Placement, SweepReading, read_cpu_sweep};
 use offsetbench_report::cpu::{Cpu, Platform};
-use offsetbench_report::{Distance, Point, Rate, Report, Routine, Size, Suite, Variant};
+use offsetbench_report::trial::Use;
+use offsetbench_report::{Distance, Point, Rate, Report, Size, Suite, Variant};
 
-use crate::bench::{Copier, Mode, TimedCase};
+use crate::bench::{Copier, TimedCase};
 use crate::copy::CACHE_LINE;
 use crate::sampling::ROUNDS;
 
@@ -34,14 +35,9 @@ enum Contents {
 struct Heat {
     size: Size,
     data: Contents,
-    mode: Mode,
-    entrants: Vec<Entrant>,
-}
-
-struct Entrant {
-    copier: Copier,
-    routine: Routine,
-    rates: Vec<Rate>,
+    usage: Use,
+    /// Each with its samples so far.
+    entrants: Vec<(Copier, Vec<Rate>)>,
 }
 
 pub(super) struct CrossoverPlan {
@@ -62,15 +58,10 @@ impl CrossoverPlan {
             let mut copiers = vec![Copier::Vector];
             copiers.extend(size.0.is_power_of_two().then_some(Copier::RepMovsb));
             copiers.extend((size >= NON_TEMPORAL_FROM).then_some(Copier::NonTemporal));
-            self.add_copiers(size, &named(&copiers));
-        }
-    }
-
-    /// Copiers under other names than their own, such as the two sides of glibc's duel.
-    pub(super) fn add_copiers(&mut self, size: Size, copiers: &[(Copier, Routine)]) {
-        for data in [Contents::Aligned, Contents::Random] {
-            self.add_heat(size, data, Mode::Repeated, copiers);
-            self.add_heat(size, data, Mode::ThenRead, copiers);
+            for data in [Contents::Aligned, Contents::Random] {
+                self.add_heat(size, data, Use::Repeat, &copiers);
+                self.add_heat(size, data, Use::ThenRead, &copiers);
+            }
         }
     }
 
@@ -83,19 +74,18 @@ impl CrossoverPlan {
             let wants_libc = size <= EVERY_CONDITION_UP_TO || size == largest;
             all.extend((with_libc && wants_libc).then_some(Copier::LibcFill));
             for data in [Contents::Aligned, Contents::Random, Contents::Zero] {
-                self.add_heat(size, data, Mode::Repeated, &named(&all));
-                self.add_heat(size, data, Mode::ThenRead, &named(&own));
+                self.add_heat(size, data, Use::Repeat, &all);
+                self.add_heat(size, data, Use::ThenRead, &own);
             }
         }
     }
 
-    fn add_heat(&mut self, size: Size, data: Contents, mode: Mode, copiers: &[(Copier, Routine)]) {
+    fn add_heat(&mut self, size: Size, data: Contents, usage: Use, copiers: &[Copier]) {
         if data != Contents::Aligned && size > EVERY_CONDITION_UP_TO {
             return;
         }
-        let entrant = |(copier, routine)| Entrant { copier, routine, rates: Vec::new() };
-        let entrants = copiers.iter().cloned().map(entrant).collect();
-        self.heats.push(Heat { size, data, mode, entrants });
+        let entrants = copiers.iter().map(|&copier| (copier, Vec::new())).collect();
+        self.heats.push(Heat { size, data, usage, entrants });
     }
 
     /// Powers of two; and, for non-temporal stores, the size of L3 and three quarters of it, where
@@ -126,10 +116,8 @@ impl CrossoverPlan {
                 let entrants = &mut self.heats[index].entrants;
                 let mut turns: Vec<_> = entrants.iter_mut().collect();
                 fastrand::shuffle(&mut turns);
-                for entrant in turns {
-                    entrant
-                        .rates
-                        .push(sample(&TimedCase { copier: entrant.copier, ..case }, round)?);
+                for (copier, rates) in turns {
+                    rates.push(sample(&TimedCase { copier: *copier, ..case }, round)?);
                 }
             }
         }
@@ -138,7 +126,7 @@ impl CrossoverPlan {
 
     fn case(&self, heat: &Heat, round: usize) -> TimedCase {
         let mut case = TimedCase::new(Copier::Vector, heat.size, self.aligned_distance());
-        case.mode = heat.mode;
+        case.usage = heat.usage;
         case.calls = Some(SAMPLE.bytes().div_ceil(heat.size.bytes()));
         // From twice the size of L3, nothing that an earlier call left in the caches is of use.
         case.warm_up = self.l3.is_none_or(|l3| heat.size.0 < 2 * l3.0);
@@ -171,7 +159,7 @@ impl CrossoverPlan {
     }
 
     fn points(&self, heat: &Heat) -> Vec<Point> {
-        let variant = match (heat.data, heat.mode == Mode::ThenRead) {
+        let variant = match (heat.data, heat.usage == Use::ThenRead) {
             (Contents::Aligned, false) => Variant::REPEATED,
             (Contents::Aligned, true) => Variant::THEN_READ,
             (Contents::Random, false) => Variant::RANDOM,
@@ -179,12 +167,11 @@ impl CrossoverPlan {
             (Contents::Zero, false) => Variant::ZERO,
             (Contents::Zero, true) => Variant::ZERO_THEN_READ,
         };
-        let point = |entrant: &Entrant| {
-            let mut point =
-                Point::new(self.suite.clone(), entrant.routine.clone(), entrant.rates.clone());
+        let point = |(copier, rates): &(Copier, Vec<Rate>)| {
+            let mut point = Point::new(self.suite.clone(), copier.routine(), rates.clone());
             point.variant = Some(variant.sustained());
             point.size = Some(heat.size);
-            if heat.data != Contents::Random && !entrant.copier.fills() {
+            if heat.data != Contents::Random && !copier.fills() {
                 point.src_offset = Some(Distance::ZERO);
                 point.distance = Some(self.aligned_distance());
             }
@@ -197,10 +184,6 @@ impl CrossoverPlan {
 /// Under an emulator the crossovers would take minutes, and say nothing about a CPU.
 pub(super) fn is_emulated(report: &Report) -> bool {
     Cpu::decode(&report.cpu).platform == Platform::Emulated
-}
-
-fn named(copiers: &[Copier]) -> Vec<(Copier, Routine)> {
-    copiers.iter().map(|&copier| (copier, copier.routine())).collect()
 }
 
 /// Larger sizes take milliseconds, so they take part in five rounds of the nine, or in three.

@@ -3,7 +3,6 @@
 
 mod all_cores;
 mod crossovers;
-mod large_copy;
 mod memcpy;
 mod memset;
 pub(super) mod offset_read;
@@ -12,6 +11,7 @@ mod pipe;
 mod simulated;
 mod small_copy;
 pub(super) mod tuning;
+mod two_settings;
 
 use anyhow::Result;
 use offsetbench_report::Suite;
@@ -41,7 +41,6 @@ pub(super) const ALL: &[KnownSuite] = &[
     KnownSuite { name: pipe::NAME, runs: WhenRun::OnRequest, run: pipe::run },
     KnownSuite { name: small_copy::NAME, runs: WhenRun::OnRequest, run: small_copy::run },
     KnownSuite { name: "all-cores", runs: WhenRun::OnRequest, run: all_cores::run },
-    KnownSuite { name: "large-copy", runs: WhenRun::OnRequest, run: large_copy::run },
 ];
 
 pub(super) fn chosen(options: &Options) -> Vec<&'static KnownSuite> {

@@ -6,14 +6,14 @@ use std::io;
 use anyhow::{Context, Result};
 use offsetbench_report::analysis::Analysis;
 use offsetbench_report::glibc::Strategy;
-use offsetbench_report::trial::{Case, Function, Timings, Use};
-use offsetbench_report::{Distance, Point, Report, Routine, Size, Suite, TuningLine, Variant};
+use offsetbench_report::trial::{Case, Function, Use};
+use offsetbench_report::{Distance, Report, Size, TuningLine, Variant};
 
 use super::crossovers::EVERY_CONDITION_UP_TO;
+use super::two_settings::points_in_pairs;
 use crate::bench::{Bench, Distances, RealBench};
 use crate::host;
 use crate::timer::Timer;
-use crate::trial::take_brief_rounds;
 
 const SMALLEST: Size = Size(512);
 const LARGEST: Size = Size::mib(64);
@@ -53,7 +53,7 @@ impl TuningPlan {
                 .collect();
             if function == Function::Memcpy {
                 // A build that prints no thresholds still shows where it was slow.
-                let slow = analysis.findings.libc.sizes().iter();
+                let slow = analysis.verdicts.libc.sizes().iter();
                 sizes.extend(slow.flat_map(|range| [range.first(), range.last()]));
                 sizes.retain(|&size| {
                     size <= largest
@@ -70,8 +70,8 @@ impl TuningPlan {
         bench.start_workers(&[None, Some(&self.line.setting())], bench.largest())?;
         let mut measured = Vec::new();
         for &(function, size) in &self.calls {
-            let timings = take_brief_rounds(bench, function, &self.cases(function, size), ROUNDS)?;
-            measured.extend(timings.iter().flat_map(|timings| pair_of_points(function, timings)));
+            let cases = self.cases(function, size);
+            measured.extend(points_in_pairs(bench, function, &cases, ROUNDS, variants)?);
         }
         report.points.extend(measured);
         report.tuning = Some(self.line);
@@ -94,28 +94,11 @@ impl TuningPlan {
     }
 }
 
-/// The point without the line, and the point under it. Their samples pair up by round.
-fn pair_of_points(function: Function, timings: &Timings) -> [Point; 2] {
-    let Case { size, distance, usage } = timings.case;
-    let point = |variant, rates| {
-        let point = match function {
-            Function::Memcpy => Point {
-                src_offset: Some(Distance::ZERO),
-                distance: Some(distance),
-                ..Point::new(Suite::MEMCPY, Routine::LIBC, rates)
-            },
-            Function::Memset => Point::new(Suite::MEMSET, Routine::LIBC_FILL, rates),
-        };
-        Point { variant: Some(variant), size: Some(size), ..point }
-    };
-    let [before, under] = timings.rates();
-    if usage == Use::ThenRead {
-        [
-            point(Variant::BEFORE_TUNING_THEN_READ, before),
-            point(Variant::UNDER_TUNING_THEN_READ, under),
-        ]
+fn variants(case: Case) -> [Variant; 2] {
+    if case.usage == Use::ThenRead {
+        [Variant::BEFORE_TUNING_THEN_READ, Variant::UNDER_TUNING_THEN_READ]
     } else {
-        [point(Variant::BEFORE_TUNING, before), point(Variant::UNDER_TUNING, under)]
+        [Variant::BEFORE_TUNING, Variant::UNDER_TUNING]
     }
 }
 

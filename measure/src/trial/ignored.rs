@@ -1,7 +1,5 @@
 //! Finds the tunables that have no effect on this machine's glibc, which drops them in silence.
 
-use std::process::{Command, Stdio};
-
 use offsetbench_report::ThresholdKind;
 use offsetbench_report::trial::{Side, Tunables};
 
@@ -64,10 +62,7 @@ fn number(text: &str) -> Option<u64> {
 }
 
 fn ask_loader(option: &str, tunables: &str) -> Option<String> {
-    let mut loader = Command::new(host::file_of(c"__tls_get_addr")?);
-    let output = loader.arg(option).env("GLIBC_TUNABLES", tunables).stdin(Stdio::null()).output();
-    let output = output.ok().filter(|output| output.status.success())?;
-    Some(String::from_utf8_lossy(&output.stdout).into_owned())
+    host::listing(option, Some(("GLIBC_TUNABLES", tunables.into())))
 }
 
 #[cfg(test)]

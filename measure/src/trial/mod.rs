@@ -40,7 +40,7 @@ impl ReadyTrial {
         let new = Contender::named(&options.new, function)?;
         for side in [&old, &new] {
             let doing = format!("checking the bytes of {}", side.launch.name);
-            listener(Progress::Step { done: 0.0, doing: &doing });
+            listener(Progress::Step { done: 0.0, doing: doing.into() });
             verify_bytes(&side.launch, function, sizes)?;
         }
         let cases = function.cases(sizes);
@@ -54,12 +54,18 @@ impl ReadyTrial {
         let cpu = Cpu::decode(&report.cpu);
         ensure!(cpu.platform != Platform::Emulated, "an emulator's timings say nothing of a CPU");
 
-        listener(Progress::SuiteBegins { suite: "the trial", cpu: rustix::thread::sched_getcpu() });
+        listener(Progress::SuiteBegins {
+            suite: "the trial".into(),
+            cpu: rustix::thread::sched_getcpu(),
+        });
         let largest = cases.iter().map(|case| case.size).fold(SIZES[0], Size::max);
         let mut bench = RealBench::for_workers(Timer::calibrate(), largest);
         bench.launch(vec![old.launch, new.launch], largest)?;
         let timings = take_rounds(&mut bench, function, &cases, time, |done, round| {
-            listener(Progress::Step { done, doing: &format!("the trial, round {}", round + 1) });
+            listener(Progress::Step {
+                done,
+                doing: format!("the trial, round {}", round + 1).into(),
+            });
         })?;
         let ignored_tunables = ignored::among([&old.side, &new.side], cpu.erms);
         let matchup = Matchup { function, old: old.side, new: new.side };

@@ -12,7 +12,7 @@ use offsetbench_report::limits::SAMPLES as MOST_ROUNDS;
 use offsetbench_report::statistics::median_by;
 use offsetbench_report::trial::{Case, Function, Timings, Use};
 
-use crate::bench::{Bench, Copier, Mode, TimedCase};
+use crate::bench::{Bench, Copier, TimedCase};
 
 /// Long enough for a loop to reach its pace, and short enough to slip between interruptions.
 const TURN_NS: f64 = 50_000.0;
@@ -49,10 +49,10 @@ pub(super) fn take_rounds(
             progress(time_used.min(rounds_done / FEWEST_ROUNDS as f64), round);
 
             let pairs = thoroughness * pairs_in_a_round(*case, round);
-            let turns =
-                turns(function, *case, *calls).map(|turn| TimedCase { warm_up: true, ..turn });
+            // Untimed calls come first, because the other side has left the caches in its own state.
+            let turn = TimedCase { warm_up: true, ..turn(function, *case, *calls) };
             let first = rounds.len() % 2;
-            rounds.extend(median_pair(bench, &turns, first, pairs, round)?);
+            rounds.extend(median_pair(bench, &turn, first, pairs, round)?);
         }
         let (took, left) = (round_began.elapsed(), time.saturating_sub(began.elapsed()));
         if round + 1 >= FEWEST_ROUNDS && left < took {
@@ -76,8 +76,8 @@ pub(crate) fn take_brief_rounds(
     let mut all = empty_timings(bench, function, cases)?;
     for round in 0..rounds {
         for timings in &mut all {
-            let turns = turns(function, timings.case, timings.calls);
-            timings.rounds.extend(median_pair(bench, &turns, round % 2, 1, round)?);
+            let turn = turn(function, timings.case, timings.calls);
+            timings.rounds.extend(median_pair(bench, &turn, round % 2, 1, round)?);
         }
     }
     Ok(all)
@@ -94,19 +94,12 @@ fn empty_timings(
     cases.iter().map(empty).collect()
 }
 
-/// A turn of OLD, and one of NEW. Untimed calls warm a turn up, because the other side has left
-/// the caches in its own state.
-fn turns(function: Function, case: Case, calls: u32) -> [TimedCase; 2] {
-    let mode = match case.usage {
-        Use::Repeat => Mode::Repeated,
-        Use::ThenRead => Mode::ThenRead,
-        Use::Fresh => Mode::Fresh,
-    };
-    [0, 1].map(|worker| TimedCase {
-        mode,
+fn turn(function: Function, case: Case, calls: u32) -> TimedCase {
+    TimedCase {
+        usage: case.usage,
         calls: Some(calls as usize),
-        ..TimedCase::new(Copier::in_worker(function, worker), case.size, case.distance)
-    })
+        ..TimedCase::new(Copier::of_libc(function), case.size, case.distance)
+    }
 }
 
 /// Both sides make the same number of calls, which suits the mean of their speeds.
@@ -116,8 +109,9 @@ fn calls_in_a_turn(bench: &mut impl Bench, function: Function, case: Case) -> io
     }
     let probe_calls = (Size::kib(16).0 / case.size.0).clamp(1, 16) as u32;
     let mut product = 1.0;
-    for turn in turns(function, case, probe_calls) {
-        let fastest = bench.time(&turn, 0)?.min(bench.time(&turn, 0)?);
+    let probe = turn(function, case, probe_calls);
+    for side in [0, 1] {
+        let fastest = bench.worker_turn(side, &probe, 0)?.min(bench.worker_turn(side, &probe, 0)?);
         product *= fastest as f64 / f64::from(probe_calls);
     }
     let call_ns = product.sqrt();
@@ -140,7 +134,7 @@ fn pairs_in_a_round(case: Case, round: usize) -> usize {
 /// strictly, since a process that gets two turns in a row is faster in the second.
 fn median_pair(
     bench: &mut impl Bench,
-    turns: &[TimedCase; 2],
+    turn: &TimedCase,
     first: usize,
     pairs: usize,
     round: usize,
@@ -149,7 +143,7 @@ fn median_pair(
     for _ in 0..pairs {
         let mut times = [0; 2];
         for side in [first, 1 - first] {
-            times[side] = bench.time(&turns[side], round)?;
+            times[side] = bench.worker_turn(side, turn, round)?;
         }
         taken.push(times);
     }

@@ -32,7 +32,7 @@ pub(crate) fn verify_bytes(launch: &Launch, function: Function, timed: SizeRange
 
 /// The smallest first, since a fault is easiest to study there.
 fn cases(function: Function, timed: SizeRange) -> Vec<TimedCase> {
-    let case = |size, distance| TimedCase::new(Copier::in_worker(function, 0), size, distance);
+    let case = |size, distance| TimedCase::new(Copier::of_libc(function), size, distance);
     let mut odd_sizes = Vec::from_iter(0..=EVERY_SIZE_UP_TO);
     let mut cases = Vec::new();
     for size in SIZES {

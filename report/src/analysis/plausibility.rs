@@ -1,12 +1,14 @@
 //! Runs that cannot count. Nothing here looks at a verdict, so a surprising result still counts.
 
+use std::fmt::{self, Display, Formatter};
+
 use super::rules::FASTEST_PLAUSIBLE;
 use crate::cpu::{Cpu, Platform, Vendor};
 use crate::format::{METHOD, Report};
 use crate::names::{Routine, Suite};
 use crate::units::Rate;
 
-/// Why a run must stay out of the counts. Its `Display` gives the words.
+/// Why a run must stay out of the counts. Its `Display` is a clause, to follow a colon.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Exclusion {
     Emulated,
@@ -85,5 +87,35 @@ fn contradiction(report: &Report, cpu: &Cpu) -> Option<Contradiction> {
         Some(Contradiction::WslWithoutHypervisor)
     } else {
         None
+    }
+}
+
+impl Display for Exclusion {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Emulated => {
+                f.write_str("it ran under an emulator, whose timings say nothing about a CPU")
+            }
+            Self::OtherMethod(method) => {
+                write!(f, "its figures (method {method}) are not comparable with method {METHOD}")
+            }
+            Self::ImpossibleRate { routine, rate } => {
+                write!(f, "its {routine} rate of {rate} GB/s is impossible for one core")
+            }
+            Self::Contradiction(what) => write!(f, "its fingerprint contradicts itself: {what}"),
+        }
+    }
+}
+
+impl Display for Contradiction {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::FamilyBeforeX86_64 => "no x86-64 CPU has that family",
+            Self::ForeignBrand => "the brand names another vendor",
+            Self::ForeignMicrocode => "the microcode is for another stepping",
+            Self::ErmsInKernelOnly => "the kernel lists ERMS but CPUID does not",
+            Self::FsrmInKernelOnly => "the kernel lists FSRM but CPUID does not",
+            Self::WslWithoutHypervisor => "WSL2 always has a hypervisor",
+        })
     }
 }

@@ -11,13 +11,13 @@ impl Analysis<'_> {
     /// Whether tunables were keeping `memcpy` out of a window that this machine has.
     pub fn has_cure_in_force(&self) -> bool {
         self.in_force.rep_movsb
-            || (self.in_force.non_temporal && self.large_copy.finding.is_affected())
+            || (self.in_force.non_temporal && self.verdicts.large_copy.is_affected())
     }
 
     /// The size from which `memcpy` still falls into the window of `rep movsb`, under the cure
     /// that is advised or in force. It is far past the sizes that a run can try.
     pub fn rep_movsb_limit(&self) -> Option<Size> {
-        let libc = self.report.system.libc.as_ref().filter(|_| self.findings.cpu.is_affected())?;
+        let libc = self.report.system.libc.as_ref().filter(|_| self.verdicts.cpu.is_affected())?;
         let mut strategy = Strategy::printed(libc, self.cpu.erms);
         match self.cure {
             Some(cure) => {

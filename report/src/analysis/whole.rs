@@ -2,23 +2,21 @@
 
 use super::cures::cure::Cure;
 use super::cures::in_force::InForce;
-use super::cures::rates::rep_movsb_cure;
 use super::cures::tuning::tuning;
-use super::findings::finding::{Finding, Findings};
-use super::findings::large_copy::LargeCopy;
-use super::findings::{judge, judge_libc};
 use super::plausibility::Exclusion;
 use super::sizes::duel::Duel;
-use super::sizes::ladder::{Ladder, Rung};
+use super::sizes::ladder::Ladder;
 use super::sweeps::judged::JudgedSweep;
 use super::thresholds::advice::Evidence;
 use super::thresholds::crossovers::Crossovers;
+use super::verdicts::large_copy::LargeCopy;
+use super::verdicts::{judge, judge_libc};
 use crate::cpu::Cpu;
 use crate::format::Report;
 use crate::glibc::Strategy;
 use crate::thresholds::Thresholds;
 use crate::tuning::Tuning;
-use crate::verdict::Topic;
+use crate::verdict::{Verdict, Verdicts};
 
 /// A report, read once. Build one and pass it on: reading the sweeps is the costly part.
 #[derive(Clone, Debug)]
@@ -30,10 +28,10 @@ pub struct Analysis<'a> {
     /// `read()` from the page cache.
     pub kernel_sweep: Option<JudgedSweep<'a>>,
     pub ladder: Ladder<'a>,
-    /// The sizes at which libc could use `rep movsb` and can be judged, ascending.
-    pub rungs: Vec<Rung>,
     pub duel: Duel,
-    pub findings: Findings,
+    pub verdicts: Verdicts,
+    /// `write()` is judged for the advice alone, so the summary leaves this out.
+    pub(crate) write: Verdict,
     pub large_copy: LargeCopy<'a>,
     /// The line to advise: the one that was seen to cure the most.
     pub cure: Option<Cure>,
@@ -53,62 +51,39 @@ impl<'a> Analysis<'a> {
         let kernel_sweep = JudgedSweep::of_kernel(report);
         let cpu_reading = cpu_sweep.as_ref().map(|sweep| &sweep.reading);
         let ladder = Ladder::with_sweep(report, cpu_reading);
-        let mut rungs = ladder.rungs();
-        rungs.retain(|rung| !ladder.is_non_temporal(rung.size));
-        let findings = Findings {
-            cpu: judge::cpu(report, cpu_sweep.as_ref()),
-            libc: judge_libc::libc(report, cpu_reading, &ladder, &rungs),
-            kernel: judge::kernel(report, kernel_sweep.as_ref()),
-            write: judge::write(report),
-        };
-        let large_copy = LargeCopy::of(report, &ladder);
+        let (large_copy_verdict, large_copy) = LargeCopy::judged(report, &ladder);
+        let verdicts = Verdicts::new(
+            judge::cpu(report, cpu_sweep.as_ref()),
+            judge_libc::libc(report, cpu_reading, &ladder),
+            judge::kernel(report, kernel_sweep.as_ref()),
+            large_copy_verdict,
+        );
         let crossovers = Crossovers::of(report);
-        let cure = Cure::of(report, &ladder, &large_copy, rep_movsb_cure(&ladder));
+        let cure = Cure::of(report, &ladder, &verdicts.large_copy, large_copy.confirmation);
         let libc = report.system.libc.clone().unwrap_or_default();
-        let in_force = InForce::of(&libc, cpu.erms, &findings);
+        let in_force = InForce::of(&libc, cpu.erms, &verdicts);
         let evidence = Evidence {
             libc: &libc,
             strategy: in_force.applied_to(Strategy::printed(&libc, cpu.erms)),
             crossovers: &crossovers,
-            cpu: &findings.cpu,
-            memcpy: &findings.libc,
-            large_copy: &large_copy.finding,
+            verdicts: &verdicts,
         };
         Self {
             thresholds: evidence.thresholds(),
             tuning: tuning(report, cure.as_ref()),
             duel: Duel::of(&ladder),
             exclusion: Exclusion::of(report, &cpu),
+            write: judge::write(report),
             report,
             cpu,
             cpu_sweep,
             kernel_sweep,
             ladder,
-            rungs,
-            findings,
+            verdicts,
             large_copy,
             cure,
             in_force,
             crossovers,
-        }
-    }
-
-    pub fn finding(&self, topic: Topic) -> &Finding {
-        match topic {
-            Topic::Cpu => &self.findings.cpu,
-            Topic::Libc => &self.findings.libc,
-            Topic::Kernel => &self.findings.kernel,
-            Topic::LargeCopy => &self.large_copy.finding,
-        }
-    }
-
-    /// The sweep that shows a topic's windows.
-    pub fn sweep(&self, topic: Topic) -> Option<JudgedSweep<'a>> {
-        match topic {
-            Topic::Cpu => self.cpu_sweep.clone(),
-            Topic::Libc => JudgedSweep::of_libc(self.report),
-            Topic::Kernel => self.kernel_sweep.clone(),
-            Topic::LargeCopy => self.large_copy.sweep.clone(),
         }
     }
 }

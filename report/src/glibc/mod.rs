@@ -10,4 +10,4 @@ mod strategy;
 
 pub use hardware::Hardware;
 pub use release::Release;
-pub use strategy::{Strategy, Way, pages_interleaved};
+pub use strategy::{Strategy, Way};

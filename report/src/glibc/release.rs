@@ -3,7 +3,6 @@
 use std::fmt;
 
 use crate::facts::LibcFacts;
-use crate::thresholds::ThresholdKind;
 
 /// A release of glibc 2, as its stable branch has it. So 2.39 has the fix for `rep movsb`, which
 /// came after its first tarball.
@@ -41,20 +40,6 @@ impl Release {
     /// Whether its loader also takes tunables from `/etc/tunables.conf`.
     pub fn reads_tunables_conf(self) -> bool {
         self.minor >= 44
-    }
-
-    /// This release's name for the threshold's tunable. `None` where moving it takes a patch.
-    pub fn tunable(self, kind: ThresholdKind) -> Option<&'static str> {
-        let has_it = match kind {
-            ThresholdKind::NonTemporal if matches!(self.minor, 26..=28) => {
-                return Some("glibc.tune.x86_non_temporal_threshold");
-            }
-            ThresholdKind::NonTemporal => self.has_tunables(),
-            ThresholdKind::RepMovsb | ThresholdKind::RepStosb => self.has_rep_tunables(),
-            ThresholdKind::MemsetNonTemporal => self.is_tuned_for_zen(),
-            ThresholdKind::RepMovsbStop => false,
-        };
-        kind.tunable().filter(|_| has_it)
     }
 
     pub(crate) fn has_tunables(self) -> bool {

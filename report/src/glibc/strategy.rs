@@ -1,11 +1,10 @@
 //! Which way `memcpy` and `memset` take at a size.
 
-use super::hardware::Hardware;
 use super::release::Release;
 use crate::facts::LibcFacts;
 use crate::thresholds::ThresholdKind;
 use crate::trial::Function;
-use crate::units::{Distance, Size, SizeRange};
+use crate::units::{Size, SizeRange};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Way {
@@ -164,16 +163,4 @@ impl Strategy {
     fn reached_at(self, kind: ThresholdKind) -> Size {
         self.threshold(kind).unwrap_or(Size::NEVER)
     }
-}
-
-/// How many pages the interleaved loop takes in turn, under this non-temporal `threshold`.
-pub fn pages_interleaved(
-    hardware: &Hardware,
-    threshold: Size,
-    size: Size,
-    distance: Distance,
-) -> u8 {
-    // glibc hopes that more pages hide the aliasing of loads with the stores just before them.
-    let aliases = (1..=8 * usize::from(hardware.vector_bytes)).contains(&distance.index());
-    if aliases || size.0 / 16 >= threshold.0 { 4 } else { 2 }
 }

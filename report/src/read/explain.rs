@@ -1,7 +1,7 @@
 //! Turns a failed parse into an error that names the field.
 
 use serde::Deserialize;
-use serde::de::{Error as _, IgnoredAny};
+use serde::de::IgnoredAny;
 use serde_json::error::Category;
 use serde_path_to_error::Path;
 
@@ -9,28 +9,6 @@ use super::error::{ReportError, invalid, not_json};
 use super::validate::check_format;
 use crate::text::printable;
 
-/// The fields that format 1 requires, at any level. Later fields are all optional.
-const REQUIRED_FIELDS: &[&str] = &[
-    "format",
-    "id",
-    "measured_on",
-    "client",
-    "version",
-    "method",
-    "cpu",
-    "cpuid",
-    "leaf",
-    "subleaf",
-    "eax",
-    "ebx",
-    "ecx",
-    "edx",
-    "suite",
-    "routine",
-    "mb_per_s",
-    "event",
-    "reason",
-];
 /// The path of the report itself.
 const ROOT: &str = ".";
 /// How a path ends when the failure lies where a key should be.
@@ -44,7 +22,7 @@ pub(super) fn explain(json: &str, path: &Path, error: &serde_json::Error) -> Rep
     let problem = excerpt(&error.to_string());
     match error.classify() {
         Category::Eof => not_json(format!("the report is cut off after {} bytes", json.len())),
-        Category::Data => match missing_field(error) {
+        Category::Data => match missing_field(&problem) {
             Some(name) if path == ROOT => invalid(name, "is missing"),
             Some(name) => invalid(format!("{path}.{name}"), "is missing"),
             None => invalid(path, problem),
@@ -83,12 +61,9 @@ fn readable(path: &Path) -> String {
 }
 
 /// The path of a missing field stops at its parent, and the error has no accessor for the name.
-/// So this compares the error with the one that serde itself makes for each required field.
-fn missing_field(error: &serde_json::Error) -> Option<&'static str> {
-    let message = error.to_string();
-    let is_missing =
-        |name| message.starts_with(&serde_json::Error::missing_field(name).to_string());
-    REQUIRED_FIELDS.iter().copied().find(|&name| is_missing(name))
+/// So the name is taken from the message.
+fn missing_field(message: &str) -> Option<&str> {
+    Some(message.strip_prefix("missing field `")?.split_once('`')?.0)
 }
 
 /// The parser's messages quote their input, which may be long or hold control characters.

@@ -3,11 +3,11 @@
 use super::shell::export_line;
 use super::table::{Cell, Table};
 use super::words::join;
-use crate::analysis::{
-    Analysis, Cure, CureCost, CureSetting, Finding, Findings, Reason, WINNING_MARGIN, Zone,
-};
+use crate::analysis::{Analysis, CLEAN_UP_TO, Cure, CureCost, WINNING_MARGIN};
+use crate::format::Point;
+use crate::names::{Routine, Suite};
 use crate::units::{Distance, Rate, Window};
-use crate::verdict::{Cause, Status, Topic};
+use crate::verdict::{Status, Topic, Verdict, Verdicts};
 
 /// Something to do about a verdict, which the run's own measurements bear out.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,29 +24,23 @@ impl From<String> for Advice {
     }
 }
 
+/// What this machine's owner can do, and then what holds for programs that bring another libc.
 pub fn advice(analysis: &Analysis<'_>) -> Vec<Advice> {
-    let mut advice = Vec::from_iter(in_force(analysis));
-    advice.extend(analysis.cure.as_ref().map(|cure| cure_advice(cure, analysis)));
-    advice.extend(uncured(analysis));
-    advice.extend(file_advice(analysis));
+    let mut advice = advice_for_this_machine(analysis);
     advice.extend(other_programs(analysis));
     advice
 }
 
-/// [`advice`] in few lines, and without the evidence.
-pub fn brief_advice(analysis: &Analysis<'_>) -> Vec<Advice> {
+pub fn advice_for_this_machine(analysis: &Analysis<'_>) -> Vec<Advice> {
     let mut advice = Vec::from_iter(in_force(analysis));
-    advice.extend(analysis.cure.as_ref().map(|cure| Advice {
-        command: Some(export_line(cure.tunable.setting())),
-        ..format!("This cured {} here, {}:", cured(cure), price(cure, analysis)).into()
-    }));
+    advice.extend(analysis.cure.as_ref().map(|cure| cure_advice(cure, analysis)));
     advice.extend(uncured(analysis));
-    advice.extend(brief_file_advice(analysis));
+    advice.extend(file_advice(analysis));
     advice
 }
 
 fn in_force(analysis: &Analysis<'_>) -> Option<Advice> {
-    let has_large_window = analysis.large_copy.finding.is_affected();
+    let has_large_window = analysis.verdicts.large_copy.is_affected();
     let avoided = match (analysis.in_force.rep_movsb, analysis.in_force.non_temporal) {
         _ if !analysis.has_cure_in_force() => return None,
         (true, true) if has_large_window => "both of its windows",
@@ -60,7 +54,7 @@ fn in_force(analysis: &Analysis<'_>) -> Option<Advice> {
     let is_left = |topic: &Topic| match topic {
         Topic::Cpu => false,
         Topic::LargeCopy => has_large_window && !analysis.in_force.non_temporal,
-        _ => is_slow(analysis.finding(*topic)),
+        _ => is_slow(analysis.verdicts.on(*topic)),
     };
     let left = join(Topic::ALL.iter().copied().filter(is_left).map(Topic::subject));
     text += &match left.as_str() {
@@ -73,10 +67,10 @@ fn in_force(analysis: &Analysis<'_>) -> Option<Advice> {
 fn uncured(analysis: &Analysis<'_>) -> Vec<Advice> {
     let (small, large) = analysis.cure.map_or((None, None), |cure| (cure.small, cure.large));
     let mut advice = Vec::new();
-    if is_slow(&analysis.findings.libc) && small.is_none() {
-        advice.push(no_cure("memcpy", &slow_distances(&analysis.findings.cpu)));
+    if is_slow(&analysis.verdicts.libc) && small.is_none() {
+        advice.push(no_cure("memcpy", &slow_distances(&analysis.verdicts.cpu)));
     }
-    let large_copy = &analysis.large_copy.finding;
+    let large_copy = &analysis.verdicts.large_copy;
     if is_slow(large_copy) && large.is_none() && !analysis.in_force.non_temporal {
         advice.push(no_cure("the large copies", large_copy.windows()));
     }
@@ -85,7 +79,7 @@ fn uncured(analysis: &Analysis<'_>) -> Vec<Advice> {
 
 /// For a CPU whose window this machine's own `memcpy` avoids as it was shipped.
 fn other_programs(analysis: &Analysis<'_>) -> Option<Advice> {
-    let Findings { cpu, libc, .. } = &analysis.findings;
+    let Verdicts { cpu, libc, .. } = &analysis.verdicts;
     let is_avoided = libc.status == Status::NotAffected && !analysis.has_cure_in_force();
     (cpu.is_affected() && is_avoided).then(|| {
         let text = "This machine's memcpy needs no cure for the window of rep movsb. For programs \
@@ -95,14 +89,14 @@ fn other_programs(analysis: &Analysis<'_>) -> Option<Advice> {
 }
 
 /// Whether the run tells its reader of a slowdown there, a mild one included.
-fn is_slow(finding: &Finding) -> bool {
-    finding.is_affected() || finding.reason.as_ref().and_then(Reason::cause) == Some(Cause::Mild)
+fn is_slow(verdict: &Verdict) -> bool {
+    verdict.is_affected() || verdict.is_mild()
 }
 
-/// A finding's windows and shoulders, with those that touch made one.
-fn slow_distances(finding: &Finding) -> Vec<Window> {
-    let mut ranges = finding.windows().to_vec();
-    ranges.extend(finding.shoulders.iter().map(|shoulder| shoulder.distances));
+/// A verdict's windows and shoulders, with those that touch made one.
+fn slow_distances(verdict: &Verdict) -> Vec<Window> {
+    let mut ranges = verdict.windows().to_vec();
+    ranges.extend(verdict.shoulders().iter().map(|shoulder| shoulder.distances));
     ranges.sort_unstable();
     ranges.dedup_by(|next, open| {
         let touches = open.last().plus(1) == next.first();
@@ -114,36 +108,23 @@ fn slow_distances(finding: &Finding) -> Vec<Window> {
     ranges
 }
 
-fn cured(cure: &Cure) -> &'static str {
-    match (cure.small, cure.large) {
+fn cure_advice(cure: &Cure, analysis: &Analysis<'_>) -> Advice {
+    let mut rows = Vec::new();
+    for rates in cure.small.iter().chain(&cure.large) {
+        let row = |place: &str, before: Rate, after: Rate| {
+            let label = Cell::text(format!("{}, {place} the window", rates.size));
+            vec![label, Cell::number(Some(before)), Cell::number(Some(after))]
+        };
+        rows.push(row("inside", rates.inside_before, rates.inside_after));
+        rows.push(row("outside", rates.outside_before, rates.outside_after));
+    }
+    let cured = match (cure.small, cure.large) {
         (Some(_), Some(_)) => "both of memcpy's windows",
         (None, Some(_)) => "the large copies",
         (_, None) => "memcpy",
-    }
-}
-
-fn cure_advice(cure: &Cure, analysis: &Analysis<'_>) -> Advice {
-    let mut rows = Vec::new();
-    for trial in cure.small.iter().chain(&cure.large) {
-        let row = |place: &str, before: Rate, after: Rate| {
-            let label = Cell::text(format!("{}, {place} the window", trial.size));
-            vec![label, Cell::number(Some(before)), Cell::number(Some(after))]
-        };
-        rows.push(row("inside", trial.inside_before, trial.inside_after));
-        rows.push(row("outside", trial.outside_before, trial.outside_after));
-    }
-    let (cured, price) = (cured(cure), price(cure, analysis));
-    let mut text =
-        format!("This setting cured {cured} when it was tried on this machine, {price}.");
-    if let (Some(large), Some(confirmation)) = (cure.large, analysis.large_copy.confirmation)
-        && confirmation.threshold_lowered
-    {
-        let size = large.size;
-        text += &format!(" Large copies were tried at {size}, with libc's threshold lowered.");
-    }
-    text += " It holds for programs started from the same shell:";
+    };
     Advice {
-        text,
+        text: format!("This cured {cured} here, {}:", price(cure, analysis)),
         command: Some(export_line(cure.tunable.setting())),
         evidence: Some(Table::new(&["GB/s", "before", "after"], rows)),
     }
@@ -182,111 +163,53 @@ fn in_your_own_code(windows: &[Window]) -> String {
     )
 }
 
-/// The places in its page that a buffer should avoid, for a page-aligned file offset.
-struct SlowOffsets {
-    call: &'static str,
-    windows: Vec<Window>,
-}
-
-impl SlowOffsets {
-    /// The buffer is the destination, so its offset is the distance.
-    fn of_read(finding: &Finding) -> Option<Self> {
-        let windows = slow_distances(finding);
-        is_slow(finding).then_some(Self { call: "read()", windows })
-    }
-
-    /// The buffer is the source, so its offset is minus the distance.
-    fn of_write(finding: &Finding) -> Option<Self> {
-        let minus = |distance: Distance| Distance::wrapping(-(distance.index() as i64));
-        let mirror = |window: &Window| Window::new(minus(window.last()), minus(window.first()));
-        let windows = slow_distances(finding).iter().map(mirror).collect();
-        is_slow(finding).then_some(Self { call: "write()", windows })
-    }
-
-    fn contains(&self, offset: Distance) -> bool {
-        self.windows.iter().any(|window| window.contains(offset))
-    }
-
-    fn words(&self) -> String {
-        let in_hex = |window: &Window| {
-            format!("{:#x}..{:#x}", window.first().index(), window.last().index())
-        };
-        format!("out of {} for {}", join(self.windows.iter().map(in_hex)), self.call)
-    }
-}
-
+/// Linux makes these copies itself, so no setting helps, and the cure is to move the buffer.
 fn file_advice(analysis: &Analysis<'_>) -> Option<Advice> {
-    let read = SlowOffsets::of_read(&analysis.findings.kernel);
-    let write = SlowOffsets::of_write(&analysis.findings.write);
-    let slow: Vec<_> = read.iter().chain(&write).collect();
-    if slow.is_empty() {
+    let (read, write) = (&analysis.verdicts.kernel, &analysis.write);
+    let in_hex =
+        |first: Distance, last: Distance| format!("{:#x}..{:#x}", first.index(), last.index());
+    let mut places = Vec::new();
+    if is_slow(read) {
+        // The buffer is the destination, so its offset is the distance.
+        let offsets =
+            slow_distances(read).into_iter().map(|slow| in_hex(slow.first(), slow.last()));
+        places.push(format!("{} for read()", join(offsets)));
+    }
+    if is_slow(write) {
+        // The buffer is the source, so its offset is minus the distance.
+        let minus = |distance: Distance| Distance::wrapping(-(distance.index() as i64));
+        let mirrored = |slow: Window| in_hex(minus(slow.last()), minus(slow.first()));
+        let offsets = slow_distances(write).into_iter().map(mirrored);
+        places.push(format!("{} for write()", join(offsets)));
+    }
+    if places.is_empty() {
         return None;
     }
     let mut text = format!(
-        "In {} Linux does the copy, so the cure is to move the buffer. With a page-aligned file \
-         offset, keep the buffer's offset in its page {}",
-        join(slow.iter().map(|offsets| offsets.call)),
-        join(slow.iter().map(|offsets| offsets.words())),
+        "With a page-aligned file offset, do not start a buffer at these offsets in its page: {}.",
+        places.join(", and ")
     );
-    match fast_offset(&slow) {
-        Some(example) => text += &format!("; {:#x} was fast.", example.index()),
-        None => text += ".",
-    }
-    if let Some(offset) = analysis.report.system.malloc_offset.filter(|_| read.is_some())
-        && let Some(sentence) = offset_sentence(analysis, "This machine's malloc", offset)
+    if let Some(offset) = analysis.report.system.malloc_offset.filter(|_| is_slow(read))
+        && let Some(slowdown) = read_slowdown(analysis, offset).filter(|&by| by > CLEAN_UP_TO)
     {
-        text += &format!(" {sentence}");
-        if analysis.at(Topic::Kernel, offset).is_some_and(|read| read.is_slow()) {
-            text += &format!(
-                " For a program that you cannot change, another allocator may move them: jemalloc \
-                 preloaded, which changes the speed and memory use of every allocation, or the \
-                 tunable {}, which keeps freed memory in the process.",
-                CureSetting::NoMmap.value()
-            );
-        }
+        text += &format!(" At malloc's {:#x}, read() is {slowdown:.1}x slower.", offset.index());
     }
     Some(text.into())
 }
 
-/// The first cache line of a page that none of the calls is slow at.
-fn fast_offset(slow: &[&SlowOffsets]) -> Option<Distance> {
-    let is_fast = |&offset: &Distance| !slow.iter().any(|offsets| offsets.contains(offset));
-    Distance::all().step_by(64).find(is_fast)
-}
-
-fn brief_file_advice(analysis: &Analysis<'_>) -> Option<Advice> {
-    let read = SlowOffsets::of_read(&analysis.findings.kernel);
-    let write = SlowOffsets::of_write(&analysis.findings.write);
-    let slow: Vec<_> = read.iter().chain(&write).collect();
-    let calls = join(slow.iter().map(|offsets| offsets.call));
-    let fast = fast_offset(&slow).filter(|_| !slow.is_empty())?;
-    let mut text = format!("For {calls}, start the buffer at {:#x} in its page.", fast.index());
-    if let Some(offset) = analysis.report.system.malloc_offset.filter(|_| read.is_some())
-        && let Some(there) = analysis.at(Topic::Kernel, offset).filter(|there| there.is_slow())
-    {
-        let (offset, slowdown) = (offset.index(), there.slowdown);
-        text += &format!(" At malloc's {offset:#x}, read() is {slowdown:.1}x slower.");
-    }
-    Some(text.into())
-}
-
-/// What `read()` was measured to do at the `offset` where an `allocator` puts large buffers.
-pub fn offset_sentence(
-    analysis: &Analysis<'_>,
-    allocator: &str,
-    offset: Distance,
-) -> Option<String> {
-    let there = analysis.at(Topic::Kernel, offset)?;
-    let place = match there.zone {
-        Zone::Window => "inside the window",
-        Zone::Shoulder => "on the window's shoulder",
-        Zone::Clear if there.is_slow() => "past the window's edge",
-        Zone::Clear => "outside the window",
+/// The worse of what the sweep and the large `read()` measured at this offset. A large read can be
+/// slow past the edge of the sweep's window.
+fn read_slowdown(analysis: &Analysis<'_>, offset: Distance) -> Option<f64> {
+    let sweep = analysis.kernel_sweep.as_ref()?;
+    let swept = sweep.reading.usual.over(sweep.rates[offset.index()]);
+    let large_reads = analysis.report.points.iter().filter(|point| {
+        point.suite == Suite::OFFSET_READ
+            && point.routine == Routine::READ
+            && point.variant.is_none()
+    });
+    let Some(here) = large_reads.clone().find(|point| point.distance == Some(offset)) else {
+        return Some(swept);
     };
-    let mut text = format!("{allocator} puts large buffers at {:#x}, {place}", offset.index());
-    if there.is_slow() {
-        let (size, slowdown) = (there.size, there.slowdown);
-        text += &format!(", where a read() of {size} was {slowdown:.1}x slower");
-    }
-    Some(text + ".")
+    let fastest = large_reads.filter(|point| point.size == here.size).map(Point::rate).max()?;
+    Some(swept.max(fastest.over(here.rate())))
 }

@@ -22,7 +22,7 @@ struct Benchmark {
 const FUNCTIONS: [Benchmark; 3] = [
     Benchmark {
         name: "memcpy",
-        routines: &[Routine::VECTOR, Routine::REP_MOVSB, Routine::MOVQ_LOOP, Routine::LIBC],
+        routines: &[Routine::VECTOR, Routine::REP_MOVSB, Routine::LIBC],
         timings: on_the_ladder,
     },
     Benchmark {

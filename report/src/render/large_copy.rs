@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::table::{Cell, Table};
-use crate::analysis::{CLEAN_UP_TO, Confirmation, LargeRow, LoopRow};
-use crate::trial::Function;
+use crate::analysis::{CLEAN_UP_TO, Confirmation, LoopRow};
 
 /// What libc did at a real size, and under which threshold.
 pub fn confirmation_sentence(confirmation: &Confirmation) -> String {
@@ -33,27 +32,4 @@ pub fn loop_table(loops: &[LoopRow]) -> Table {
         row
     });
     Table::new(&["size", "distance", "1 page", "2 pages", "4 pages"], rows)
-}
-
-/// In GB/s. The last three columns are non-temporal stores, by how many pages take turns.
-pub fn large_suite_table(rows: &[LargeRow]) -> Table {
-    let cells = |row: &LargeRow| {
-        let job = match row.function {
-            Function::Memcpy => "copy",
-            Function::Memset => "fill",
-        };
-        let pages = if row.fresh { "fresh" } else { "touched" };
-        vec![
-            Cell::text(format!("{job}, {pages}")),
-            Cell::text(row.size),
-            Cell::number(row.distance),
-            Cell::number(Some(row.vector)),
-            Cell::number(row.rep),
-            Cell::number(Some(row.one_page)),
-            Cell::number(row.two_pages),
-            Cell::number(row.four_pages),
-        ]
-    };
-    let header = ["GB/s", "size", "distance", "vector", "rep", "1 page", "2 pages", "4 pages"];
-    Table::new(&header, rows.iter().map(cells))
 }

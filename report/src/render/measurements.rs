@@ -10,7 +10,7 @@ use crate::text::Text;
 use crate::trial::Trial;
 use crate::units::{Distance, Rate};
 
-pub(super) const HEADER: [&str; 10] = [
+pub const MEASUREMENT_HEADER: [&str; 10] = [
     "kind",
     "suite",
     "routine",
@@ -26,15 +26,15 @@ pub(super) const HEADER: [&str; 10] = [
 /// One row for each distance of each sweep, one for each point, and one for each side of each
 /// case of a trial.
 pub fn write_measurements_csv(report: &Report, out: impl Write) -> io::Result<()> {
-    let mut writer = CsvWriter::new(out, &HEADER)?;
+    let mut writer = CsvWriter::new(out, &MEASUREMENT_HEADER)?;
     for (kind, point) in measurements(report) {
-        writer.write(&cells(kind, &point))?;
+        writer.write(&measurement_cells(kind, &point))?;
     }
     writer.finish().map(drop)
 }
 
 /// Each with its kind. A distance of a sweep comes as a point with one sample.
-pub(super) fn measurements(report: &Report) -> impl Iterator<Item = (&'static str, Point)> {
+pub fn measurements(report: &Report) -> impl Iterator<Item = (&'static str, Point)> {
     let swept = report.sweeps.iter().flat_map(|sweep| {
         Distance::all().zip(&sweep.mb_per_s).map(|(distance, &rate)| Point {
             variant: sweep.variant.clone(),
@@ -67,8 +67,8 @@ fn sides(trial: &Trial) -> Vec<(&'static str, Point)> {
     points
 }
 
-/// The cells under [`HEADER`].
-pub(super) fn cells(kind: &str, point: &Point) -> Vec<Cell> {
+/// The cells under [`MEASUREMENT_HEADER`].
+pub fn measurement_cells(kind: &str, point: &Point) -> Vec<Cell> {
     vec![
         Cell::text(kind),
         Cell::text(&point.suite),
@@ -83,6 +83,6 @@ pub(super) fn cells(kind: &str, point: &Point) -> Vec<Cell> {
     ]
 }
 
-pub(super) fn megabytes(rate: Option<Rate>) -> Cell {
+fn megabytes(rate: Option<Rate>) -> Cell {
     Cell::number(rate.map(|rate| rate.0))
 }

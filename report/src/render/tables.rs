@@ -3,40 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::table::{Cell, Table};
-use crate::analysis::{DuelRow, Ladder, Placement};
+use crate::analysis::DuelRow;
 use crate::format::{Counter, Point, Report};
 use crate::names::{Routine, Suite, Variant};
 use crate::statistics::median;
 use crate::text::visible;
 use crate::units::{Distance, Rate, Size};
-
-/// GB/s by size: the vector loop beside `rep movsb` and libc, at the slow and the ordinary distance.
-/// It has the sizes that are powers of two, and those in `also`.
-pub fn ladder_table(ladder: &Ladder<'_>, also: &[Size]) -> Table {
-    let mut rows = Vec::new();
-    for size in ladder.sizes() {
-        if size.0.is_power_of_two() || also.contains(&size) {
-            rows.extend(ladder_row(ladder, size, Placement::Slow));
-            rows.extend(ladder_row(ladder, size, Placement::Ordinary));
-        }
-    }
-    Table::new(&["length", "align1", "align2", "vector", "rep movsb", "movq loop", "libc"], rows)
-}
-
-fn ladder_row(ladder: &Ladder<'_>, size: Size, placement: Placement) -> Option<Vec<Cell>> {
-    let point = |routine| ladder.point(&routine, None, size, placement);
-    let rate = |routine| Cell::number(point(routine).map(Point::rate));
-    let distance = point(Routine::VECTOR).or_else(|| point(Routine::LIBC))?.distance;
-    Some(vec![
-        Cell::number(Some(size.0)),
-        Cell::number(Some(Distance::ZERO)),
-        Cell::number(distance),
-        rate(Routine::VECTOR),
-        rate(Routine::REP_MOVSB),
-        rate(Routine::MOVQ_LOOP),
-        rate(Routine::LIBC),
-    ])
-}
 
 pub fn duel_table(rows: &[DuelRow]) -> Table {
     let cells = |row: &DuelRow| {
@@ -78,8 +50,8 @@ pub fn large_read_table(report: &Report) -> Table {
     Table::new(&["size", "buffer offset", "touched GB/s", "fresh GB/s"], rows)
 }
 
-const WITH_TABLES_OF_THEIR_OWN: [Suite; 5] =
-    [Suite::MEMCPY, Suite::OFFSET_READ, Suite::MEMSET, Suite::ALL_CORES, Suite::LARGE_COPY];
+const WITH_TABLES_OF_THEIR_OWN: [Suite; 4] =
+    [Suite::MEMCPY, Suite::OFFSET_READ, Suite::MEMSET, Suite::ALL_CORES];
 
 /// The points of each suite that the analysis does not read, in the report's order.
 pub fn other_suites(report: &Report) -> Vec<(&Suite, Vec<&Point>)> {

@@ -4,7 +4,7 @@ use super::advice::Advice;
 use super::shell::export_line;
 use super::table::{Cell, Table};
 use super::words::join;
-use crate::analysis::{Analysis, CrossoverStep, Outcome};
+use crate::analysis::Analysis;
 use crate::thresholds::{Threshold, ThresholdKind, ThresholdReason, Thresholds};
 use crate::units::{Size, SizeRange};
 
@@ -87,23 +87,4 @@ pub fn tuning_advice(analysis: &Analysis<'_>) -> Option<Advice> {
         tuning.gain, tuning.gain_function, tuning.gain_size
     );
     Some(Advice { command: Some(export_line(&tuning.glibc_tunables)), ..text.into() })
-}
-
-/// A challenger's speed over the vector loop's, by size.
-pub fn crossover_table(curve: &[CrossoverStep]) -> Table {
-    let cells = |step: &CrossoverStep| {
-        let outcome = match step.outcome {
-            Outcome::Wins => "wins",
-            Outcome::Tie => "tie",
-            Outcome::Noisy => "noisy",
-            Outcome::Loses => "loses",
-        };
-        vec![
-            Cell::number(Some(step.size.0)),
-            Cell::ratio(step.repeated),
-            Cell::ratio(step.then_read),
-            Cell::text(outcome),
-        ]
-    };
-    Table::new(&["length", "repeated", "then read", "outcome"], curve.iter().map(cells))
 }

@@ -3,6 +3,10 @@
 use crate::units::Size;
 use crate::verdict::{Shoulder, Status, Topic, Verdict};
 
+/// Why a run on a masked CPU is in no count, and what its owner can do.
+pub const MASKED: &str = "the hypervisor hides the real CPU, so the result holds for this guest \
+    but counts for no stepping or family. To show the real CPU, set the guest's CPU type to \"host\"";
+
 /// "a, b and c".
 pub fn join(items: impl IntoIterator<Item = impl ToString>) -> String {
     let items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
@@ -23,30 +27,10 @@ pub fn shoulder_words(shoulders: &[Shoulder]) -> String {
 
 /// Such as ", with a shoulder of 2.3x at 16..31".
 fn with_shoulders(verdict: &Verdict) -> String {
-    match verdict.shoulders.as_deref().unwrap_or_default() {
+    match verdict.shoulders() {
         [] => String::new(),
         only @ [_] => format!(", with a shoulder of {}", shoulder_words(only)),
         several => format!(", with shoulders of {}", shoulder_words(several)),
-    }
-}
-
-/// Which copies are slow, to follow a slowdown: " at 1..31". Empty for a verdict that names none.
-pub fn extent_words(verdict: &Verdict) -> String {
-    let mut text = String::new();
-    let about = if verdict.approximate == Some(true) { "about " } else { "" };
-    if let Some(windows @ [_, ..]) = verdict.windows.as_deref() {
-        text += &format!(" at {about}{}", join(windows));
-    }
-    if let Some(shoulders @ [_, ..]) = verdict.shoulders.as_deref() {
-        text += &format!(", shoulder {}", shoulder_words(shoulders));
-    }
-    if let Some(sizes @ [_, ..]) = verdict.sizes.as_deref() {
-        text += &format!(" for {about}{} B", join(sizes));
-    }
-    match verdict.from_size {
-        Some(size) if size.is_never() => text + ", but never used",
-        Some(size) => format!("{text}, from {size}"),
-        None => text,
     }
 }
 
@@ -72,13 +56,13 @@ pub fn sentence(topic: Topic, verdict: &Verdict) -> String {
 fn slow_words(topic: Topic, verdict: &Verdict) -> String {
     let slowdown = verdict.slowdown.unwrap_or_default();
     let about = if verdict.approximate == Some(true) { "about " } else { "" };
-    let windows = join(verdict.windows.iter().flatten());
+    let windows = join(verdict.windows());
     let past_the_source =
         format!("when the destination lies {about}{windows} bytes past the source, modulo 4096");
     let place = match topic {
         Topic::Cpu => past_the_source,
         Topic::Libc => {
-            let sizes = join(verdict.sizes.iter().flatten());
+            let sizes = join(verdict.sizes());
             format!("in the window, for copies of {about}{sizes} bytes")
         }
         Topic::Kernel => {
@@ -111,8 +95,8 @@ fn clean_words(topic: Topic) -> &'static str {
 pub(super) fn action(topic: Topic, verdict: &Verdict) -> String {
     match topic {
         Topic::Cpu => "the CPU's copy instruction".to_owned(),
-        Topic::Libc => match verdict.sizes.as_deref() {
-            Some([only]) if only.first() != only.last() => {
+        Topic::Libc => match verdict.sizes() {
+            [only] if only.first() != only.last() => {
                 let about = if verdict.approximate == Some(true) { "about " } else { "" };
                 format!("copying {about}{} to {}", roughly(only.first()), roughly(only.last()))
             }

@@ -11,6 +11,11 @@ pub(crate) const VERMEER_B2: u32 = 0x00a2_0f12;
 pub(crate) const RAPHAEL: u32 = 0x00a6_0f12;
 pub(crate) const REAL_REPORT: &str = include_str!("../fixtures/format-1.json");
 
+pub(crate) fn fixture(name: &str) -> Report {
+    let path = format!("{}/../report/tests/fixtures/{name}.json", env!("CARGO_MANIFEST_DIR"));
+    Report::from_json(&std::fs::read(path).unwrap()).unwrap()
+}
+
 pub(crate) fn real_sweep(name: &str) -> Vec<Rate> {
     let path =
         format!("{}/../report/tests/fixtures/sweeps/zen3-{name}.tsv", env!("CARGO_MANIFEST_DIR"));

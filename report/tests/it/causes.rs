@@ -37,19 +37,6 @@ fn point(routine: &str, size: u64, distance: u16, rate: u32) -> Value {
 }
 
 #[test]
-fn a_real_zen_3_with_glibc_2_36_is_affected_three_times() {
-    let summary = json!(Summary::of(&real_report("zen3-glibc2.36-all-suites")));
-    let verdicts = &summary["verdicts"];
-    for key in ["cpu", "libc", "kernel"] {
-        assert_eq!(verdicts[key]["status"], "affected");
-    }
-    assert_eq!(verdicts["cpu"]["windows"], json!([[1, 31]]));
-    assert_eq!(verdicts["libc"]["sizes"], json!([[2113, 524_287]]));
-    assert_eq!(verdicts["kernel"]["windows"], json!([[1, 31]]));
-    assert_eq!(summary["system"]["libc"], "glibc 2.36-9+deb12u14");
-}
-
-#[test]
 fn a_real_glibc_2_39_is_not_blamed_for_its_non_temporal_loop() {
     let verdicts = Summary::of(&real_report("zen3-glibc2.39")).verdicts;
     assert_eq!(verdicts.cpu.status, Status::Affected);
@@ -133,7 +120,7 @@ fn a_window_over_distance_0_keeps_its_duel_and_its_slow_sizes() {
         let reading = analysis.cpu_sweep.as_ref().map(|sweep| &sweep.reading);
         assert_eq!(Placement::Slow.distance(reading).index(), 16);
         assert_eq!((analysis.duel.in_glibc, analysis.duel.rows.len()), (true, 9));
-        assert_eq!(json!(analysis.findings.libc.sizes()), json!([[2113, 524_287]]));
+        assert_eq!(json!(analysis.verdicts.libc.sizes()), json!([[2113, 524_287]]));
     }
 }
 

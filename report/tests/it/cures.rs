@@ -5,9 +5,9 @@ use std::process::Command;
 
 use offsetbench_report::analysis::{Analysis, CureSetting, Tunable};
 use offsetbench_report::render::{self, Form};
-use offsetbench_report::{Report, Size, Summary};
+use offsetbench_report::{Size, Summary};
 
-use crate::real_report;
+use crate::{advice_text, fixture, real_report};
 
 fn settings() -> impl Iterator<Item = CureSetting> {
     let tunables = Tunable::ALL.iter().chain(Tunable::FOR_BOTH_WINDOWS).chain([&Tunable::ERMS_OFF]);
@@ -19,10 +19,6 @@ fn printed_by(script: &str) -> String {
     String::from_utf8_lossy(&output.stdout).into_owned()
 }
 
-fn advice_text(report: &Report) -> String {
-    render::advice(&Analysis::of(report)).into_iter().map(|advice| advice.text).collect()
-}
-
 #[test]
 fn the_forms_for_a_shell_and_a_container_pass_each_setting_on_whole() {
     for setting in settings() {
@@ -30,6 +26,8 @@ fn the_forms_for_a_shell_and_a_container_pass_each_setting_on_whole() {
         let shell = Form::Shell.of(&[setting]).unwrap();
         let script = format!("{variable}=mine\n{shell}\nprintenv {variable}");
         assert_eq!(printed_by(&script), format!("mine:{value}\n"));
+        let script = format!("unset {variable}\n{shell}\nprintenv {variable}");
+        assert_eq!(printed_by(&script), format!("{value}\n"));
 
         let run = Form::DockerRun.of(&[setting]).unwrap();
         let script = format!("docker() {{ env \"$3\" printenv {variable}; }}\n{run}");
@@ -83,9 +81,9 @@ fn a_build_is_offered_the_name_that_it_knows_and_not_what_is_in_force() {
 
 #[test]
 fn the_advice_covers_a_mild_read_and_a_window_that_memcpy_avoids() {
-    let zen_2 = Report::from_json(include_bytes!("../fixtures/zen2-erms.json")).unwrap();
+    let zen_2 = fixture("zen2-erms");
     assert!(Summary::of(&zen_2).verdicts.kernel.is_mild());
-    assert!(advice_text(&zen_2).contains("out of 0x1..0x1f for read()"));
+    assert!(advice_text(&zen_2).contains("0x1..0x1f for read()"));
     let fixed = advice_text(&real_report("zen3-glibc2.39"));
     assert!(fixed.contains("another libc") && fixed.contains("lying 1..31 bytes past"), "{fixed}");
 }

@@ -1,8 +1,8 @@
 //! What each named release would choose on the machines of the real reports.
 
 use offsetbench_report::glibc::Way::{NonTemporal, Rep, Vector};
-use offsetbench_report::glibc::{Hardware, Release, Strategy, pages_interleaved};
-use offsetbench_report::{CpuFacts, Distance, LibcFacts, Size, Text, ThresholdKind};
+use offsetbench_report::glibc::{Hardware, Release, Strategy};
+use offsetbench_report::{CpuFacts, LibcFacts, Size, Text, ThresholdKind};
 
 use crate::{fixture, real_report};
 
@@ -73,25 +73,8 @@ fn the_2_37_and_2_38_branches_fill_by_the_threshold_of_memcpy() {
 }
 
 #[test]
-fn four_pages_take_turns_just_past_distance_0_and_from_16_times_the_threshold() {
-    let pages = |mib, distance| {
-        pages_interleaved(&zen_3(), Size::mib(24), Size::mib(mib), Distance::wrapping(distance))
-    };
-    assert_eq!([0, 1, 256, 257].map(|distance| pages(64, distance)), [2, 4, 4, 2]);
-    assert_eq!([pages(383, 0), pages(384, 0)], [2, 4]);
-}
-
-#[test]
 fn nothing_is_guessed_for_an_unnamed_release_or_a_cpu_without_caches() {
     assert_eq!(Release::new(35).defaults(&zen_3()), None);
     assert_eq!(Release::NEWEST.defaults(&Hardware::of(&CpuFacts::default())), None);
     assert_eq!(["2.44.9000", "1.2.5"].map(Release::parse), [Some(Release::NEWEST), None]);
-}
-
-#[test]
-fn a_release_names_only_the_tunables_that_it_has() {
-    let names = |minor| ThresholdKind::ALL.map(|kind| Release::new(minor).tunable(kind));
-    assert_eq!(names(28), [None, None, Some("glibc.tune.x86_non_temporal_threshold"), None, None]);
-    assert_eq!(names(36).map(|name| name.is_some()), [true, false, true, true, false]);
-    assert_eq!(names(44), ThresholdKind::ALL.map(ThresholdKind::tunable));
 }

@@ -71,8 +71,8 @@ fn a_real_run_confirms_the_window_and_cures_it_with_the_first() {
     {
         let report = real_report(name);
         let analysis = Analysis::of(&report);
-        assert!(analysis.large_copy.finding.is_affected(), "{name}");
-        assert_eq!(analysis.findings.libc.is_affected(), has_first_window, "{name}");
+        assert!(analysis.verdicts.large_copy.is_affected(), "{name}");
+        assert_eq!(analysis.verdicts.libc.is_affected(), has_first_window, "{name}");
 
         let confirmation = analysis.large_copy.confirmation.unwrap();
         assert_eq!((confirmation.size, confirmation.threshold_lowered), (Size::mib(64), lowered));

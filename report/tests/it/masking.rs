@@ -4,17 +4,12 @@ use std::fs;
 
 use offsetbench_report::analysis::Analysis;
 use offsetbench_report::cpu::{Cpu, INVENTED_BRANDS, Platform};
-use offsetbench_report::{CpuFacts, Report, Status, Summary};
+use offsetbench_report::{CpuFacts, Status, Summary};
 
-use crate::builder::Run;
+use crate::builder::{Run, fixture};
 
 const KVM: &[u8; 12] = b"KVMKVMKVM\0\0\0";
 const NAPLES: u32 = 0x0080_0f12;
-
-fn fixture(name: &str) -> Cpu {
-    let path = format!("{}/tests/fixtures/{name}.json", env!("CARGO_MANIFEST_DIR"));
-    Cpu::decode(&Report::from_json(&fs::read(path).unwrap()).unwrap().cpu)
-}
 
 #[test]
 fn a_guest_with_a_qemu_model_keeps_its_verdicts_and_gets_no_names() {
@@ -44,7 +39,7 @@ fn an_invented_brand_gives_away_a_hypervisor_that_hides_itself() {
 
 #[test]
 fn instructions_that_the_model_never_had_show_that_it_is_invented() {
-    assert!(fixture("sapphire-rapids").masked, "it is shown as a Rocket Lake");
+    assert!(Cpu::decode(&fixture("sapphire-rapids").cpu).masked, "it is shown as a Rocket Lake");
     let guest = Run::affected(NAPLES).under(KVM).branded("AMD EPYC");
     assert!(!Cpu::decode(&guest.report().cpu).masked);
     let with_clwb = guest.with("/cpu/cpuid/2/ebx", 1 << 24);
@@ -54,7 +49,7 @@ fn instructions_that_the_model_never_had_show_that_it_is_invented() {
 #[test]
 fn a_guest_that_shows_its_hosts_signature_is_not_masked() {
     for name in ["format-1", "skylake", "zen2-erms", "zen4", "reports/zen3-glibc2.39"] {
-        let cpu = fixture(name);
+        let cpu = Cpu::decode(&fixture(name).cpu);
         assert_eq!((cpu.platform, cpu.masked), (Platform::Virtual, false), "{name}");
     }
 }

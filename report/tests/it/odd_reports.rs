@@ -12,12 +12,11 @@ const THRESHOLDS: [u64; 7] = [0, 1, 2, 4096, 1 << 20, u64::MAX - 1, u64::MAX];
 const RATES: [u32; 5] = [1, 2500, 28_000, 50_000, u32::MAX];
 const DISTANCES: [u16; 4] = [0, 16, 2064, 4095];
 /// Routines that the analysis compares with each other, under the variants that it looks for.
-const GROUPS: [(&str, &str, &str); 7] = [
+const GROUPS: [(&str, &str, &str); 6] = [
     ("memcpy", "libc vector rep_movsb non_temporal libc_movsb libc_vector", "-"),
     ("memcpy", "libc", "untuned tuned_threshold before_both tuned_both_thresholds"),
     ("memcpy", "libc_non_temporal", "own_threshold tuned_both_thresholds"),
     ("memcpy", "vector rep_movsb non_temporal", "repeated then_read forced"),
-    ("memcpy", "vector rep_movsb libc", "overlap_up overlap_down"),
     ("memset", "vector_fill rep_stosb non_temporal_fill", "repeated then_read"),
     ("offset-read", "read read_call", "- fresh"),
 ];
@@ -87,11 +86,9 @@ proptest! {
             words.push(render::sentence(topic, verdict));
         }
         words.extend(render::advice(&analysis).into_iter().map(|advice| advice.text));
-        words.extend(render::brief_advice(&analysis).into_iter().map(|advice| advice.text));
         words.extend(analysis.line_to_try().map(|line| line.setting()));
         words.extend(render::threshold_notes(&analysis.thresholds));
         words.push(render::threshold_table(&analysis.thresholds).to_text());
-        words.extend(render::memcpy_loop_command(&analysis));
         words.extend(render::benchtest_json(&analysis));
         for text in words {
             prop_assert!(!text.contains("NaN") && !text.contains("infx"), "{}", text);

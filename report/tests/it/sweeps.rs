@@ -1,19 +1,12 @@
 use offsetbench_report::analysis::SweepReading;
-use offsetbench_report::{Distance, Rate, Status, Window};
+use offsetbench_report::{Distance, Status, Window};
 use proptest::prelude::*;
 
 use crate::builder::real_sweep;
-
-fn window(first: i64, last: i64) -> Window {
-    Window::new(Distance::wrapping(first), Distance::wrapping(last))
-}
+use crate::{slowed, window};
 
 fn windows(reading: &SweepReading) -> Vec<Window> {
     reading.windows.iter().map(|slow| slow.window).collect()
-}
-
-fn slowed(by: impl Fn(usize) -> f64) -> Vec<Rate> {
-    (0..4096).map(|distance| Rate::rounded(60_000.0 / by(distance))).collect()
 }
 
 #[test]

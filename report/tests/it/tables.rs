@@ -1,9 +1,6 @@
-use std::collections::BTreeMap;
-
 use offsetbench_report::analysis::Analysis;
 use offsetbench_report::render::{
-    Cell, Table, WIDTH, benchtest_json, benchtest_json_of_runs, wrap, write_measurements_csv,
-    write_run_csv,
+    Cell, Table, WIDTH, benchtest_json, benchtest_json_of_runs, wrap,
 };
 use offsetbench_report::{Rate, Size};
 use proptest::prelude::*;
@@ -67,40 +64,6 @@ fn benchtest_json_of_several_runs_has_a_column_for_each_libc() {
     assert!(timings("memset", 4096, 0).iter().all(|&nanoseconds| nanoseconds < 1000.0));
     let loop_at = |distance| timings("memcpy_non_temporal", 65536, distance)[1];
     assert!(loop_at(64) > 3.0 * loop_at(2064));
-}
-
-#[test]
-fn a_runs_csv_has_the_measurements_and_then_every_other_figure_of_its_page() {
-    let report = crate::real_report("zen3-glibc2.36-all-suites");
-    let analysis = Analysis::of(&report);
-    let about = [("address", "https://example.org/runs/1".to_owned())];
-    let mut csv = Vec::new();
-    write_run_csv(&analysis, &about, &mut csv).unwrap();
-
-    let text = str::from_utf8(&csv).unwrap();
-    let mut measurements = Vec::new();
-    write_measurements_csv(&report, &mut measurements).unwrap();
-    for (measured, line) in str::from_utf8(&measurements).unwrap().lines().zip(text.lines()) {
-        assert!(line.starts_with(measured), "{line}");
-    }
-    let rows: Vec<BTreeMap<String, String>> =
-        csv::Reader::from_reader(&csv[..]).deserialize().map(Result::unwrap).collect();
-    let values = |kind: &str, name: &str| -> Vec<&str> {
-        let chosen = rows.iter().filter(|row| row["kind"] == kind && row["name"] == name);
-        chosen.map(|row| row["value"].as_str()).collect()
-    };
-    assert_eq!(values("verdict", "kernel.slowdown"), ["5.4"]);
-    assert_eq!(values("verdict", "libc.sizes"), ["2113..524287"]);
-    assert_eq!(values("fact", "Distribution"), ["Debian 12"]);
-    assert_eq!(values("about", "address"), ["https://example.org/runs/1"]);
-    assert_eq!(values("duel", "worst")[0], format!("{:.2}", analysis.duel.rows[0].worst));
-
-    let counter = report.counters.iter().find(|counter| counter.count.is_some()).unwrap();
-    assert_eq!(values("counter", &counter.event)[0], counter.count.unwrap().to_string());
-    let mut samples = report.points[0].mb_per_s.clone();
-    samples.sort();
-    let first_point = rows.iter().find(|row| row["kind"] == "point").unwrap();
-    assert_eq!(first_point["median_mb_per_s"], samples[samples.len() / 2].0.to_string());
 }
 
 #[test]

@@ -1,9 +1,7 @@
 //! Advice on glibc's thresholds, from real crossovers of a Zen 3.
 
 use offsetbench_report::ThresholdAdvice::{Absent, Keep, Lower, Never, Unclear};
-use offsetbench_report::{
-    Point, Rate, Report, Routine, Size, Suite, Summary, Thresholds, Variant, render,
-};
+use offsetbench_report::{Point, Rate, Report, Routine, Size, Suite, Summary, Thresholds, Variant};
 use serde_json::json;
 
 use crate::builder::{RAPHAEL, Run};
@@ -95,17 +93,6 @@ fn a_real_run_is_advised_out_of_one_window_and_not_into_the_other() {
     };
     assert_eq!(advice("zen3-glibc2.36-both-windows"), [Never, Lower, Keep, Unclear, Absent]);
     assert_eq!(advice("zen3-glibc2.39-both-windows")[..3], [Keep, Keep, Keep]);
-}
-
-#[test]
-fn the_table_counts_the_window_as_a_gain_and_says_what_takes_a_patch() {
-    let thresholds = Summary::of(&crate::fixture("zen4")).thresholds;
-    let table = render::threshold_table(&thresholds);
-    assert_eq!(table.rows[0][3].as_str(), "never");
-    assert!(table.rows[0][4].as_str().starts_with("24.8"), "{table:?}");
-    assert!(
-        render::threshold_notes(&thresholds).concat().contains("rep_movsb_stop has no tunable")
-    );
 }
 
 #[test]

@@ -2,7 +2,7 @@ use offsetbench_report::analysis::{Analysis, Tunable};
 use offsetbench_report::{Cause, Report, Status, Summary, Topic, render};
 use serde_json::json;
 
-use crate::builder::{REAL_REPORT, Run, VERMEER_B0, real_sweep};
+use crate::builder::{REAL_REPORT, Run, VERMEER_B0, fixture, real_sweep};
 
 #[test]
 fn an_affected_zen_3_has_the_summary_of_the_contract() {
@@ -59,7 +59,7 @@ fn a_real_format_1_report_reads_whole_and_its_aliasing_dip_is_not_the_bug() {
 
 #[test]
 fn a_real_zen_2_has_a_window_a_cured_libc_and_a_mild_read() {
-    let report = Report::from_json(include_bytes!("../fixtures/zen2-erms.json")).unwrap();
+    let report = fixture("zen2-erms");
     let verdicts = Summary::of(&report).verdicts;
     let expected = json!({
         "cpu": {"status": "affected", "slowdown": 16.9, "windows": [[1, 31]], "shoulders": []},
@@ -83,7 +83,7 @@ fn a_real_zen_2_has_a_window_a_cured_libc_and_a_mild_read() {
 
 #[test]
 fn a_zen_4_has_a_narrower_window_and_its_shoulder_stays_outside() {
-    let report = Report::from_json(include_bytes!("../fixtures/zen4.json")).unwrap();
+    let report = fixture("zen4");
     let expected = json!({
         "cpu": {"status": "affected", "slowdown": 24.5, "windows": [[1, 15]], "shoulders": [{"distances": [16, 31], "slowdown": 2.3}]},
         "libc": {"status": "affected", "slowdown": 24.8, "sizes": [[2113, 1_048_575]], "approximate": false},
@@ -95,7 +95,7 @@ fn a_zen_4_has_a_narrower_window_and_its_shoulder_stays_outside() {
 
 #[test]
 fn a_skylakes_aliasing_is_no_window_though_its_control_dips_less() {
-    let report = Report::from_json(include_bytes!("../fixtures/skylake.json")).unwrap();
+    let report = fixture("skylake");
     let cpu = Summary::of(&report).verdicts.cpu;
     assert_eq!(cpu.status, Status::NotAffected, "{cpu:?}");
     assert!(cpu.reason.unwrap().contains("the vector loop dips 1.3x there too"));

@@ -1,22 +1,16 @@
 //! What a run tells its owner.
 
-use std::process::Command;
-
 use offsetbench_report::analysis::Analysis;
 use offsetbench_report::render::{self, Meaning, Outlook};
-use offsetbench_report::{Report, Summary, Verdicts};
+use offsetbench_report::{Report, Summary};
 use serde_json::json;
 
 use crate::builder::{Run, VERMEER_B0, real_sweep};
-use crate::real_report;
+use crate::{advice_text, fixture, real_report};
 
 fn meaning(report: &Report) -> Meaning {
     let analysis = Analysis::of(report);
-    render::meaning(&Verdicts::from(&analysis), analysis.exclusion.as_ref())
-}
-
-fn advice_text(report: &Report) -> String {
-    render::advice(&Analysis::of(report)).into_iter().map(|advice| advice.text).collect()
+    render::meaning(&analysis.verdicts, analysis.exclusion.as_ref())
 }
 
 #[track_caller]
@@ -85,33 +79,13 @@ fn advice_is_given_only_where_it_was_measured() {
 #[test]
 fn read_and_write_are_told_where_to_keep_their_buffers() {
     let text = advice_text(&real_report("zen3-glibc2.36-all-suites"));
-    assert_says(&text, "out of 0x1..0x1f for read() and out of 0xfe1..0xfff for write()");
-    assert_says(&text, "at 0x10, inside the window");
-    assert_says(&text, "glibc.malloc.mmap_max=0");
+    assert_says(&text, "0x1..0x1f for read(), and 0xfe1..0xfff for write()");
+    assert_says(&text, "At malloc's 0x10, read() is 5.3x slower.");
+    // On Zen 4 that offset lies past the window's edge, and only the large read is slow there.
+    assert_says(&advice_text(&fixture("zen4")), "At malloc's 0x10, read() is 1.9x slower.");
 
     let elsewhere = Run::affected(VERMEER_B0).with("/system/malloc_offset", 64).report();
-    assert!(advice_text(&elsewhere).ends_with("at 0x40, outside the window."));
-}
-
-#[test]
-fn the_export_line_adds_to_the_tunables_in_a_shell() {
-    let setting = "glibc.cpu.x86_rep_movsb_threshold=1000000000:\
-                   glibc.cpu.x86_non_temporal_threshold=1000000000";
-    let line = render::export_line(setting);
-    for (before, kept) in [("", ""), ("glibc.malloc.check=0", "glibc.malloc.check=0:")] {
-        let script = format!("{line}\nprintf %s \"$GLIBC_TUNABLES\"");
-        let output =
-            Command::new("sh").args(["-c", &script]).env("GLIBC_TUNABLES", before).output();
-        assert_eq!(output.unwrap().stdout, format!("{kept}{setting}").as_bytes());
-    }
-}
-
-#[test]
-fn the_command_that_repeats_a_run_pins_no_cpu() {
-    let report = Run::affected(VERMEER_B0).report();
-    let commands = render::memcpy_loop_command(&Analysis::of(&report)).unwrap();
-    let ends: Vec<_> = commands.lines().map(|line| line.split_once(" -S 0 ").unwrap().1).collect();
-    assert_eq!(ends, ["-D 16", "-D 2064"]);
+    assert!(!advice_text(&elsewhere).contains("malloc"));
 }
 
 #[test]

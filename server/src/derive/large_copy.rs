@@ -58,7 +58,7 @@ impl LargeCopyRates {
             is_lowered,
             newest_threshold: newest
                 .and_then(|newest| newest.threshold(ThresholdKind::NonTemporal)),
-            window: analysis.large_copy.finding.windows().first().copied(),
+            window: analysis.verdicts.large_copy.windows().first().copied(),
             aligned,
             inside,
             outside,
@@ -97,7 +97,7 @@ fn cells_of_the_call(trial: &TrialSummary) -> Option<[&Cell; 3]> {
 fn on_ladder(analysis: &Analysis<'_>) -> Option<[RatesAt; 2]> {
     let confirmation = analysis.large_copy.confirmation?;
     let one_page = |place| analysis.ladder.rate(&Routine::NON_TEMPORAL, confirmation.size, place);
-    let window = *analysis.large_copy.finding.windows().first()?;
+    let window = *analysis.verdicts.large_copy.windows().first()?;
     let slow = Placement::Slow.distance(analysis.cpu_sweep.as_ref().map(|sweep| &sweep.reading));
     let mut of_glibc =
         analysis.report.points.iter().filter(|point| point.routine == Routine::LIBC_NON_TEMPORAL);

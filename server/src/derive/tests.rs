@@ -11,7 +11,7 @@ const FINGERPRINTS: &[(i32, &str)] = &[
     (1, "432fea8a2f0455c4"),
     (2, "88d11bb51cae162e"),
     (3, "8898dd3bb7710fa0"),
-    (4, "17eddd228ef24fea"),
+    (4, "1a2d0aedffbb469b"),
 ];
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../report/tests/fixtures");

@@ -21,9 +21,9 @@ pub(super) fn brief(
     show_command: &str,
     style: Style,
 ) -> String {
-    let verdicts = Verdicts::from(analysis);
-    let meaning = render::meaning(&verdicts, analysis.exclusion.as_ref());
-    let mut sections = vec![opening(analysis, &meaning, style), verdict_lines(&verdicts, style)];
+    let verdicts = &analysis.verdicts;
+    let meaning = render::meaning(verdicts, analysis.exclusion.as_ref());
+    let mut sections = vec![opening(analysis, &meaning, style), verdict_lines(verdicts, style)];
     if let Some(sweep) = &analysis.cpu_sweep {
         let title = "rep movsb: GB/s by distance, which is (destination - source) mod 4096";
         sections.push(titled(title, &plot(sweep.rates, &sweep.reading, PLOT_ROWS, style), style));
@@ -68,9 +68,29 @@ pub(in crate::terminal) fn figure(topic: Topic, verdict: &Verdict) -> String {
         (Some(Cause::Noise), _) => format!("{subject}: too noisy; close other programs"),
         (Some(Cause::Overhead), _) => format!("{subject}: the call's own cost could hide it"),
         (_, Some(slowdown)) if verdict.status == Status::Affected || verdict.is_mild() => {
-            format!("{subject}: {slowdown:.1}x slower{}", render::extent_words(verdict))
+            format!("{subject}: {slowdown:.1}x slower{}", extent_words(verdict))
         }
         _ => subject.to_owned(),
+    }
+}
+
+/// Which copies are slow, to follow a slowdown: " at 1..31". Empty for a verdict that names none.
+pub(crate) fn extent_words(verdict: &Verdict) -> String {
+    let mut text = String::new();
+    let about = if verdict.approximate == Some(true) { "about " } else { "" };
+    if let Some(windows @ [_, ..]) = verdict.windows.as_deref() {
+        text += &format!(" at {about}{}", render::join(windows));
+    }
+    if let Some(shoulders @ [_, ..]) = verdict.shoulders.as_deref() {
+        text += &format!(", shoulder {}", render::shoulder_words(shoulders));
+    }
+    if let Some(sizes @ [_, ..]) = verdict.sizes.as_deref() {
+        text += &format!(" for {about}{} B", render::join(sizes));
+    }
+    match verdict.from_size {
+        Some(size) if size.is_never() => text + ", but never used",
+        Some(size) => format!("{text}, from {size}"),
+        None => text,
     }
 }
 
@@ -85,7 +105,7 @@ fn what_to_do(
     if meaning.outlook == Outlook::Affected {
         steps += &format!("Most programs never meet this. Does yours? {}\n", next.check_command);
     }
-    for advice in render::brief_advice(analysis) {
+    for advice in render::advice_for_this_machine(analysis) {
         steps += &paragraph(&advice.text);
         steps.extend(advice.command.map(|line| command(&line, style)));
     }

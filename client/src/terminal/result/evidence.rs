@@ -1,6 +1,6 @@
 //! The figures behind the verdicts.
 
-use offsetbench_report::analysis::{Analysis, JudgedSweep, large_rows};
+use offsetbench_report::analysis::{Analysis, JudgedSweep};
 use offsetbench_report::render::{self, Table};
 use offsetbench_report::{Skipped, visible};
 
@@ -27,7 +27,6 @@ pub(super) fn evidence(analysis: &Analysis<'_>, style: Style) -> Vec<String> {
     }
     add("One large read() from the page cache", table(&render::large_read_table(report)));
     add("Events during that read", table(&render::counter_table(report)));
-    add("glibc with rep movsb, over glibc without", duel(analysis));
 
     let large_copy = &analysis.large_copy;
     if let Some(sweep) = &large_copy.sweep {
@@ -38,7 +37,6 @@ pub(super) fn evidence(analysis: &Analysis<'_>, style: Style) -> Vec<String> {
         add(&plot_title("libc's non-temporal loop", sweep), body);
     }
     add("Our own non-temporal loops, in GB/s", table(&render::loop_table(&large_copy.loops)));
-    add("The large-copy suite", table(&render::large_suite_table(&large_rows(report))));
     add("glibc's thresholds, in bytes", thresholds(analysis, style));
     for (suite, points) in render::other_suites(report) {
         add(&format!("The {suite} suite"), table(&render::point_table(&points)));
@@ -75,16 +73,6 @@ fn plot_title(routine: &str, sweep: &JudgedSweep<'_>) -> String {
 /// Empty for a table without rows.
 fn table(table: &Table) -> String {
     if table.rows.is_empty() { String::new() } else { table.to_text() }
-}
-
-fn duel(analysis: &Analysis<'_>) -> String {
-    if !analysis.duel.in_glibc {
-        return String::new();
-    }
-    // Every third size keeps the table short.
-    let mut rows = analysis.duel.rows.clone();
-    rows.retain(|row| row.size.bytes().trailing_zeros() % 3 == 0);
-    table(&render::duel_table(&rows))
 }
 
 fn thresholds(analysis: &Analysis<'_>, style: Style) -> String {

@@ -11,6 +11,7 @@ mod whole;
 
 use offsetbench_report::analysis::Analysis;
 
+pub(crate) use self::brief::extent_words;
 pub(super) use self::brief::figure;
 use self::opening::NextSteps;
 use super::shell::command_line;

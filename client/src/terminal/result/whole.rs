@@ -1,7 +1,7 @@
 //! A result with all of its evidence. It ends with what stays on the screen: what to do.
 
 use offsetbench_report::analysis::Analysis;
-use offsetbench_report::{Topic, Verdict, Verdicts, render};
+use offsetbench_report::{Topic, Verdict, render};
 
 use super::evidence::evidence;
 use super::opening::{NextSteps, what_it_means, what_to_do};
@@ -12,8 +12,8 @@ use crate::terminal::style::Style;
 const STATUS_WIDTH: usize = 14;
 
 pub(super) fn whole(analysis: &Analysis<'_>, next: &NextSteps<'_>, style: Style) -> String {
-    let verdicts = Verdicts::from(analysis);
-    let meaning = render::meaning(&verdicts, analysis.exclusion.as_ref());
+    let verdicts = &analysis.verdicts;
+    let meaning = render::meaning(verdicts, analysis.exclusion.as_ref());
     let verdict_line = |&topic: &Topic| verdict_line(topic, verdicts.on(topic), style);
 
     let mut sections = evidence(analysis, style);

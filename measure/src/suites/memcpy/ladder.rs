@@ -4,22 +4,17 @@ use std::collections::BTreeSet;
 use std::io;
 
 use offsetbench_report::analysis::Placement;
-use offsetbench_report::{Distance, Report, Size, Suite};
+use offsetbench_report::{Distance, Report, Size};
 
 use super::libc_sizes::rung_cases;
-use crate::bench::{Bench, COLD_SPAN, Copier, Distances, Mode, TimedCase, points, rounds_for};
-use crate::sampling::ROUNDS;
-use crate::session::skip;
+use crate::bench::{Bench, Copier, Distances, TimedCase, points, rounds_for};
 
 const NON_TEMPORAL_FROM: Size = Size::mib(1);
 /// Rungs at 2^k - 1 end here. Larger ones would take long, and thresholds that large are printed.
 const LARGEST_ODD_RUNG: Size = Size::mib(4);
 const ALL_ALIGNED_UP_TO: Size = Size::mib(16);
-/// The integer loop is the slowest, and past the caches it shows nothing new.
-const MOVQ_LOOP_UP_TO: Size = Size::mib(1);
-const COLD_SIZES: [Size; 3] = [Size::kib(4), Size::kib(64), Size::mib(1)];
 
-pub(super) fn powers_of_two(largest: Size) -> impl Iterator<Item = Size> {
+fn powers_of_two(largest: Size) -> impl Iterator<Item = Size> {
     (0..=largest.0.ilog2()).map(|exponent| Size(1 << exponent))
 }
 
@@ -29,9 +24,10 @@ pub(super) fn climb(
     distances: Distances,
     progress: impl Fn(Size),
 ) -> io::Result<()> {
-    let copiers = copiers(bench);
+    let mut copiers = vec![Copier::RepMovsb, Copier::Vector];
     let mut sizes: BTreeSet<_> = powers_of_two(bench.largest()).collect();
     if bench.has_libc() {
+        copiers.push(Copier::Libc);
         sizes.extend(around_thresholds(report, bench.largest()));
         let just_under = powers_of_two(bench.largest().min(LARGEST_ODD_RUNG)).skip(1);
         sizes.extend(just_under.map(|size| Size(size.0 - 1)));
@@ -53,37 +49,12 @@ pub(super) fn climb(
     Ok(())
 }
 
-fn copiers(bench: &impl Bench) -> Vec<Copier> {
-    let mut copiers = vec![Copier::RepMovsb, Copier::Vector, Copier::MovqLoop];
-    copiers.extend(bench.has_libc().then_some(Copier::Libc));
-    copiers
-}
-
-pub(super) fn add_cold_copies(
-    bench: &mut impl Bench,
-    report: &mut Report,
-    distances: Distances,
-) -> io::Result<()> {
-    if 2 * bench.largest().0 < COLD_SPAN.0 {
-        skip(report, Suite::MEMCPY, None, &format!("cold copies need {COLD_SPAN} of memory"));
-        return Ok(());
-    }
-    for size in COLD_SIZES {
-        let cases = distances.cases(&copiers(bench), size, &Placement::ALL);
-        let cases: Vec<_> =
-            cases.into_iter().map(|case| TimedCase { mode: Mode::Cold, ..case }).collect();
-        report.points.extend(points(bench, &cases, ROUNDS.min(rounds_for(size)))?);
-    }
-    Ok(())
-}
-
-/// The largest copies are costly, so only the two sides of the duel are also timed aligned there.
+/// The largest copies are costly, so only `rep movsb` and the vector loop are also timed aligned there.
 fn ladder_cases(distances: Distances, copiers: &[Copier], size: Size) -> Vec<TimedCase> {
     let mut cases = distances.cases(copiers, size, &Placement::ALL);
     let duels = |case: &TimedCase| matches!(case.copier, Copier::RepMovsb | Copier::Vector);
     cases
         .retain(|case| size <= ALL_ALIGNED_UP_TO || case.distance != Distance::ZERO || duels(case));
-    cases.retain(|case| size <= MOVQ_LOOP_UP_TO || case.copier != Copier::MovqLoop);
     cases
 }
 

@@ -5,14 +5,16 @@ use std::io;
 
 use anyhow::{Result, bail, ensure};
 use offsetbench_report::analysis::{Analysis, Tunable, non_temporal_from, read_fading_sweep};
+use offsetbench_report::trial::{Case, Function, Use};
 use offsetbench_report::{
-    Distance, Rate, Report, Routine, Size, SizeRange, Suite, Sweep, Variant, Window,
+    Distance, Point, Rate, Report, Routine, Size, SizeRange, Suite, Sweep, Variant, Window,
 };
 
-use super::two_settings::{PointName, sizes_to_try, take_turns, try_on_sizes};
+use super::cures::time_slow_sizes;
 use crate::bench::{Bench, Copier, Distances, TimedCase, points};
 use crate::copy::{CACHE_LINE, Instruction};
 use crate::sampling::until_sure;
+use crate::suites::two_settings::points_in_pairs;
 
 /// Several blocks of four pages, and small enough for a sweep of under a second.
 const SWEEP_SIZE: Size = Size::kib(64);
@@ -47,7 +49,7 @@ pub(super) fn add_libc(
 ) -> Result<()> {
     force_the_loop(bench)?;
     add_sweeps(bench, report)?;
-    let window = Analysis::of(report).large_copy.finding.windows().first().copied();
+    let window = Analysis::of(report).verdicts.large_copy.windows().first().copied();
     match window {
         Some(window) => confirm_and_cure(bench, report, window, distances, slow_sizes),
         None => Ok(()),
@@ -79,8 +81,8 @@ fn add_sweeps(bench: &mut impl Bench, report: &mut Report) -> io::Result<()> {
         let (libc, control) = (&sweeps[0], &sweeps[1]);
         vec![read_fading_sweep(libc, Some(control))]
     };
-    let copiers = [Copier::Worker(0), Copier::NonTemporal];
-    let sweeps = until_sure(|| bench.sweep(&copiers, SWEEP_SIZE), read)?;
+    let copiers = [Copier::Libc, Copier::NonTemporal];
+    let sweeps = until_sure(|| bench.worker_sweep(0, &copiers, SWEEP_SIZE), read)?;
     for (routine, rates) in
         [Routine::LIBC_NON_TEMPORAL, Routine::NON_TEMPORAL].into_iter().zip(sweeps)
     {
@@ -108,8 +110,8 @@ fn confirm_and_cure(
     // Near the start, where a window that fades is deepest; on Zen 3 that is within the first
     // window too, so a line that hands these copies to `rep movsb` fails here.
     let inside = window.first().plus(window.width().min(30) as i64 / 2);
-    let places = [inside, clear_of(window, inside)];
-    let large = |variant| PointName { routine: Routine::LIBC_NON_TEMPORAL, variant: Some(variant) };
+    let case = |distance| Case { size, distance, usage: Use::Repeat };
+    let cases = [inside, clear_of(window, inside)].map(case);
 
     let points_before = report.points.len();
     for tunable in Tunable::FOR_BOTH_WINDOWS {
@@ -122,14 +124,16 @@ fn confirm_and_cure(
             bench.worker_instruction(0, size)? == Instruction::NonTemporalStore,
             "this glibc did not use non-temporal stores for a copy of {size}, so its sweep is not confirmed"
         );
-        let labels = [large(before_variant.clone()), large(tunable.variant())];
-        report.points.extend(take_turns(bench, size, &places, CURE_ROUNDS, &labels)?);
-        let labels = [PointName::libc(Variant::BEFORE_BOTH), PointName::libc(tunable.variant())];
-        report.points.extend(try_on_sizes(bench, distances, &sizes_to_try(slow_sizes), &labels)?);
+        let variants = |_| [before_variant.clone(), tunable.variant()];
+        for point in points_in_pairs(bench, Function::Memcpy, &cases, CURE_ROUNDS, variants)? {
+            report.points.push(Point { routine: Routine::LIBC_NON_TEMPORAL, ..point });
+        }
+        let variants = [Variant::BEFORE_BOTH, tunable.variant()];
+        report.points.extend(time_slow_sizes(bench, distances, slow_sizes, &variants)?);
 
         let analysis = Analysis::of(report);
         let is_cured = analysis.cure.is_some_and(|cure| cure.large.is_some());
-        if is_cured || analysis.in_force.non_temporal || !analysis.large_copy.finding.is_affected()
+        if is_cured || analysis.in_force.non_temporal || !analysis.verdicts.large_copy.is_affected()
         {
             break;
         }

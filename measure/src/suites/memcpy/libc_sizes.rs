@@ -3,10 +3,8 @@
 use std::collections::HashMap;
 use std::io;
 
-use offsetbench_report::analysis::{
-    AFFECTED_FROM, CPU_SWEEP_SIZE, Ladder, Placement, Rung, non_temporal_from,
-};
-use offsetbench_report::{Point, Report, Size, SizeRange, Status, Summary, Variant};
+use offsetbench_report::analysis::{AFFECTED_FROM, CPU_SWEEP_SIZE, Ladder, Placement, Rung};
+use offsetbench_report::{Point, Report, Size, SizeRange, Status, Summary};
 
 use crate::bench::{Bench, Copier, Distances, TimedCase, add_sweeps, points, rounds_for};
 use crate::sampling::{ATTEMPTS, ROUNDS};
@@ -30,7 +28,6 @@ pub(super) fn find(
     report: &mut Report,
     distances: Distances,
 ) -> io::Result<Vec<SizeRange>> {
-    set_apart_non_temporal_rungs(report, distances);
     let mut looks = HashMap::new();
     let mut rungs = settle(bench, report, distances, &mut looks)?;
 
@@ -51,19 +48,6 @@ pub(super) fn find(
         rungs = settle(bench, report, distances, &mut looks)?;
     }
     Ok(Summary::of(report).verdicts.libc.sizes.unwrap_or_default())
-}
-
-/// Past libc's non-temporal threshold, a slow rung belongs to the second window. A variant keeps
-/// it out of the `libc` verdict, even on a server that knows only the first.
-fn set_apart_non_temporal_rungs(report: &mut Report, distances: Distances) {
-    let Some(threshold) = non_temporal_from(report) else { return };
-    let rungs = Ladder::of(report).rungs();
-    for rung in rungs.iter().filter(|rung| rung.size >= threshold && !rung.is_clean()) {
-        let slow_case = TimedCase::new(Copier::Libc, rung.size, distances.at(Placement::Slow));
-        if let Some(point) = plain_point(report, &slow_case) {
-            point.variant = Some(Variant::PAST_THRESHOLD);
-        }
-    }
 }
 
 fn plain_point<'a>(report: &'a mut Report, case: &TimedCase) -> Option<&'a mut Point> {

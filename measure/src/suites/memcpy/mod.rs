@@ -1,17 +1,15 @@
 //! The `memcpy` suite: the window of `rep movsb`, the sizes at which libc falls into it, the window
 //! of libc's non-temporal loop, and the crossovers.
 
+mod cures;
 mod ladder;
 mod large_copy;
 mod libc_sizes;
-mod profiles;
-mod two_settings;
 
 use std::io;
 
 use anyhow::{Context, Result, ensure};
 use offsetbench_report::analysis::{CPU_SWEEP_SIZE, read_cpu_sweep};
-use offsetbench_report::cpu::Cpu;
 use offsetbench_report::{Report, Routine, Size, SizeRange, Suite};
 
 use super::crossovers::{CrossoverPlan, is_emulated};
@@ -62,12 +60,10 @@ pub(super) fn measure(
         );
     })?;
 
-    progress(30, "other sizes and instructions");
+    progress(30, "non-temporal loops");
     large_copy::add_own_loops(bench, report)?;
 
     if !is_emulated(report) {
-        ladder::add_cold_copies(bench, report, distances)?;
-        profiles::add(bench, report, read_cpu_sweep(report).as_ref())?;
         let mut plan = CrossoverPlan::new(Suite::MEMCPY, report);
         plan.add_copies(bench.largest());
         let sample = |case: &_, round| bench.sample(case, round);
@@ -80,12 +76,7 @@ pub(super) fn measure(
         return Ok(());
     }
     progress(55, "libc's slow sizes");
-    let slow_sizes = libc_sizes::find(bench, report, distances)?;
-
-    progress(60, "glibc against itself");
-    let duelled = try_cures(bench, report, distances, &slow_sizes)
-        .and_then(|()| two_settings::duel(bench, report, distances));
-    note_failure(report, Routine::LIBC_MOVSB, duelled);
+    let slow_sizes = find_and_cure_slow_sizes(bench, report, distances)?;
 
     progress(75, "glibc's large copies");
     let swept = ensure_tunable(report)
@@ -109,11 +100,7 @@ pub(super) fn measure_quickly(
     }
     progress(70, "libc's slow sizes");
     ladder::climb_quickly(bench, report, distances)?;
-    let slow_sizes = libc_sizes::find(bench, report, distances)?;
-    if !slow_sizes.is_empty() {
-        let tried = try_cures(bench, report, distances, &slow_sizes);
-        note_failure(report, Routine::LIBC_MOVSB, tried);
-    }
+    find_and_cure_slow_sizes(bench, report, distances)?;
     Ok(())
 }
 
@@ -128,28 +115,26 @@ fn find_the_window(bench: &mut impl Bench, report: &mut Report) -> io::Result<Di
     Ok(Distances::from_sweep(read_cpu_sweep(report).as_ref()))
 }
 
-fn try_cures(
+fn find_and_cure_slow_sizes(
     bench: &mut impl Bench,
     report: &mut Report,
     distances: Distances,
-    slow_sizes: &[SizeRange],
-) -> Result<()> {
-    // A slow size outranks the flag.
-    let may_use_rep_movsb = Cpu::decode(&report.cpu).erms || !slow_sizes.is_empty();
-    ensure!(may_use_rep_movsb || !is_glibc(report), "without ERMS, glibc does not use rep movsb");
-    ensure_tunable(report)?;
-    two_settings::try_cures(bench, report, distances, slow_sizes)
+) -> io::Result<Vec<SizeRange>> {
+    let slow_sizes = libc_sizes::find(bench, report, distances)?;
+    if !slow_sizes.is_empty() {
+        let tried = ensure_tunable(report)
+            .and_then(|()| Ok(cures::try_each(bench, report, distances, &slow_sizes)?));
+        note_failure(report, Routine::CURE, tried);
+    }
+    Ok(slow_sizes)
 }
 
 fn ensure_tunable(report: &Report) -> Result<()> {
-    ensure!(is_glibc(report), "only glibc can be tuned");
+    let libc = report.system.libc.as_ref().and_then(|libc| libc.kind.as_deref());
+    ensure!(libc == Some("glibc"), "only glibc can be tuned");
     // Its children would run on the real CPU.
     ensure!(!is_emulated(report), "not under an emulator");
     Ok(())
-}
-
-fn is_glibc(report: &Report) -> bool {
-    report.system.libc.as_ref().is_some_and(|libc| libc.kind.as_deref() == Some("glibc"))
 }
 
 fn note_failure(report: &mut Report, routine: Routine, outcome: Result<()>) {

@@ -3,14 +3,15 @@
 use std::io;
 use std::ops::RangeInclusive;
 
+use offsetbench_report::trial::Use;
 use offsetbench_report::{
     CpuFacts, CpuidLeaf, Distance, LibcFacts, Rate, Report, Size, Text, Window,
 };
 
-use crate::bench::{Bench, Copier, Mode, TimedCase};
+use crate::bench::{Bench, Copier, TimedCase};
 use crate::copy::Instruction;
 use crate::suites::tuning::TuningPlan;
-use crate::suites::{large_copy, memcpy, memset};
+use crate::suites::{memcpy, memset};
 
 pub(super) const MIB: u64 = 1 << 20;
 
@@ -178,12 +179,6 @@ impl Simulation {
         report
     }
 
-    pub(super) fn run_large_copies(mut self) -> Report {
-        let mut report = self.blank_report();
-        large_copy::measure(&mut self, &mut report, |_, _| {}).unwrap();
-        report
-    }
-
     fn blank_report(&self) -> Report {
         const ERMS: u32 = 1 << 9;
         let mut cpu = CpuFacts::default();
@@ -197,7 +192,7 @@ impl Simulation {
     /// Over the vector loop's, outside every window.
     fn speed(&self, copier: Copier, case: &TimedCase) -> f64 {
         let (planted, size) = (&self.crossovers, case.size.0);
-        let unread_head_start = if case.mode == Mode::ThenRead { 1 } else { 4 };
+        let unread_head_start = if case.usage == Use::ThenRead { 1 } else { 4 };
         let wins = match copier {
             Copier::RepMovsb => match &planted.rep_movsb {
                 Some(sizes) => sizes.contains(&size),
@@ -215,17 +210,28 @@ impl Simulation {
 
     fn penalty(&self, copier: Copier, case: &TimedCase) -> f64 {
         let distance = case.distance.index() as f64;
-        match (copier, case.mode) {
-            (Copier::RepMovsb, _) if self.window.contains(case.distance) => {
+        match copier {
+            Copier::RepMovsb if self.window.contains(case.distance) => {
                 let fades = self.libc.fades && case.copier == Copier::Libc;
                 let fade = if fades { 1.0 + case.size.0 as f64 / 300_000.0 } else { 1.0 };
                 1.0 + (self.slowdown - 1.0) / fade
             }
-            (Copier::NonTemporal2Pages | Copier::NonTemporal4Pages, _) if distance > 0.0 => {
+            Copier::NonTemporal2Pages | Copier::NonTemporal4Pages if distance > 0.0 => {
                 self.interleaving_slowdown.powf(((600.0 - distance) / 280.0).clamp(0.0, 1.0))
             }
             _ => 1.0,
         }
+    }
+
+    /// One sample, in a process that has this `libc`.
+    fn rate(&mut self, libc: &SimulatedLibc, case: &TimedCase) -> Rate {
+        let copier = match case.copier {
+            Copier::Libc => libc.copier(case.size),
+            Copier::LibcFill => libc.filler(case.size),
+            own => own,
+        };
+        let undisturbed = 50_000.0 * self.speed(copier, case) / self.penalty(copier, case);
+        Rate::rounded(undisturbed / self.disturbance(case))
     }
 
     fn disturbance(&mut self, case: &TimedCase) -> f64 {
@@ -252,19 +258,21 @@ impl Bench for Simulation {
     }
 
     fn sample(&mut self, case: &TimedCase, _: usize) -> io::Result<Rate> {
-        let copier = match case.copier {
-            Copier::Libc => self.libc.copier(case.size),
-            Copier::Worker(index) => self.workers[index].copier(case.size),
-            Copier::WorkerFill(index) => self.workers[index].filler(case.size),
-            own => own,
-        };
-        let undisturbed = 50_000.0 * self.speed(copier, case) / self.penalty(copier, case);
-        Ok(Rate::rounded(undisturbed / self.disturbance(case)))
+        Ok(self.rate(&self.libc.clone(), case))
     }
 
-    fn time(&mut self, case: &TimedCase, round: usize) -> io::Result<u64> {
+    fn worker_turn(&mut self, worker: usize, case: &TimedCase, _: usize) -> io::Result<u64> {
         let bytes = case.size.0 * case.calls.unwrap() as u64;
-        Ok(1000 * bytes / u64::from(self.sample(case, round)?.0))
+        Ok(1000 * bytes / u64::from(self.rate(&self.workers[worker].clone(), case).0))
+    }
+
+    fn worker_sweep(
+        &mut self,
+        worker: usize,
+        copiers: &[Copier],
+        size: Size,
+    ) -> io::Result<Vec<Vec<Rate>>> {
+        Self { libc: self.workers[worker].clone(), ..self.clone() }.sweep(copiers, size)
     }
 
     fn restart_workers(&mut self) -> io::Result<()> {

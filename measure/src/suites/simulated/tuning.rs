@@ -1,7 +1,6 @@
-//! The one line for all of a run's advice, a run under its own cure, and the `large-copy` suite.
+//! The one line for all of a run's advice, and a run under its own cure.
 
-use offsetbench_report::analysis::{Analysis, Tunable, large_rows};
-use offsetbench_report::trial::Function;
+use offsetbench_report::analysis::{Analysis, Tunable};
 use offsetbench_report::{Size, Summary, Text, ThresholdReason, render};
 
 use super::model::{SimulatedLibc, Simulation};
@@ -67,20 +66,4 @@ fn a_build_that_prints_nothing_is_seen_to_be_under_hwcaps() {
     let summary = Summary::of(&report);
     assert_eq!(summary.advice.in_force, Some(true));
     assert_eq!(summary.thresholds.rep_stosb.reason, ThresholdReason::NotUsed);
-}
-
-#[test]
-fn the_large_copy_suite_lays_the_window_to_the_loops_that_interleave() {
-    let rows = large_rows(&with_both_windows(SimulatedLibc::FIXED_2_39).run_large_copies());
-    let kinds = rows.iter().map(|row| (row.function, row.fresh, row.distance.map(|at| at.index())));
-    let touched_copies =
-        [0, 16, 320, 2064].map(|distance| (Function::Memcpy, false, Some(distance)));
-    let others = [
-        (Function::Memcpy, true, Some(0)),
-        (Function::Memset, false, None),
-        (Function::Memset, true, None),
-    ];
-    assert_eq!(Vec::from_iter(kinds), [&touched_copies[..], &others].concat());
-    let loses = |index: usize| rows[index].one_page.over(rows[index].four_pages.unwrap()) > 4.0;
-    assert_eq!([0, 1, 2, 3].map(loses), [false, true, true, false]);
 }

@@ -98,7 +98,6 @@ fn a_fade_is_approximate_and_a_libc_that_obeys_nothing_gets_no_advice() {
     assert_eq!((range.first(), verdicts.libc.approximate), (Size(256), Some(true)));
     assert!((200_000..400_000).contains(&range.last().0), "{range}");
     assert_eq!(cure(&report), None);
-    assert!(report.skipped[0].reason.contains("no tunable stopped"));
     assert!(
         verdicts.large_copy.reason.unwrap().contains("no tunable made this glibc use non-temporal")
     );
@@ -113,7 +112,7 @@ fn a_fixed_glibc_is_clean_and_the_duel_shows_what_rep_movsb_would_cost() {
         (Status::Affected, Status::NotAffected)
     );
     let rows = Analysis::of(&report).duel.rows;
-    assert_eq!((rows[0].size, rows.len()), (Size(2048), 16));
+    assert_eq!((rows[0].size, rows.len()), (Size(1), 27));
     assert!(rows[0].worst < 0.06 && (0.9..1.1).contains(&rows[0].median), "{:?}", rows[0]);
 }
 
@@ -156,10 +155,8 @@ fn one_line_cures_both_windows_and_says_what_it_costs() {
 fn the_second_window_is_never_laid_at_the_door_of_rep_movsb() {
     let report = with_second_window(SimulatedLibc::FIXED_2_39);
     let analysis = Analysis::of(&report);
-    assert_eq!(analysis.findings.libc.status, Status::NotAffected);
-    // A server that knows only the first window judges libc by every rung.
-    assert!(analysis.ladder.rungs().iter().all(|rung| rung.is_clean()));
-    assert!(analysis.large_copy.finding.is_affected());
+    assert_eq!(analysis.verdicts.libc.status, Status::NotAffected);
+    assert!(analysis.verdicts.large_copy.is_affected());
     assert!(!analysis.large_copy.confirmation.unwrap().threshold_lowered);
     let cure = analysis.cure.unwrap();
     assert_eq!((cure.tunable, cure.small), (Tunable::BOTH_OFF, None));
@@ -171,6 +168,6 @@ fn a_line_that_hands_large_copies_to_rep_movsb_is_no_cure() {
         obeys: "glibc.cpu.x86_non_temporal",
         ..SimulatedLibc::FIXED_2_39
     });
-    assert!(Analysis::of(&report).large_copy.finding.is_affected());
+    assert!(Analysis::of(&report).verdicts.large_copy.is_affected());
     assert_eq!(cure(&report), None);
 }

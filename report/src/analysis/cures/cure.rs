@@ -1,13 +1,14 @@
 //! The one line that a run tried and saw cure every window that this libc falls into.
 
-use super::rates::{CureRates, costliest_size, tried_on_small_copies};
+use super::rates::{CureRates, costliest_size, rep_movsb_cure, tried_on_small_copies};
 use super::tunable::Tunable;
-use crate::analysis::findings::large_copy::{LargeCopy, inside_and_outside};
 use crate::analysis::rules::{CLEAN_UP_TO, LEAST_LARGE_GAIN};
 use crate::analysis::sizes::ladder::{Ladder, non_temporal_from};
+use crate::analysis::verdicts::large_copy::{Confirmation, inside_and_outside};
 use crate::format::Report;
 use crate::names::Variant;
 use crate::units::Size;
+use crate::verdict::Verdict;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Cure {
@@ -30,20 +31,20 @@ pub struct CureCost {
 }
 
 impl Cure {
-    /// `first_window` is the tunable that cured the `rep movsb` window alone, if one did.
     pub(crate) fn of(
         report: &Report,
         ladder: &Ladder<'_>,
-        large_copy: &LargeCopy<'_>,
-        first_window: Option<CureRates>,
+        large_copy: &Verdict,
+        confirmation: Option<Confirmation>,
     ) -> Option<Self> {
+        let first_window = rep_movsb_cure(ladder);
         let small_cost = |before: Variant, tunable| {
             let rates = costliest_size(ladder, &before, tunable)?;
             Some(CureCost { factor: rates.cost(), size: rates.size })
         };
         let large_from = non_temporal_from(report);
         let cures_both = |&tunable: &Tunable| {
-            let large = tried_on_large_copies(report, large_copy, tunable)?;
+            let large = tried_on_large_copies(report, large_copy, confirmation?, tunable)?;
             let small = tried_on_small_copies(ladder, &Variant::BEFORE_BOTH, tunable);
             let leaves_first_window = first_window.is_some() && small.is_none();
             let size = large_from.unwrap_or(large.size);
@@ -81,11 +82,11 @@ impl Cure {
 
 fn tried_on_large_copies(
     report: &Report,
-    large_copy: &LargeCopy<'_>,
+    large_copy: &Verdict,
+    before: Confirmation,
     tunable: Tunable,
 ) -> Option<CureRates> {
-    let before = large_copy.confirmation.filter(|_| large_copy.finding.is_affected())?;
-    let window = *large_copy.finding.windows().first()?;
+    let window = *large_copy.windows().first().filter(|_| large_copy.is_affected())?;
     let [inside, outside] = inside_and_outside(report, &tunable.variant(), window)?;
     let rates = CureRates {
         tunable,

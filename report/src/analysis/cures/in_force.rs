@@ -1,11 +1,10 @@
 //! Whether the run itself was made under a cure.
 
-use crate::analysis::findings::finding::Findings;
 use crate::facts::LibcFacts;
 use crate::glibc::{Release, Strategy};
 use crate::thresholds::ThresholdKind;
 use crate::units::Size;
-use crate::verdict::Status;
+use crate::verdict::{Status, Verdicts};
 
 /// No release chooses a `rep movsb` threshold as high, and earlier clients advised this one.
 const RAISED_FROM: Size = Size(1_000_000_000);
@@ -18,7 +17,7 @@ pub struct InForce {
 }
 
 impl InForce {
-    pub(crate) fn of(libc: &LibcFacts, erms: bool, findings: &Findings) -> Self {
+    pub(crate) fn of(libc: &LibcFacts, erms: bool, verdicts: &Verdicts) -> Self {
         if libc.tunables != Some(true) {
             return Self::default();
         }
@@ -29,7 +28,7 @@ impl InForce {
             None => Release::of(libc).is_some_and(Release::has_tunables),
         };
         let avoids_window =
-            erms && findings.cpu.is_affected() && findings.libc.status == Status::NotAffected;
+            erms && verdicts.cpu.is_affected() && verdicts.libc.status == Status::NotAffected;
         Self {
             rep_movsb: avoids_window && is_by_tunable,
             non_temporal: strategy

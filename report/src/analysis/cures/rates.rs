@@ -40,7 +40,7 @@ impl CureRates {
 }
 
 /// The tunable that was seen to cure the `rep movsb` window.
-pub fn rep_movsb_cure(ladder: &Ladder<'_>) -> Option<CureRates> {
+pub(crate) fn rep_movsb_cure(ladder: &Ladder<'_>) -> Option<CureRates> {
     Tunable::ALL
         .iter()
         .find_map(|&tunable| tried_on_small_copies(ladder, &Variant::UNTUNED, tunable))

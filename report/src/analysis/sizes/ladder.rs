@@ -79,7 +79,7 @@ impl Rung {
         self.slowdown <= CLEAN_UP_TO
     }
 
-    pub(crate) fn worst(rungs: &[Self]) -> Option<&Self> {
+    pub fn worst(rungs: &[Self]) -> Option<&Self> {
         rungs.iter().max_by(|a, b| a.slowdown.total_cmp(&b.slowdown))
     }
 }
@@ -162,7 +162,7 @@ impl<'a> Ladder<'a> {
         points.find(|point| point.routine == *routine && point.variant.as_ref() == variant)
     }
 
-    /// The sizes at which libc can be judged, ascending.
+    /// The sizes at which libc could use `rep movsb` and can be judged, ascending.
     pub fn rungs(&self) -> Vec<Rung> {
         let rung = |size| {
             let libc = |placement| self.rate(&Routine::LIBC, size, placement);
@@ -171,7 +171,8 @@ impl<'a> Ladder<'a> {
             let control = self.rate(&Routine::VECTOR, size, Placement::Slow)?;
             Some(Rung { size, slowdown: fast.min(control).over(libc(Placement::Slow)?) })
         };
-        self.sizes().into_iter().filter_map(rung).collect()
+        let sizes = self.sizes().into_iter().filter(|&size| !self.is_non_temporal(size));
+        sizes.filter_map(rung).collect()
     }
 }
 

@@ -2,4 +2,3 @@
 
 pub(super) mod duel;
 pub(super) mod ladder;
-pub(super) mod large_suite;

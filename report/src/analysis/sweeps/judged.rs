@@ -29,11 +29,6 @@ impl<'a> JudgedSweep<'a> {
         Some(Self::against_vector_loop(report, sweep))
     }
 
-    pub(crate) fn of_libc(report: &'a Report) -> Option<Self> {
-        // A later sweep is of a size that the ladder found slow.
-        Some(Self::against_vector_loop(report, report.sweeps_of(Routine::LIBC).last()?))
-    }
-
     pub(crate) fn of_kernel(report: &'a Report) -> Option<Self> {
         let sweep = report.sweeps_of(Routine::READ).next()?;
         Some(Self::new(sweep, None))

@@ -142,7 +142,7 @@ fn own_shoulders(
         let slowdown = sweep.slowdown(distances);
         let shared = control.map_or(1.0, |control| control.slowdown(distances));
         let is_own = slowdown >= CLEAN_UP_TO && slowdown / shared > DIP_FROM;
-        is_own.then(|| Shoulder::new(distances, slowdown))
+        is_own.then_some(Shoulder { distances, slowdown })
     };
     sweep.beside(windows, dip).into_iter().filter_map(shoulder).collect()
 }

@@ -6,7 +6,6 @@ use super::decision::{
     Decision, crossover, is_noisy_around, is_too_noisy, move_start, supports_a_change,
 };
 use super::effect::{Effect, Speeds};
-use crate::analysis::findings::finding::Finding;
 use crate::analysis::rules::WINNING_MARGIN;
 use crate::facts::LibcFacts;
 use crate::glibc::{Strategy, Way};
@@ -14,7 +13,7 @@ use crate::statistics::hundredths;
 use crate::thresholds::ThresholdAdvice::{self, Absent, Keep, Lower, Never, Raise, Unclear};
 use crate::thresholds::{Threshold, ThresholdKind, ThresholdReason, Thresholds};
 use crate::units::Size;
-use crate::verdict::Status;
+use crate::verdict::{Status, Verdict, Verdicts};
 
 /// All that the advice rests on.
 #[derive(Clone, Copy)]
@@ -22,11 +21,7 @@ pub(crate) struct Evidence<'a> {
     pub(crate) libc: &'a LibcFacts,
     pub(crate) strategy: Strategy,
     pub(crate) crossovers: &'a Crossovers,
-    /// Whether `rep movsb` has a window.
-    pub(crate) cpu: &'a Finding,
-    /// Whether `memcpy` falls into it.
-    pub(crate) memcpy: &'a Finding,
-    pub(crate) large_copy: &'a Finding,
+    pub(crate) verdicts: &'a Verdicts,
 }
 
 impl Evidence<'_> {
@@ -52,7 +47,7 @@ impl Evidence<'_> {
     fn threshold(&self, kind: ThresholdKind, decision: &Decision) -> Threshold {
         let effect = self.effect(kind, decision);
         let leaves_window = decision.reason == ThresholdReason::Window && decision.advice != Keep;
-        let window_gain = self.memcpy.slowdown.or(self.cpu.slowdown).filter(|_| leaves_window);
+        let slowdown = self.verdicts.libc.slowdown.or(self.verdicts.cpu.slowdown);
         Threshold {
             current: self.current(kind),
             measured: crossover(kind, self.crossovers.curve(kind)),
@@ -60,7 +55,7 @@ impl Evidence<'_> {
             reason: decision.reason,
             suggested: decision.suggested,
             gain: effect.map(|effect| hundredths(effect.typical_gain)),
-            window_gain: window_gain.map(hundredths),
+            window_gain: slowdown.filter(|_| leaves_window),
             loss: effect.map(|effect| hundredths(effect.worst_loss)),
             all_cores: crossover(kind, self.crossovers.all_cores_curve(kind)),
         }
@@ -73,7 +68,7 @@ impl Evidence<'_> {
             return Decision::plain(advice, ThresholdReason::NotMeasured);
         }
         // A build that prints no threshold can still be seen to fall into the window.
-        if kind == ThresholdKind::RepMovsb && self.memcpy.is_affected() {
+        if kind == ThresholdKind::RepMovsb && self.verdicts.libc.is_affected() {
             return Decision::plain(Never, ThresholdReason::Window);
         }
         let Some(current) = self.current(kind) else {
@@ -120,7 +115,7 @@ impl Evidence<'_> {
 
     /// Where `rep movsb` has a window, no size may be left to it, whatever it gains elsewhere.
     fn out_of_the_rep_movsb_window(&self, kind: ThresholdKind) -> Option<Decision> {
-        if !has_window(self.cpu) {
+        if !has_window(&self.verdicts.cpu) {
             return None;
         }
         let (advice, suggested) = match (kind, self.strategy.rep_movsb_sizes()) {
@@ -158,15 +153,15 @@ impl Evidence<'_> {
         let more_non_temporal = non_temporal(after) < non_temporal(before);
         let entered = match kind {
             ThresholdKind::RepStosb | ThresholdKind::MemsetNonTemporal => None,
-            _ if more_non_temporal => Some(self.large_copy),
-            _ if more_rep => Some(self.cpu),
+            _ if more_non_temporal => Some(&self.verdicts.large_copy),
+            _ if more_rep => Some(&self.verdicts.cpu),
             _ => None,
         };
-        if let Some(finding) = entered {
-            if has_window(finding) {
+        if let Some(verdict) = entered {
+            if has_window(verdict) {
                 return Some(Decision::plain(Keep, ThresholdReason::Window));
             }
-            if finding.status != Status::NotAffected {
+            if verdict.status != Status::NotAffected {
                 return Some(Decision::plain(Unclear, ThresholdReason::Noise));
             }
         }
@@ -262,6 +257,6 @@ impl Evidence<'_> {
 }
 
 /// A mild window counts too.
-fn has_window(finding: &Finding) -> bool {
-    finding.is_affected() || !finding.windows().is_empty()
+fn has_window(verdict: &Verdict) -> bool {
+    verdict.is_affected() || !verdict.windows().is_empty()
 }

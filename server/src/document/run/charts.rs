@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use offsetbench_report::analysis::{Analysis, CPU_SWEEP_SIZE, Finding, Ladder, Placement};
-use offsetbench_report::{Distance, Rate, Routine, Size, Suite, Sweep, Variant, Window};
+use offsetbench_report::analysis::{Analysis, CPU_SWEEP_SIZE, Ladder, Placement};
+use offsetbench_report::{Distance, Rate, Routine, Size, Suite, Sweep, Variant, Verdict, Window};
 
 use crate::chart::{Chart, Curve, Line, SweepChart, profile_chart, size_chart};
 use crate::derive::LadderLine;
@@ -23,8 +23,8 @@ pub(super) fn copy_sweeps(analysis: &Analysis<'_>) -> Option<Chart> {
         title: "4096-byte copies",
         unit: "GB/s",
         curves: routines.into_iter().filter_map(sweep_of).map(sweep_curve).collect(),
-        windows: analysis.findings.cpu.windows().to_vec(),
-        shoulders: shoulders(&analysis.findings.cpu),
+        windows: analysis.verdicts.cpu.windows().to_vec(),
+        shoulders: shoulders(&analysis.verdicts.cpu),
         marks: &[],
     }
     .draw()
@@ -38,15 +38,15 @@ pub(super) fn call_sweeps(analysis: &Analysis<'_>) -> Option<Chart> {
         title: "read() and write() in the page cache",
         unit: "GB/s",
         curves: routines.into_iter().filter_map(sweep_of).map(sweep_curve).collect(),
-        windows: analysis.findings.kernel.windows().to_vec(),
-        shoulders: shoulders(&analysis.findings.kernel),
+        windows: analysis.verdicts.kernel.windows().to_vec(),
+        shoulders: shoulders(&analysis.verdicts.kernel),
         marks: &allocator_marks(),
     }
     .draw()
 }
 
-fn shoulders(finding: &Finding) -> Vec<Window> {
-    finding.shoulders.iter().map(|shoulder| shoulder.distances).collect()
+fn shoulders(verdict: &Verdict) -> Vec<Window> {
+    verdict.shoulders().iter().map(|shoulder| shoulder.distances).collect()
 }
 
 fn sweep_curve(sweep: &Sweep) -> Curve {
@@ -141,5 +141,5 @@ pub(super) fn profiles(analysis: &Analysis<'_>) -> Option<Chart> {
     profiles.retain(|_, rates| rates.len() >= PROFILE_FROM);
     let lines = profiles.iter().take(MOST_PROFILES).map(|(profile, rates)| profile.line(rates));
     let title = "Other sizes and instructions, by distance";
-    profile_chart("profiles", title, lines.collect(), analysis.findings.cpu.windows())
+    profile_chart("profiles", title, lines.collect(), analysis.verdicts.cpu.windows())
 }

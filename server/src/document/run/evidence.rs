@@ -1,11 +1,12 @@
 //! The sections that show a run's measurements of `rep movsb` and of its other suites.
 
-use offsetbench_report::analysis::Analysis;
+use offsetbench_report::analysis::{Analysis, Ladder, Placement};
 use offsetbench_report::render::{self, Cell, Table};
 use offsetbench_report::statistics::median;
-use offsetbench_report::{Point, Report, Routine, SizeRange, Skipped, visible};
+use offsetbench_report::{Distance, Point, Report, Routine, Size, SizeRange, Skipped, visible};
 
 use super::charts;
+use super::repeat::memcpy_loop_command;
 use super::tables::{MOST_ROWS, folded, shorten};
 use crate::chart::Bar;
 use crate::document::model::{Block, Document};
@@ -25,15 +26,42 @@ pub(super) fn other_ways(analysis: &Analysis<'_>) -> Vec<Block> {
         let [below, above] = range.neighbours();
         [below, range.first(), range.last(), above]
     };
-    let slow_sizes = analysis.findings.libc.sizes();
+    let slow_sizes = analysis.verdicts.libc.sizes();
     let edges: Vec<_> = slow_sizes.iter().flat_map(both_sides_of_each_end).collect();
     vec![
         Block::charts([charts::profiles(analysis), charts::routines(&analysis.ladder)]),
         Block::Folded(
             "GB/s by length and alignment of source and destination".into(),
-            render::ladder_table(&analysis.ladder, &edges),
+            ladder_table(&analysis.ladder, &edges),
         ),
     ]
+}
+
+/// GB/s by size: the vector loop beside `rep movsb` and libc, at the slow and the ordinary distance.
+/// It has the sizes that are powers of two, and those in `also`.
+fn ladder_table(ladder: &Ladder<'_>, also: &[Size]) -> Table {
+    let mut rows = Vec::new();
+    for size in ladder.sizes() {
+        if size.0.is_power_of_two() || also.contains(&size) {
+            rows.extend(ladder_row(ladder, size, Placement::Slow));
+            rows.extend(ladder_row(ladder, size, Placement::Ordinary));
+        }
+    }
+    Table::new(&["length", "align1", "align2", "vector", "rep movsb", "libc"], rows)
+}
+
+fn ladder_row(ladder: &Ladder<'_>, size: Size, placement: Placement) -> Option<Vec<Cell>> {
+    let point = |routine| ladder.point(&routine, None, size, placement);
+    let rate = |routine| Cell::number(point(routine).map(Point::rate));
+    let distance = point(Routine::VECTOR).or_else(|| point(Routine::LIBC))?.distance;
+    Some(vec![
+        Cell::number(Some(size.0)),
+        Cell::number(Some(Distance::ZERO)),
+        Cell::number(distance),
+        rate(Routine::VECTOR),
+        rate(Routine::REP_MOVSB),
+        rate(Routine::LIBC),
+    ])
 }
 
 /// Returns whether anything had to be left out.
@@ -60,7 +88,7 @@ fn bar(point: &Point) -> Bar {
 }
 
 pub(super) fn repeat(analysis: &Analysis<'_>) -> Vec<Block> {
-    let Some(command) = render::memcpy_loop_command(analysis) else { return Vec::new() };
+    let Some(command) = memcpy_loop_command(analysis) else { return Vec::new() };
     let core = match analysis.cpu.core_kind {
         Some(kind) => format!("one of the {kind} cores, as this run did"),
         None => "one core".to_owned(),

@@ -1,6 +1,7 @@
 //! What a run says about glibc's other choices: its non-temporal loop and its five thresholds.
 
-use offsetbench_report::analysis::{Analysis, CrossoverStep, WINNING_MARGIN, large_rows};
+use offsetbench_report::analysis::{Analysis, CrossoverStep, Outcome, WINNING_MARGIN};
+use offsetbench_report::render::{Cell, Table};
 use offsetbench_report::{ThresholdKind, render};
 
 use super::charts::rate_curve;
@@ -48,13 +49,11 @@ const CROSSOVERS: [Crossover; 4] = [
 pub(super) fn large_copies(analysis: &Analysis<'_>) -> Vec<Block> {
     let large_copy = &analysis.large_copy;
     let mut blocks = vec![Block::charts([large_copy_chart(analysis)])];
-    let trials = render::large_suite_table(&large_rows(analysis.report));
     if let Some(confirmation) = &large_copy.confirmation {
         blocks.push(Block::Paragraph(render::confirmation_sentence(confirmation)));
     }
     let title = "GB/s of our own non-temporal loops, by the pages that they interleave";
     blocks.extend(folded(title, render::loop_table(&large_copy.loops)));
-    blocks.extend(folded("GB/s at the sizes where glibc uses such loops", trials));
     blocks
 }
 
@@ -67,7 +66,7 @@ fn large_copy_chart(analysis: &Analysis<'_>) -> Option<Chart> {
         title: "libc's non-temporal loop, forced at a small size",
         unit: "GB/s",
         curves,
-        windows: analysis.large_copy.finding.windows().to_vec(),
+        windows: analysis.verdicts.large_copy.windows().to_vec(),
         shoulders: Vec::new(),
         marks: &[],
     }
@@ -90,7 +89,7 @@ pub(super) fn thresholds(analysis: &Analysis<'_>) -> Vec<Block> {
          beyond {WINNING_MARGIN}x, both when the call is repeated and when its result is read."
     )));
     for crossover in &CROSSOVERS {
-        let table = render::crossover_table(analysis.crossovers.curve(crossover.start));
+        let table = crossover_table(analysis.crossovers.curve(crossover.start));
         blocks.extend(folded(crossover.title, table));
     }
     blocks
@@ -118,4 +117,23 @@ impl Crossover {
 fn ratio_line(label: &str, curve: &[CrossoverStep], ratio: fn(&CrossoverStep) -> f64) -> Line {
     let points = curve.iter().map(|step| (step.size.bytes() as f64, ratio(step))).collect();
     Line { label: label.into(), points, spread: Vec::new() }
+}
+
+/// A challenger's speed over the vector loop's, by size.
+fn crossover_table(curve: &[CrossoverStep]) -> Table {
+    let cells = |step: &CrossoverStep| {
+        let outcome = match step.outcome {
+            Outcome::Wins => "wins",
+            Outcome::Tie => "tie",
+            Outcome::Noisy => "noisy",
+            Outcome::Loses => "loses",
+        };
+        vec![
+            Cell::number(Some(step.size.0)),
+            Cell::ratio(step.repeated),
+            Cell::ratio(step.then_read),
+            Cell::text(outcome),
+        ]
+    };
+    Table::new(&["length", "repeated", "then read", "outcome"], curve.iter().map(cells))
 }

@@ -14,7 +14,7 @@ use super::citable::Citable;
 use super::links::{Link, trail_to_family};
 use crate::cohort::Member;
 use crate::db::LinkedRun;
-use crate::document::{Document, OtherRun, RunContext};
+use crate::document::{Document, OtherRun, RunContext, write_run_csv};
 use crate::packing::unpack_report;
 use crate::web::address::{Format, Location, parse_run_id};
 use crate::web::app::App;
@@ -112,7 +112,7 @@ fn run_csv(
 
     // A write past the end of the buffer fails. Pages that are never written cost no memory.
     let mut buffer = Cursor::new(vec![0; RUN_CSV_BYTES].into_boxed_slice());
-    if render::write_run_csv(analysis, &about, &mut buffer).is_err() {
+    if write_run_csv(analysis, &about, &mut buffer).is_err() {
         let detail = format!(
             "this run's CSV is larger than the limit of {} MiB; download its report, and run \
              `offsetbench show FILE --format csv`",

@@ -1,6 +1,7 @@
 //! Judges each verdict from the sweeps and the sizes.
 
-pub(super) mod finding;
 pub(super) mod judge;
 pub(super) mod judge_libc;
 pub(super) mod large_copy;
+mod making;
+mod reason;

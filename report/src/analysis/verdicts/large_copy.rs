@@ -1,7 +1,7 @@
 //! The second window: that of libc's non-temporal loop, which interleaves pages.
 
-use super::finding::{Control, Extent, Finding};
 use super::judge;
+use super::reason::Control;
 use crate::analysis::rules::{AFFECTED_FROM, WIDEST_GAP};
 use crate::analysis::sizes::ladder::{Ladder, Placement, non_temporal_from};
 use crate::analysis::sweeps::judged::JudgedSweep;
@@ -10,10 +10,11 @@ use crate::format::{Point, Report};
 use crate::names::{Routine, Suite, Variant};
 use crate::statistics::{median, median_of};
 use crate::units::{Distance, Rate, Size, Window};
+use crate::verdict::Verdict;
 
+/// The evidence behind the `large_copy` verdict.
 #[derive(Clone, Debug)]
 pub struct LargeCopy<'a> {
-    pub finding: Finding,
     /// libc's loop, forced at a small size by tunables, against our one-page loop.
     pub sweep: Option<JudgedSweep<'a>>,
     pub confirmation: Option<Confirmation>,
@@ -41,16 +42,16 @@ pub struct LoopRow {
 }
 
 impl<'a> LargeCopy<'a> {
-    pub(crate) fn of(report: &'a Report, ladder: &Ladder<'_>) -> Self {
+    pub(crate) fn judged(report: &'a Report, ladder: &Ladder<'_>) -> (Verdict, Self) {
         let sweep = forced_sweep(report);
-        let finding = match &sweep {
+        let verdict = match &sweep {
             Some(sweep) => of_sweep(report, sweep),
             None => of_ladder(report, ladder).unwrap_or_else(|| {
-                Finding::not_measured(report, Suite::MEMCPY, Routine::LIBC_NON_TEMPORAL)
+                Verdict::not_measured(report, Suite::MEMCPY, Routine::LIBC_NON_TEMPORAL)
             }),
         };
-        let confirmation = finding.windows().first().and_then(|&slow| confirmation(report, slow));
-        Self { finding, sweep, confirmation, loops: loops(report) }
+        let confirmation = verdict.windows().first().and_then(|&slow| confirmation(report, slow));
+        (verdict, Self { sweep, confirmation, loops: loops(report) })
     }
 }
 
@@ -91,18 +92,23 @@ fn forced_sweep(report: &Report) -> Option<JudgedSweep<'_>> {
     Some(JudgedSweep { size: sweep.size, rates: &sweep.mb_per_s, control, reading })
 }
 
-fn of_sweep(report: &Report, sweep: &JudgedSweep<'_>) -> Finding {
-    let mut finding = judge::against_control(sweep, Control::OnePageLoop);
-    if let (Some(_), Some(worst)) = (&finding.extent, sweep.reading.worst()) {
-        let from_size = non_temporal_from(report);
-        finding.extent = Some(Extent::LargeCopies { window: worst.window, from_size });
+fn of_sweep(report: &Report, sweep: &JudgedSweep<'_>) -> Verdict {
+    let verdict = judge::against_control(sweep, Control::OnePageLoop);
+    match sweep.reading.worst() {
+        Some(worst) if !verdict.windows().is_empty() => Verdict {
+            windows: Some(vec![worst.window]),
+            shoulders: None,
+            from_size: non_temporal_from(report),
+            approximate: Some(true),
+            ..verdict
+        },
+        _ => verdict,
     }
-    finding
 }
 
 /// Without a sweep, the ladder can show the fault at its one slow distance. It cannot clear a libc,
 /// whose window may lie elsewhere.
-fn of_ladder(report: &Report, ladder: &Ladder<'_>) -> Option<Finding> {
+fn of_ladder(report: &Report, ladder: &Ladder<'_>) -> Option<Verdict> {
     let from_size = non_temporal_from(report)?;
     let mut slowdowns = Vec::new();
     for size in ladder.sizes().into_iter().filter(|&size| size > from_size) {
@@ -120,7 +126,8 @@ fn of_ladder(report: &Report, ladder: &Ladder<'_>) -> Option<Finding> {
         }
         slowdowns.push(outside.over(inside.rate()));
     }
-    Some(Finding::affected(median_of(slowdowns)?, Extent::LargeSizes { from_size }))
+    let verdict = Verdict::affected(median_of(slowdowns)?);
+    Some(Verdict { from_size: Some(from_size), approximate: Some(true), ..verdict })
 }
 
 fn confirmation(report: &Report, window: Window) -> Option<Confirmation> {

@@ -1,6 +1,6 @@
 //! Does libc's `memcpy` fall into the window of `rep movsb`, and at which sizes?
 
-use super::finding::{Extent, Finding, Reason};
+use super::reason::Reason;
 use crate::analysis::rules::AFFECTED_FROM;
 use crate::analysis::sizes::ladder::{Ladder, Placement, Rung};
 use crate::analysis::sweeps::judged::JudgedSweep;
@@ -9,17 +9,16 @@ use crate::format::Report;
 use crate::names::{Routine, Suite};
 use crate::statistics::median_of;
 use crate::units::{Distance, Size, SizeRange};
-use crate::verdict::Status;
+use crate::verdict::{Status, Verdict};
 
-/// `rungs` are those of `ladder` at which libc could use `rep movsb`.
 pub(crate) fn libc(
     report: &Report,
     cpu_sweep: Option<&SweepReading>,
     ladder: &Ladder<'_>,
-    rungs: &[Rung],
-) -> Finding {
+) -> Verdict {
+    let rungs = &ladder.rungs();
     let Some(worst_rung) = Rung::worst(rungs) else {
-        return Finding::not_measured(report, Suite::MEMCPY, Routine::LIBC);
+        return Verdict::not_measured(report, Suite::MEMCPY, Routine::LIBC);
     };
     let own_window = libc_window_at(report, Placement::Slow.distance(cpu_sweep));
     let deep_window = own_window.filter(|window| window.own_slowdown() >= AFFECTED_FROM);
@@ -31,35 +30,35 @@ pub(crate) fn libc(
         && let Some(ladder_slowdown) = median_of(slow_rungs.map(|rung| rung.slowdown))
     {
         let slowdown = deep_window.map_or(ladder_slowdown, |window| window.slowdown);
-        return Finding::affected(slowdown, slow_sizes(ladder, rungs));
+        return affected(slowdown, ladder, rungs);
     }
     if deep_window.is_some() {
-        return Finding::inconclusive(Reason::WindowWithoutSlowSize);
+        return Verdict::inconclusive(Reason::WindowWithoutSlowSize);
     }
     if cpu_sweep.is_some_and(SweepReading::is_noisy) {
-        return Finding::inconclusive(Reason::UnsureDistance);
+        return Verdict::inconclusive(Reason::UnsureDistance);
     }
     if worst_rung.is_slow() {
-        return Finding::inconclusive(Reason::SlowSizeWithoutWindow(worst_rung.size));
+        return Verdict::inconclusive(Reason::SlowSizeWithoutWindow(worst_rung.size));
     }
     let cpu_has_window = cpu_sweep.is_some_and(|sweep| sweep.worst().is_some());
     if worst_rung.is_clean() || !cpu_has_window {
-        return Finding::not_affected();
+        return Verdict::new(Status::NotAffected);
     }
     between_the_thresholds(rungs, *worst_rung, own_window.is_some())
 }
 
 /// One size a little slow is what noise gives. A neighbouring size or a sweep must bear it out.
-fn between_the_thresholds(rungs: &[Rung], worst: Rung, is_swept: bool) -> Finding {
+fn between_the_thresholds(rungs: &[Rung], worst: Rung, is_swept: bool) -> Verdict {
     let stretches = rungs.split(Rung::is_clean).filter(|stretch| is_swept || stretch.len() > 1);
     let borne_out: Vec<_> = stretches.collect();
     let Some(&Rung { size, slowdown }) = Rung::worst(&borne_out.concat()) else {
-        return Finding::inconclusive(Reason::SlowSizeWithoutWindow(worst.size));
+        return Verdict::inconclusive(Reason::SlowSizeWithoutWindow(worst.size));
     };
     let range_of =
         |stretch: &&[Rung]| Some(SizeRange::new(stretch.first()?.size, stretch.last()?.size));
-    let extent = Extent::of_sizes(borne_out.iter().filter_map(range_of).collect(), true);
-    Finding::mild(slowdown, extent, Reason::MildSize { slowdown, size })
+    let ranges = borne_out.iter().filter_map(range_of).collect();
+    Verdict::mild(slowdown, Reason::MildSize { slowdown, size }).at_sizes(ranges, true)
 }
 
 /// The deepest window of libc's own sweeps that holds the distance at which `rep movsb` is slow. An
@@ -74,8 +73,8 @@ fn libc_window_at(report: &Report, slow_distance: Distance) -> Option<SlowWindow
         .max_by(|a, b| a.own_slowdown().total_cmp(&b.own_slowdown()))
 }
 
-/// A range runs from one slow rung to the last before a clean one.
-fn slow_sizes(ladder: &Ladder<'_>, rungs: &[Rung]) -> Extent {
+/// A range of slow sizes runs from one slow rung to the last before a clean one.
+fn affected(slowdown: f64, ladder: &Ladder<'_>, rungs: &[Rung]) -> Verdict {
     let range_within = |stretch: &[Rung]| {
         let first = stretch.iter().find(|rung| rung.is_slow())?;
         let last = stretch.iter().rfind(|rung| rung.is_slow())?;
@@ -90,5 +89,5 @@ fn slow_sizes(ladder: &Ladder<'_>, rungs: &[Rung]) -> Extent {
     let is_exact = |range: &SizeRange| range.neighbours().into_iter().all(is_known_outside);
     let ranges: Vec<_> = rungs.split(Rung::is_clean).filter_map(range_within).collect();
     let approximate = !ranges.iter().all(is_exact);
-    Extent::of_sizes(ranges, approximate)
+    Verdict::affected(slowdown).at_sizes(ranges, approximate)
 }
