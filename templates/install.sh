@@ -4,8 +4,8 @@
 #
 # Checksums, and how to build the client yourself: {{ server }}/about
 # Operator: {% if let Some(name) = operator.name %}{{ name }}{% else %}not given{% endif %}
-# Contact:  {% if let Some(contact) = operator.contact %}{{ contact }}{% else %}not given{% endif %}
-# Source:   {% if let Some(source) = operator.source %}{{ source }}{% else %}not given{% endif %}
+# Contact:  {% if let Some(contact) = operator.contact %}{{ contact.trim_start_matches("mailto:") }}{% else %}not given{% endif %}
+# Source:   {% if let Some(source) = operator.source_url %}{{ source }}{% else %}not given{% endif %}
 #
 # One brace group holds everything, so a script that is cut off does nothing.
 {

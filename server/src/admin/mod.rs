@@ -8,7 +8,6 @@ mod reanalyze;
 mod reapply;
 mod recent;
 mod recover;
-mod snapshots;
 
 pub(crate) use self::backup::backup;
 pub(crate) use self::import::import;

@@ -1,11 +1,11 @@
-//! `hide` and `restore`.
+//! `hide`, `restore` and `snapshots`.
 
 use std::io::{Write, stdout};
 
 use anyhow::{Context, Result};
+use uuid::Uuid;
 
-use super::snapshots::snapshots;
-use crate::db::{Action, Db, Hideable};
+use crate::db::{Action, Db, Hideable, Withdrawals};
 use crate::withdrawal::Keeper;
 
 pub(crate) async fn moderate(
@@ -17,12 +17,15 @@ pub(crate) async fn moderate(
     reason: &str,
 ) -> Result<()> {
     let name = bare_id(id_or_address);
-    let moderated = keeper.moderate(action, kind, &name, reason).await?;
-    let (id, runs) = moderated.with_context(|| format!("no {kind} is known by {name}"))?;
+    keeper.merge(None).await?;
+    let moderations = db.moderations_for(action, kind, &name).await?;
+    let id =
+        moderations.first().with_context(|| format!("no {kind} is known by {name}"))?.id.clone();
+    let runs = keeper.withdraw(Withdrawals::of([], moderations), reason).await?.moderated_runs;
     let state = if action == Action::Hide { "hidden" } else { "restored" };
     writeln!(stdout(), "The {kind} {id} is {state}.")?;
     if action == Action::Hide && !runs.is_empty() {
-        snapshots(db, &runs).await?;
+        list_snapshots(db, &runs).await?;
     }
     Ok(())
 }
@@ -30,7 +33,23 @@ pub(crate) async fn moderate(
 /// The run may be hidden or deleted.
 pub(crate) async fn snapshots_of(db: &Db, run: &str) -> Result<()> {
     let id = bare_id(run);
-    snapshots(db, &[id.parse().with_context(|| format!("{id} is not a run's id"))?]).await
+    list_snapshots(db, &[id.parse().with_context(|| format!("{id} is not a run's id"))?]).await
+}
+
+/// Lists the frozen pages that rest on these runs. Hiding a run does not change those.
+async fn list_snapshots(db: &Db, runs: &[Uuid]) -> Result<()> {
+    let touched = db.snapshots_touched_by(runs).await?;
+    let mut out = stdout().lock();
+    if touched.is_empty() {
+        return Ok(writeln!(out, "No snapshot rests on it.")?);
+    }
+    writeln!(out, "These snapshots rest on it. Each stays as it is, unless you hide it:")?;
+    for snapshot in touched {
+        let doubt = if snapshot.is_certain { "" } else { " (perhaps: it lists no runs)" };
+        let state = if snapshot.hidden { " (hidden)" } else { "" };
+        writeln!(out, "{}  {}  {}{doubt}{state}", snapshot.id, snapshot.taken_on, snapshot.path)?;
+    }
+    Ok(())
 }
 
 /// The id in a page's address, whatever suffix, query or fragment follows it.

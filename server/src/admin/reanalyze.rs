@@ -4,28 +4,18 @@ use std::io::{Write, stderr, stdout};
 
 use anyhow::{Result, ensure};
 
-use crate::catalog::rederive::derive_again;
+use crate::catalog::rederive::{Broken, Renewed, renew};
 use crate::db::Db;
+use crate::visitor::cores::Cores;
 
 pub(crate) async fn reanalyze(db: &Db) -> Result<()> {
-    let (mut after, mut read, mut changed, mut unreadable) = (0, 0, 0, 0);
-    loop {
-        let batch = db.stored_reports(after).await?;
-        let Some(last) = batch.last() else { break };
-        after = last.seq;
-        for stored in batch {
-            read += 1;
-            match derive_again(&stored) {
-                Ok(derived) => changed += u64::from(db.update_derived(stored.id, &derived).await?),
-                Err(error) => {
-                    unreadable += 1;
-                    db.note_unreadable(stored.id, &error).await?;
-                    writeln!(stderr(), "run {} is left as it was: {error:#}", stored.id)?;
-                }
-            }
-        }
+    let mut broken = Broken::new();
+    let Renewed { runs, changed } =
+        renew(db, &Cores::of_this_machine(), i32::MAX, &mut broken).await?;
+    for (id, cause) in &broken {
+        writeln!(stderr(), "run {id} is left as it was: {cause:#}")?;
     }
-    writeln!(stdout(), "Read {read} runs; {changed} changed.")?;
-    ensure!(unreadable == 0, "{unreadable} runs could not be read");
+    writeln!(stdout(), "Read {} runs; {changed} changed.", runs + broken.len())?;
+    ensure!(broken.is_empty(), "{} runs could not be read", broken.len());
     Ok(())
 }

@@ -28,12 +28,7 @@ impl Generation {
     }
 }
 
-#[derive(Clone)]
 pub(crate) struct Catalog {
-    shared: Arc<CatalogState>,
-}
-
-struct CatalogState {
     db: Db,
     index: RwLock<Index>,
     own_writes: AtomicU64,
@@ -56,68 +51,59 @@ struct LogFollower {
 }
 
 impl Catalog {
-    pub(crate) fn new(db: Db, cores: Arc<Cores>) -> Self {
-        let shared = CatalogState {
+    pub(crate) fn new(db: Db, cores: Arc<Cores>) -> Arc<Self> {
+        Arc::new(Self {
             db,
             index: RwLock::default(),
             own_writes: AtomicU64::new(0),
             synced: Mutex::new(None),
             follower: tokio::sync::Mutex::default(),
             cores,
-        };
-        Self { shared: Arc::new(shared) }
+        })
     }
 
     /// Makes the next reader see what this server has just written.
     pub(crate) fn note_write(&self) {
-        self.shared.own_writes.fetch_add(1, SeqCst);
-    }
-
-    /// `None` when it is time to ask the database.
-    pub(crate) fn known_generation(&self) -> Option<Generation> {
-        let synced = self.shared.synced()?;
-        (synced.own_writes == self.shared.own_writes.load(SeqCst)
-            && synced.at.elapsed() < FRESH_FOR)
-            .then_some(synced.generation)
+        self.own_writes.fetch_add(1, SeqCst);
     }
 
     /// How long ago the index was last known to match the database.
     pub(crate) fn age(&self) -> Duration {
-        self.shared.synced().map_or(Duration::MAX, |synced| synced.at.elapsed())
+        self.synced().map_or(Duration::MAX, |synced| synced.at.elapsed())
     }
 
-    pub(crate) async fn sync(&self) -> Result<Generation, DbError> {
-        if let Some(generation) = self.known_generation() {
-            return Ok(generation);
+    /// Asks the database only if this server has written, or has not asked for a while.
+    pub(crate) async fn sync(self: &Arc<Self>) -> Result<Generation, DbError> {
+        let is_fresh = |synced: &Synced| {
+            synced.own_writes == self.own_writes.load(SeqCst) && synced.at.elapsed() < FRESH_FOR
+        };
+        match self.synced().filter(is_fresh) {
+            Some(synced) => Ok(synced.generation),
+            None => self.refresh().await,
         }
-        self.refresh().await
     }
 
     /// Always asks the database, so it sees whatever any process has committed by now.
-    pub(crate) async fn refresh(&self) -> Result<Generation, DbError> {
+    pub(crate) async fn refresh(self: &Arc<Self>) -> Result<Generation, DbError> {
         // In a task of its own, so that a visitor who leaves cannot cut a reload short.
-        tokio::spawn(self.shared.clone().sync(Instant::now()))
-            .await
-            .expect("syncing does not panic")
+        tokio::spawn(self.clone().follow(Instant::now())).await.expect("syncing does not panic")
     }
 
     /// Counting takes milliseconds, so it runs off the async threads.
     pub(crate) async fn read<T: Send + 'static>(
-        &self,
+        self: &Arc<Self>,
         read: impl FnOnce(&Index) -> T + Send + 'static,
     ) -> T {
-        let shared = self.shared.clone();
-        let work = move || read(&shared.index.read().expect("no writer panics"));
-        self.shared.cores.run(work).await
+        let catalog = self.clone();
+        let work = move || read(&catalog.index.read().expect("no writer panics"));
+        self.cores.run(work).await
     }
-}
 
-impl CatalogState {
     fn synced(&self) -> Option<Synced> {
         *self.synced.lock().expect("no holder panics")
     }
 
-    async fn sync(self: Arc<Self>, asked_at: Instant) -> Result<Generation, DbError> {
+    async fn follow(self: Arc<Self>, asked_at: Instant) -> Result<Generation, DbError> {
         let mut follower = self.follower.lock().await;
         // Those who queued share the outcome of the attempt that they waited for.
         let last = self.synced();

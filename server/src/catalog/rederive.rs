@@ -1,73 +1,67 @@
 //! Applies this version's rules to the runs that an older version judged, while the site serves.
 
-use std::collections::HashSet;
+use std::collections::BTreeMap;
 use std::panic::catch_unwind;
-use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 use offsetbench_report::Report;
-use tokio::time::sleep;
-use tracing::{info, warn};
 use uuid::Uuid;
 
-use crate::db::{Db, DbError, StoredReport};
+use crate::db::Db;
 use crate::derive::{Derived, RULES};
 use crate::packing::unpack_report;
 use crate::visitor::cores::Cores;
 
-const PAUSE: Duration = Duration::from_secs(1);
-const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(10);
+/// The runs whose reports cannot be read, each with the cause. Such a run keeps what it has.
+pub(crate) type Broken = BTreeMap<Uuid, anyhow::Error>;
 
-pub(crate) fn derive_again(stored: &StoredReport) -> Result<Derived> {
-    let report = Report::from_json(&unpack_report(&stored.report)?)?;
-    // A report that older rules could judge must not be able to stop the renewal of all others.
-    catch_unwind(|| Derived::from(&report)).map_err(|_| anyhow!("judging it panicked"))
+#[derive(Default)]
+pub(crate) struct Renewed {
+    pub(crate) runs: usize,
+    pub(crate) changed: usize,
 }
 
-/// Never returns: a run can become stale at any time, by being found unreadable or through an older
-/// replica that is still taking uploads.
-pub(crate) async fn keep_current(db: Db, cores: Arc<Cores>) {
-    let mut broken = HashSet::new();
-    loop {
-        match one_pass(&db, &cores, &mut broken).await {
-            Ok(0) => {}
-            Ok(runs) => info!(runs, rules = RULES, "derived stale runs again"),
-            Err(error) => {
-                warn!(%error, "cannot derive stale runs again");
-                sleep(PAUSE_AFTER_FAILURE).await;
-            }
-        }
-        sleep(PAUSE).await;
+/// A run can become stale at any time, by being found unreadable or through an older replica that
+/// is still taking uploads.
+pub(crate) async fn renew_stale(db: &Db, cores: &Cores, broken: &mut Broken) -> Result<()> {
+    if db.has_stale_runs().await?
+        && let Renewed { runs: runs @ 1.., .. } = renew(db, cores, RULES, broken).await?
+    {
+        tracing::info!(runs, rules = RULES, "derived stale runs again");
     }
+    Ok(())
 }
 
-/// Gives the number of runs brought up to date. A run whose report itself cannot be read keeps what
-/// it has, and goes into `broken` so that it is tried only once.
-async fn one_pass(db: &Db, cores: &Cores, broken: &mut HashSet<Uuid>) -> Result<u64, DbError> {
-    if !db.has_stale_runs().await? {
-        return Ok(0);
-    }
-    let (mut after, mut renewed) = (0, 0);
+/// Derives each run again that was judged by earlier `rules`, unless it is known to be `broken`.
+pub(crate) async fn renew(
+    db: &Db,
+    cores: &Cores,
+    rules: i32,
+    broken: &mut Broken,
+) -> Result<Renewed> {
+    let (mut after, mut renewed) = (0, Renewed::default());
     loop {
-        let batch = db.stale_reports(after).await?;
+        let mut batch = db.reports_judged_before(rules, after).await?;
         let Some(last) = batch.last() else { return Ok(renewed) };
         after = last.seq;
+        batch.retain(|stored| !broken.contains_key(&stored.id));
         for stored in batch {
-            let id = stored.id;
-            if broken.contains(&id) {
-                continue;
-            }
-            match cores.run(move || derive_again(&stored)).await {
+            match cores.run(move || derive(&stored.report)).await {
                 Ok(derived) => {
-                    db.update_derived(id, &derived).await?;
-                    renewed += 1;
+                    renewed.changed += usize::from(db.update_derived(stored.id, &derived).await?);
+                    renewed.runs += 1;
                 }
                 Err(cause) => {
-                    db.note_unreadable(id, &cause).await?;
-                    broken.insert(id);
+                    db.note_unreadable(stored.id, &cause).await?;
+                    broken.insert(stored.id, cause);
                 }
             }
         }
     }
+}
+
+fn derive(packed: &[u8]) -> Result<Derived> {
+    let report = Report::from_json(&unpack_report(packed)?)?;
+    // A report that older rules could judge must not be able to stop the renewal of all others.
+    catch_unwind(|| Derived::from(&report)).map_err(|_| anyhow!("judging it panicked"))
 }

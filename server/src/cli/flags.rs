@@ -1,13 +1,10 @@
 //! The commands, their flags and their variables.
 
-use std::net::{IpAddr, SocketAddr};
 use std::path::PathBuf;
 
-use clap::builder::BoolishValueParser;
 use clap::{Args, Parser, Subcommand};
-use ipnet::IpNet;
 
-use crate::config::{Config, Contact, Operator, OperatorName, PublicUrl, WebAddress, patience};
+use crate::config::Config;
 use crate::db::Hideable;
 use crate::import::SourceName;
 
@@ -31,7 +28,7 @@ pub(super) struct ServerCli {
     #[command(flatten)]
     pub(super) storage: StorageFlags,
     #[command(flatten)]
-    pub(super) serve: ServeFlags,
+    pub(super) config: Config,
 }
 
 #[derive(Subcommand)]
@@ -124,67 +121,6 @@ pub(super) struct StorageFlags {
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Serving")]
-pub(super) struct ServeFlags {
-    /// The address and port to listen on
-    #[arg(
-        long,
-        global = true,
-        value_name = "ADDRESS",
-        env = "OFFSETBENCH_LISTEN",
-        default_value = "127.0.0.1:8080"
-    )]
-    listen: SocketAddr,
-    /// The site's address in links and in the installer [default: from --listen]
-    #[arg(long, global = true, value_name = "URL", env = "OFFSETBENCH_PUBLIC_URL")]
-    public_url: Option<PublicUrl>,
-    /// Let the installer use plain HTTP to an address other than loopback
-    #[arg(long, global = true, env = "OFFSETBENCH_ALLOW_HTTP", value_parser = BoolishValueParser::new())]
-    allow_http: bool,
-    /// The folder with the client builds [default: this executable's]
-    #[arg(long, global = true, value_name = "DIR", env = "OFFSETBENCH_CLIENT_DIR")]
-    client_dir: Option<PathBuf>,
-    /// Believe X-Forwarded-For from these peers; may be repeated
-    #[arg(long, global = true, value_name = "CIDR", env = "OFFSETBENCH_TRUSTED_PROXY", value_delimiter = ',', value_parser = network)]
-    trusted_proxy: Vec<IpNet>,
-    /// For each network, and as many snapshots again; 0 means no limit
-    #[arg(
-        long,
-        global = true,
-        value_name = "N",
-        env = "OFFSETBENCH_UPLOADS_PER_HOUR",
-        default_value_t = 60
-    )]
-    uploads_per_hour: u32,
-    /// Who runs this site
-    #[arg(long, global = true, value_name = "NAME", env = "OFFSETBENCH_OPERATOR")]
-    operator: Option<OperatorName>,
-    /// Where visitors and security reports reach the operator
-    #[arg(long, global = true, value_name = "EMAIL|URL", env = "OFFSETBENCH_CONTACT")]
-    contact: Option<Contact>,
-    /// Where the source of this server and its clients is
-    #[arg(long, global = true, value_name = "URL", env = "OFFSETBENCH_SOURCE_URL")]
-    source_url: Option<WebAddress>,
-    /// Serve Prometheus metrics at /metrics on this address and port
-    #[arg(long, global = true, value_name = "ADDRESS", env = "OFFSETBENCH_METRICS_LISTEN")]
-    metrics_listen: Option<SocketAddr>,
-    /// Import the project's own runs, so that a new site is not empty
-    #[arg(long, global = true, env = "OFFSETBENCH_REFERENCE_RUNS", value_parser = BoolishValueParser::new())]
-    reference_runs: bool,
-    /// How long to wait for a request's headers; the other waits follow from it
-    #[arg(long, global = true, value_name = "SECONDS", env = "OFFSETBENCH_PATIENCE", default_value_t = patience::USUAL_SECONDS, value_parser = clap::value_parser!(u64).range(1..=600))]
-    pub(super) patience: u64,
-}
-
-fn network(text: &str) -> Result<IpNet, &'static str> {
-    let single = || text.trim().parse::<IpAddr>().map(IpNet::from);
-    text.trim()
-        .parse()
-        .or_else(|_| single())
-        .map_err(|_| "expected an address or a range such as 10.0.0.0/8")
-}
-
-#[derive(Args)]
 pub(super) struct Moderate {
     #[arg(value_enum)]
     pub(super) kind: Hideable,
@@ -193,24 +129,4 @@ pub(super) struct Moderate {
     /// For the moderation log, which is private
     #[arg(long, env = "OFFSETBENCH_REASON", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     pub(super) reason: String,
-}
-
-impl From<ServeFlags> for Config {
-    fn from(flags: ServeFlags) -> Self {
-        Self {
-            listen: flags.listen,
-            public_url: flags.public_url,
-            allow_http: flags.allow_http,
-            client_dir: flags.client_dir,
-            trusted_proxies: flags.trusted_proxy,
-            uploads_per_hour: flags.uploads_per_hour,
-            operator: Operator {
-                name: flags.operator,
-                contact: flags.contact,
-                source: flags.source_url,
-            },
-            metrics_listen: flags.metrics_listen,
-            reference_runs: flags.reference_runs,
-        }
-    }
 }

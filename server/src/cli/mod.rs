@@ -23,10 +23,9 @@ pub(crate) fn execute() -> ExitCode {
     ExitCode::FAILURE
 }
 
-fn run(ServerCli { command, storage, serve }: ServerCli) -> Result<()> {
+fn run(ServerCli { command, storage, config }: ServerCli) -> Result<()> {
     let command = command.unwrap_or(ServerCommand::Serve);
-    patience::establish(Duration::from_secs(serve.patience));
-    let config = Config::from(serve);
+    patience::establish(Duration::from_secs(config.patience));
     let access = match command {
         ServerCommand::Serve => {
             config.check_proxy()?;
@@ -60,7 +59,6 @@ async fn run_command(
     let moderate = async |action, Moderate { kind, id, reason }| {
         let db = migrated().await?;
         let keeper = Keeper::open(&db, withdrawals).await?;
-        keeper.merge(None).await?;
         admin::moderate(&db, &keeper, action, kind, &id, &reason).await
     };
     match command {

@@ -1,126 +1,68 @@
 //! Who runs the site. These values go into pages, a shell script's comments and `security.txt`,
 //! so none of them can hold a line break.
 
-use std::fmt;
-use std::str::FromStr;
-
+use clap::Args;
 use offsetbench_report::visible;
 
 const LONGEST_NAME: usize = 200;
 const LONGEST_ADDRESS: usize = 500;
 
-/// What was not given stays absent everywhere.
-#[derive(Clone, Default)]
+// What was not given stays absent everywhere.
+#[derive(Args, Clone)]
 pub(crate) struct Operator {
-    pub(crate) name: Option<OperatorName>,
-    pub(crate) contact: Option<Contact>,
-    pub(crate) source: Option<WebAddress>,
+    /// Who runs this site
+    #[arg(long = "operator", global = true, value_name = "NAME", env = "OFFSETBENCH_OPERATOR", value_parser = one_line)]
+    pub(crate) name: Option<String>,
+    /// Where visitors and security reports reach the operator
+    #[arg(long, global = true, value_name = "EMAIL|URL", env = "OFFSETBENCH_CONTACT", value_parser = contact_uri)]
+    pub(crate) contact: Option<String>,
+    /// Where the source of this server and its clients is
+    #[arg(long, global = true, value_name = "URL", env = "OFFSETBENCH_SOURCE_URL", value_parser = web_address)]
+    pub(crate) source_url: Option<String>,
 }
 
 impl Operator {
     pub(crate) fn missing_flags(&self) -> Vec<&'static str> {
-        let mut missing = Vec::new();
-        if self.name.is_none() {
-            missing.push("--operator");
-        }
-        if self.contact.is_none() {
-            missing.push("--contact");
-        }
-        if self.source.is_none() {
-            missing.push("--source-url");
-        }
-        missing
+        let flags = [
+            ("--operator", &self.name),
+            ("--contact", &self.contact),
+            ("--source-url", &self.source_url),
+        ];
+        flags.into_iter().filter(|(_, value)| value.is_none()).map(|(flag, _)| flag).collect()
     }
 }
 
-#[derive(Clone)]
-pub(crate) struct OperatorName(String);
-
-impl FromStr for OperatorName {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let name = visible(text.trim());
-        let length = name.chars().count();
-        if !(1..=LONGEST_NAME).contains(&length) || text.trim().contains(char::is_control) {
-            return Err(format!("expected one line of 1 to {LONGEST_NAME} characters"));
-        }
-        Ok(Self(name.into()))
+fn one_line(text: &str) -> Result<String, String> {
+    let name = visible(text.trim());
+    let length = name.chars().count();
+    if !(1..=LONGEST_NAME).contains(&length) || text.trim().contains(char::is_control) {
+        return Err(format!("expected one line of 1 to {LONGEST_NAME} characters"));
     }
-}
-
-impl fmt::Display for OperatorName {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
+    Ok(name.into())
 }
 
 /// An `https` or `http` address, which is safe as a link.
-#[derive(Clone)]
-pub(crate) struct WebAddress(String);
-
-impl FromStr for WebAddress {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let address = text.trim();
-        let rest = address.strip_prefix("https://").or(address.strip_prefix("http://"));
-        match rest {
-            Some(rest) if is_part_of_a_uri(rest) && !rest.starts_with('/') => {
-                Ok(Self(address.into()))
-            }
-            _ => Err("expected an address such as https://example.org/offsetbench"),
-        }
+fn web_address(text: &str) -> Result<String, &'static str> {
+    let address = text.trim();
+    match address.strip_prefix("https://").or(address.strip_prefix("http://")) {
+        Some(rest) if is_part_of_a_uri(rest) && !rest.starts_with('/') => Ok(address.into()),
+        _ => Err("expected an address such as https://example.org/offsetbench"),
     }
 }
 
-impl fmt::Display for WebAddress {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
+/// Gives an address that starts with `mailto:` or `https://`. RFC 9116 allows no plain http.
+fn contact_uri(text: &str) -> Result<String, &'static str> {
+    let text = text.trim();
+    if text.starts_with("https://") {
+        return web_address(text);
     }
-}
-
-#[derive(Clone)]
-pub(crate) enum Contact {
-    Email(String),
-    Page(WebAddress),
-}
-
-impl Contact {
-    pub(crate) fn uri(&self) -> String {
-        match self {
-            Self::Email(address) => format!("mailto:{address}"),
-            Self::Page(address) => address.to_string(),
+    let address = text.strip_prefix("mailto:").unwrap_or(text);
+    let is_plain = |part: &str| is_part_of_a_uri(part) && !part.contains(['@', ':', '/', '?']);
+    match address.split_once('@') {
+        Some((user, domain)) if is_plain(user) && is_plain(domain) => {
+            Ok(format!("mailto:{address}"))
         }
-    }
-}
-
-impl FromStr for Contact {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let text = text.trim();
-        // RFC 9116 allows no plain http for a contact.
-        if text.starts_with("https://") {
-            return text.parse().map(Self::Page);
-        }
-        let address = text.strip_prefix("mailto:").unwrap_or(text);
-        let is_plain = |part: &str| is_part_of_a_uri(part) && !part.contains(['@', ':', '/', '?']);
-        match address.split_once('@') {
-            Some((user, domain)) if is_plain(user) && is_plain(domain) => {
-                Ok(Self::Email(address.into()))
-            }
-            _ => Err("expected an email address or an https:// address"),
-        }
-    }
-}
-
-impl fmt::Display for Contact {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Email(address) => f.write_str(address),
-            Self::Page(address) => address.fmt(f),
-        }
+        _ => Err("expected an email address or an https:// address"),
     }
 }
 
@@ -135,7 +77,7 @@ mod tests {
 
     #[test]
     fn a_contact_is_an_email_address_or_a_secure_page() {
-        let uri = |text: &str| text.parse::<Contact>().ok().map(|contact| contact.uri());
+        let uri = |text: &str| contact_uri(text).ok();
         assert_eq!(uri(" team@example.org ").unwrap(), "mailto:team@example.org");
         assert_eq!(uri("mailto:team@example.org").unwrap(), "mailto:team@example.org");
         assert_eq!(uri("https://example.org/@team").unwrap(), "https://example.org/@team");
@@ -146,8 +88,8 @@ mod tests {
 
     #[test]
     fn nothing_can_leave_its_line() {
-        assert!("Example\nrm -r ~".parse::<OperatorName>().is_err());
-        assert!("https://example.org\nrm".parse::<WebAddress>().is_err());
-        assert!("javascript:alert(1)".parse::<WebAddress>().is_err());
+        assert!(one_line("Example\nrm -r ~").is_err());
+        assert!(web_address("https://example.org\nrm").is_err());
+        assert!(web_address("javascript:alert(1)").is_err());
     }
 }

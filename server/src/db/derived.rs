@@ -18,24 +18,17 @@ pub(crate) struct StoredReport {
 }
 
 impl Db {
-    /// The next batch of runs that older rules judged, in order of upload and hidden ones
+    /// The next batch of runs that earlier `rules` judged, in order of upload and hidden ones
     /// included; empty at the end.
-    pub(crate) async fn stale_reports(&self, after: i64) -> Result<Vec<StoredReport>> {
+    pub(crate) async fn reports_judged_before(
+        &self,
+        rules: i32,
+        after: i64,
+    ) -> Result<Vec<StoredReport>> {
         let runs = sqlx::query_as!(
             StoredReport,
             "SELECT seq, id, report FROM runs WHERE rules < $1 AND seq > $2 ORDER BY seq LIMIT $3",
-            RULES,
-            after,
-            BATCH
-        );
-        Ok(runs.fetch_all(&self.pool).await?)
-    }
-
-    /// Like [`Self::stale_reports`], whichever rules judged them.
-    pub(crate) async fn stored_reports(&self, after: i64) -> Result<Vec<StoredReport>> {
-        let runs = sqlx::query_as!(
-            StoredReport,
-            "SELECT seq, id, report FROM runs WHERE seq > $1 ORDER BY seq LIMIT $2",
+            rules,
             after,
             BATCH
         );

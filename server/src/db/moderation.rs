@@ -5,16 +5,20 @@ use uuid::Uuid;
 use super::deleting::forget_empty_machines;
 use super::error::{Result, parse_stored};
 use super::locks::Tx;
+use super::pool::Db;
 use super::withdrawals::{Action, Hideable, Moderation};
 
-pub(super) async fn plan(
-    tx: &mut Tx,
-    action: Action,
-    kind: Hideable,
-    name: &str,
-) -> Result<Vec<Moderation>> {
-    let subject = sqlx::query!(
-        r#"WITH machine AS (
+impl Db {
+    /// What it takes to hide or restore the thing that `name` names, its own id first; empty if there
+    /// is no such thing. What was hidden once keeps its name, even if it is no longer stored.
+    pub(crate) async fn moderations_for(
+        &self,
+        action: Action,
+        kind: Hideable,
+        name: &str,
+    ) -> Result<Vec<Moderation>> {
+        let subject = sqlx::query!(
+            r#"WITH machine AS (
                  SELECT * FROM machines WHERE public_id = $3 OR id = (SELECT machine_id FROM runs WHERE id = $3)
                  ORDER BY public_id = $3 LIMIT 1)
                SELECT id AS "id!", fingerprint FROM (
@@ -27,32 +31,33 @@ pub(super) async fn plan(
                  UNION ALL SELECT 2, target, fingerprint FROM moderation_log WHERE kind = $1 AND target = $2
                ) AS found (rank, id, fingerprint)
                ORDER BY rank, fingerprint NULLS LAST LIMIT 1"#,
-        kind as Hideable,
-        name,
-        name.parse::<Uuid>().ok(),
-        parse_network(name)
-    );
-    let Some(subject) = subject.fetch_optional(&mut **tx).await? else {
-        return Ok(Vec::new());
-    };
-    // A clock that was set back must not let an earlier decision stand.
-    let context = sqlx::query!(
-        r#"SELECT to_json(greatest(clock_timestamp(), max(at) + interval '1 microsecond')) #>> '{}' AS "at!",
+            kind as Hideable,
+            name,
+            name.parse::<Uuid>().ok(),
+            parse_network(name)
+        );
+        let Some(subject) = subject.fetch_optional(&self.pool).await? else {
+            return Ok(Vec::new());
+        };
+        // A clock that was set back must not let an earlier decision stand.
+        let context = sqlx::query!(
+            r#"SELECT to_json(greatest(clock_timestamp(), max(at) + interval '1 microsecond')) #>> '{}' AS "at!",
                       array(SELECT DISTINCT target FROM moderation_log
                             WHERE fingerprint = $1 AND target <> $2) AS "other_ids!"
                FROM moderation_log"#,
-        subject.fingerprint,
-        subject.id
-    );
-    let context = context.fetch_one(&mut **tx).await?;
-    let at = parse_stored(&context.at)?;
-    let of = |id, fingerprint| Moderation { action, kind, id, at, fingerprint };
-    Ok(match action {
-        Action::Hide => vec![of(subject.id, subject.fingerprint)],
-        Action::Restore => {
-            [subject.id].into_iter().chain(context.other_ids).map(|id| of(id, None)).collect()
-        }
-    })
+            subject.fingerprint,
+            subject.id
+        );
+        let context = context.fetch_one(&self.pool).await?;
+        let at = parse_stored(&context.at)?;
+        let of = |id, fingerprint| Moderation { action, kind, id, at, fingerprint };
+        Ok(match action {
+            Action::Hide => vec![of(subject.id, subject.fingerprint)],
+            Action::Restore => {
+                [subject.id].into_iter().chain(context.other_ids).map(|id| of(id, None)).collect()
+            }
+        })
+    }
 }
 
 /// Gives the runs that it reaches.

@@ -10,11 +10,13 @@ use super::pool::Db;
 /// A batch of reports ends at this many, or with the one that takes it past [`BATCH_BYTES`].
 const BATCH_REPORTS: i64 = 16;
 const BATCH_BYTES: i64 = 1 << 20;
+const BATCH_WITHOUT_REPORTS: i64 = 200;
 
 pub(crate) struct PublicRun {
     pub(crate) seq: i64,
     pub(crate) id: Uuid,
     pub(crate) machine: Uuid,
+    pub(crate) measured_on: String,
     pub(crate) uploaded_on: String,
     /// Where the operator imported it from. `None` for an upload.
     pub(crate) source: Option<String>,
@@ -43,7 +45,8 @@ impl Db {
         let run = sqlx::query_as!(
             PublicRun,
             r#"SELECT seq AS "seq!", id AS "id!", machine AS "machine!", exclusion, summary::text AS "summary!",
-                      to_char(uploaded_on, 'YYYY-MM-DD') AS "uploaded_on!", source, report AS "report!"
+                      to_char(uploaded_on, 'YYYY-MM-DD') AS "uploaded_on!", source, report AS "report!",
+                      to_char(measured_on, 'YYYY-MM-DD') AS "measured_on!"
                FROM listed_runs WHERE id = $1 AND (SELECT require_withdrawals())"#,
             id
         );
@@ -67,18 +70,23 @@ impl Db {
         })
     }
 
-    /// The next batch in order of upload; empty at the end.
-    pub(crate) async fn runs_after(&self, seq: i64) -> Result<Vec<PublicRun>> {
+    /// The next batch in order of upload; empty at the end. Without reports, that field is empty.
+    pub(crate) async fn runs_after(&self, seq: i64, with_reports: bool) -> Result<Vec<PublicRun>> {
         let runs = sqlx::query_as!(
             PublicRun,
             r#"SELECT seq AS "seq!", id AS "id!", machine AS "machine!", exclusion, summary::text AS "summary!",
-                      to_char(uploaded_on, 'YYYY-MM-DD') AS "uploaded_on!", source, report AS "report!"
+                      to_char(uploaded_on, 'YYYY-MM-DD') AS "uploaded_on!", source, report AS "report!",
+                      to_char(measured_on, 'YYYY-MM-DD') AS "measured_on!"
                FROM (SELECT *, sum(octet_length(report)) OVER (ORDER BY seq) - octet_length(report) AS bytes_before
-                     FROM (SELECT * FROM listed_runs WHERE seq > $1 ORDER BY seq LIMIT $2) AS next) AS sized
+                     FROM (SELECT seq, id, machine, exclusion, summary, measured_on, uploaded_on, source,
+                                  CASE WHEN $4 THEN report ELSE '' END AS report
+                           FROM listed_runs WHERE seq > $1 AND (SELECT require_withdrawals())
+                           ORDER BY seq LIMIT $2) AS next) AS sized
                WHERE bytes_before < $3 ORDER BY seq"#,
             seq,
-            BATCH_REPORTS,
-            BATCH_BYTES
+            if with_reports { BATCH_REPORTS } else { BATCH_WITHOUT_REPORTS },
+            BATCH_BYTES,
+            with_reports
         );
         Ok(runs.fetch_all(&self.pool).await?)
     }
@@ -100,13 +108,5 @@ impl Db {
             ids
         );
         Ok(summaries.fetch_all(&self.pool).await?)
-    }
-
-    pub(crate) async fn is_listed(&self, id: Uuid) -> Result<bool> {
-        let listed = sqlx::query_scalar!(
-            r#"SELECT EXISTS (SELECT FROM listed_runs WHERE id = $1) AS "listed!""#,
-            id
-        );
-        Ok(listed.fetch_one(&self.pool).await?)
     }
 }

@@ -1,6 +1,8 @@
 //! Frozen pages, and the runs behind them.
 
 use futures_util::TryStreamExt;
+use serde::Serialize;
+use utoipa::ToSchema;
 use uuid::Uuid;
 
 use super::error::{Result, in_time};
@@ -28,11 +30,15 @@ pub(crate) struct OldSnapshot {
     pub(crate) runs: Vec<Uuid>,
 }
 
-pub(crate) struct SnapshotRuns {
-    pub(crate) path: String,
-    pub(crate) taken_on: String,
-    /// Sorted. `None` for format 1, which kept none.
-    pub(crate) runs: Option<Vec<Uuid>>,
+#[derive(Serialize, ToSchema)]
+#[schema(as = Snapshot)]
+pub(crate) struct SnapshotOrigin {
+    /// The live page that it was taken from.
+    path: String,
+    taken_on: String,
+    /// The ids of all the runs behind it. Some may have been deleted or hidden since. Null for the
+    /// earliest snapshots, which kept none.
+    runs: Option<Vec<Uuid>>,
 }
 
 pub(crate) struct TouchedSnapshot {
@@ -72,7 +78,7 @@ impl Db {
         })
     }
 
-    pub(crate) async fn snapshot_runs(&self, id: &str) -> Result<Result<SnapshotRuns, Absent>> {
+    pub(crate) async fn snapshot_origin(&self, id: &str) -> Result<Result<SnapshotOrigin, Absent>> {
         let row = sqlx::query!(
             r#"SELECT path, to_char(taken_on, 'YYYY-MM-DD') AS "taken_on!", hidden, runs, run_numbers
                FROM snapshots WHERE id = $1 AND require_withdrawals()"#,
@@ -87,7 +93,7 @@ impl Db {
             Some(packed) => Some(self.ids_of(&RunNumbers::unpack(&packed)?).await?),
             None => row.runs,
         };
-        Ok(Ok(SnapshotRuns { path: row.path, taken_on: row.taken_on, runs }))
+        Ok(Ok(SnapshotOrigin { path: row.path, taken_on: row.taken_on, runs }))
     }
 
     async fn ids_of(&self, numbers: &RunNumbers) -> Result<Vec<Uuid>> {

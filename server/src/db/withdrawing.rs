@@ -28,8 +28,10 @@ impl Db {
 }
 
 impl Withdrawing {
+    /// Fails while the site is closed, because the database may then lack some.
     pub(crate) async fn stored(&mut self) -> Result<Withdrawals> {
-        let deleted = sqlx::query_scalar!("SELECT id FROM deleted_runs");
+        let deleted =
+            sqlx::query_scalar!("SELECT id FROM deleted_runs WHERE require_withdrawals()");
         let mut stored = Withdrawals::of(deleted.fetch_all(&mut *self.tx).await?, []);
         let moderations = sqlx::query!(
             r#"SELECT action AS "action: Action", kind AS "kind: Hideable", target, fingerprint,
@@ -48,19 +50,9 @@ impl Withdrawing {
         Ok(stored)
     }
 
-    /// What it takes to hide or restore the thing that `name` names, its own id first; empty if
-    /// there is no such thing. What was hidden once keeps its name, even if it is no longer stored.
-    pub(crate) async fn moderations_for(
-        &mut self,
-        action: Action,
-        kind: Hideable,
-        name: &str,
-    ) -> Result<Vec<Moderation>> {
-        moderation::plan(&mut self.tx, action, kind, name).await
-    }
-
-    /// Each moderation must be later than the stored ones of its subject, which need not be stored.
-    pub(crate) async fn apply(&mut self, new: &Withdrawals, reason: &str) -> Result<Applied> {
+    /// Applies `new`. Each moderation must be later than the stored ones of its subject, which need
+    /// not be stored.
+    pub(crate) async fn commit(mut self, new: &Withdrawals, reason: &str) -> Result<Applied> {
         // Hides come first, because a machine that is not hidden goes with its last run.
         let mut moderated_runs = Vec::new();
         for one in new.moderations() {
@@ -71,10 +63,7 @@ impl Withdrawing {
         }
         let deleted = Vec::from_iter(new.deleted.iter().copied());
         let erased = deleting::erase(&mut self.tx, &deleted).await?;
+        self.tx.commit().await?;
         Ok(Applied { erased, moderations: new.moderations().len(), moderated_runs })
-    }
-
-    pub(crate) async fn commit(self) -> Result<()> {
-        Ok(self.tx.commit().await?)
     }
 }

@@ -11,66 +11,31 @@ mod format_1;
 mod page;
 
 use std::collections::HashSet;
-use std::time::Duration;
 
 use anyhow::Result;
 use tokio::task::spawn_blocking;
-use tokio::time::sleep;
-use tracing::{error, info, warn};
+use tracing::{error, info};
 
-use crate::db::{Db, DbError};
+use crate::db::Db;
 
-const PAUSE: Duration = Duration::from_secs(1);
-
-/// Converts what is stored now, and then keeps watch in the background. More can arrive at any time,
-/// from a restored backup or from an older replica that is still running.
-pub(crate) async fn migrate(db: Db, site: String) {
-    let mut migration = Migration { db, site, unreadable: HashSet::new() };
-    migration.run().await;
-    tokio::spawn(async move {
-        loop {
-            sleep(PAUSE).await;
-            migration.run().await;
-        }
-    });
-}
-
-struct Migration {
-    db: Db,
-    site: String,
-    /// The ids of damaged snapshots, so that each is logged only once.
-    unreadable: HashSet<String>,
-}
-
-impl Migration {
-    async fn run(&mut self) {
-        match self.convert_all().await {
-            // The rest of the server reports an outage, and the next pass tries again.
-            Ok(0) | Err(DbError::Unavailable(_)) => {}
-            Ok(snapshots) => info!(snapshots, "converted old snapshots into finished files"),
-            Err(error) => warn!(%error, "cannot convert old snapshots"),
-        }
-    }
-
-    async fn convert_all(&mut self) -> Result<usize, DbError> {
-        let mut converted = 0;
-        for id in self.db.snapshots_without_files().await? {
-            if self.unreadable.contains(&id) {
-                continue;
+/// Converts all that lack their files. `damaged` keeps the ids of those that cannot be read, so
+/// that each is logged only once.
+pub(crate) async fn convert(db: &Db, site: &str, damaged: &mut HashSet<String>) -> Result<()> {
+    let mut ids = db.snapshots_without_files().await?;
+    ids.retain(|id| !damaged.contains(id));
+    for id in ids {
+        let (old, site) = (db.old_snapshot(&id).await?, site.to_owned());
+        let convert = move || -> Result<_> { Ok(files::finish(&old, &site)?.pack()) };
+        match spawn_blocking(convert).await.unwrap_or_else(|panic| Err(panic.into())) {
+            Ok(files) => {
+                db.add_snapshot_files(&id, &files).await?;
+                info!(snapshot = id, "converted an old snapshot into finished files");
             }
-            let (old, site) = (self.db.old_snapshot(&id).await?, self.site.clone());
-            let convert = move || -> Result<_> { Ok(files::finish(&old, &site)?.pack()) };
-            match spawn_blocking(convert).await.unwrap_or_else(|panic| Err(panic.into())) {
-                Ok(files) => {
-                    self.db.add_snapshot_files(&id, &files).await?;
-                    converted += 1;
-                }
-                Err(cause) => {
-                    error!(snapshot = id, %cause, "a stored snapshot is unreadable");
-                    self.unreadable.insert(id);
-                }
+            Err(cause) => {
+                error!(snapshot = id, %cause, "a stored snapshot is unreadable");
+                damaged.insert(id);
             }
         }
-        Ok(converted)
     }
+    Ok(())
 }

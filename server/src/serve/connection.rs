@@ -16,34 +16,30 @@ use tower::ServiceExt;
 
 use super::paced::Paced;
 use crate::config::patience;
-use crate::visitor::quota::Quota;
+use crate::visitor::quota::Exhausted;
 use crate::web::{self, App, limits};
 
 pub(super) struct Connections {
     app: Arc<App>,
     router: Router,
-    open: Quota,
     /// Each connection listens to it for as long as it speaks HTTP.
     shutdown: watch::Sender<()>,
 }
 
 impl Connections {
     pub(super) fn new(app: Arc<App>) -> Self {
-        Self {
-            router: web::router(app.clone()),
-            open: Quota::per_network(limits::CONNECTIONS_PER_NETWORK),
-            shutdown: watch::Sender::new(()),
-            app,
-        }
+        Self { router: web::router(app.clone()), shutdown: watch::Sender::new(()), app }
     }
 
     pub(super) fn admit(&self, socket: TcpStream, peer: SocketAddr) {
         // A proxy's connections carry everybody's requests, so they are not counted.
-        let network = self.app.proxies.network_unless_trusted(peer.ip(), &self.app.secret);
-        let Ok(place) = network.map(|network| self.open.take(network, 1)).transpose() else {
-            self.app.metrics.count_refused_connection();
-            return refuse(socket);
-        };
+        let App { proxies, secret, shares, metrics, .. } = &*self.app;
+        let counted = Some(peer.ip()).filter(|&peer| !proxies.trusts(peer));
+        let place = counted.map(|peer| shares.connections.take(secret.voter(peer), 1));
+        if let Some(Err(exhausted)) = &place {
+            metrics.count_refusal("too_many_connections");
+            return refuse(socket, exhausted);
+        }
         socket.set_nodelay(true).ok();
         let service = self.router.clone().map_request(move |mut request: Request<Incoming>| {
             request.extensions_mut().insert(ConnectInfo(peer));
@@ -55,6 +51,7 @@ impl Connections {
             let mut connection = http1::Builder::new()
                 .timer(TokioTimer::new())
                 .header_read_timeout(patience::for_headers())
+                .max_header_size(limits::HEADER_BYTES)
                 .max_buf_size(limits::HEADER_BYTES)
                 .serve_connection(TokioIo::new(&mut socket), TowerToHyperService::new(service));
             let outcome = tokio::select! {
@@ -83,10 +80,8 @@ impl Connections {
 
 /// Says why in one write that cannot block, since waiting for the request would hold the very
 /// thing that is being refused.
-fn refuse(socket: TcpStream) {
-    let most = limits::CONNECTIONS_PER_NETWORK;
-    let reason =
-        format!("Too Many Requests: your network has the limit of {most} connections open\n");
+fn refuse(socket: TcpStream, exhausted: &Exhausted) {
+    let reason = format!("Too Many Requests: {exhausted}\n");
     let answer = format!(
         "HTTP/1.1 429 Too Many Requests\r\nconnection: close\r\nretry-after: 5\r\n\
          content-type: text/plain\r\ncontent-length: {}\r\n\r\n{reason}",

@@ -17,7 +17,6 @@ use super::merging::Merging;
 use super::upkeep;
 use crate::config::{Config, patience};
 use crate::db::Db;
-use crate::old_snapshots;
 use crate::web::{self, App, limits};
 use crate::withdrawal::Keeper;
 
@@ -31,9 +30,7 @@ pub(crate) async fn serve(db: Db, withdrawals: &Path, config: Config) -> Result<
     let keeper = Keeper::open(&db, withdrawals).await?;
     let merging = Merging::start(db.clone(), keeper.clone(), config.reference_runs).await?;
     let app = App::start(db, keeper, config, address).await?;
-    tokio::spawn(merging.go_on());
-    old_snapshots::migrate(app.db.clone(), app.public_url.to_string()).await;
-    upkeep::start(&app);
+    upkeep::start(&app, merging).await;
     serve_metrics(&app).await?;
     warn_if_anonymous(&app);
     info!(port = address.port(), url = %app.public_url, "listening");

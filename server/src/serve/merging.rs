@@ -1,70 +1,49 @@
 //! Keeps this server's record of withdrawals and the database merged, and so opens a restored site.
 
-use std::time::Duration;
-
-use anyhow::{Result, ensure};
-use tokio::time::sleep;
-use tracing::{error, info, warn};
+use anyhow::{Result, bail, ensure};
 
 use crate::db::{Db, DbState};
 use crate::import::import_reference_runs;
-use crate::withdrawal::{Keeper, MergeState, WithdrawalError};
-
-const EVERY: Duration = Duration::from_secs(1);
+use crate::withdrawal::{Keeper, WithdrawalError};
 
 pub(super) struct Merging {
     db: Db,
     keeper: Keeper,
     at_start: DbState,
-    /// As it was before the last merge that succeeded.
-    merged: Option<MergeState>,
+    /// The database and the record, as they were before the last merge that succeeded.
+    merged: Option<(DbState, Option<(u64, u64)>)>,
     lacks_reference_runs: bool,
-    /// The last one that was logged, so that it is not logged every second.
-    trouble: Option<String>,
 }
 
 impl Merging {
     /// Merges once, since nothing may be served before that. The site may still be closed.
-    pub(super) async fn start(db: Db, keeper: Keeper, wants_reference_runs: bool) -> Result<Self> {
-        let mut merging = Self {
-            at_start: db.state().await?,
-            db,
-            keeper,
-            merged: None,
-            lacks_reference_runs: wants_reference_runs,
-            trouble: None,
-        };
-        let outcome = match merging.keeper.merge(None).await {
-            Ok(_) => merging.add_reference_runs().await,
-            Err(closed @ WithdrawalError::NoRecord(_)) => Err(closed.into()),
+    pub(super) async fn start(db: Db, keeper: Keeper, lacks_reference_runs: bool) -> Result<Self> {
+        let at_start = db.state().await?;
+        let mut merging = Self { db, keeper, at_start, merged: None, lacks_reference_runs };
+        match merging.keeper.merge(None).await {
+            // If the import fails, the next pass tries again and logs the cause.
+            Ok(_) => drop(merging.add_reference_runs().await),
+            Err(closed @ WithdrawalError::NoRecord(_)) => tracing::warn!("{closed}"),
             Err(error) => return Err(error.into()),
-        };
-        merging.tell(outcome);
+        }
         Ok(merging)
     }
 
-    pub(super) async fn go_on(mut self) {
-        loop {
-            let outcome = match self.keeper.state().await {
-                Ok(state) if state.db.network_secret != self.at_start.network_secret => break,
-                Ok(state) => self.merge(state).await,
-                Err(error) => Err(error.into()),
-            };
-            self.tell(outcome);
-            sleep(EVERY).await;
+    /// Merges again if either side has changed.
+    pub(super) async fn go_on(&mut self) -> Result<()> {
+        let (record, db) = (self.keeper.record_state(), self.db.state().await?);
+        if db.network_secret != self.at_start.network_secret {
+            // The process stays, because its private cluster may be in the middle of that restore.
+            self.db.close().await;
+            bail!("another site's database was restored here; restart the server");
         }
-        // The process stays, because its private cluster may be in the middle of that restore.
-        error!("another site's database was restored here; restart the server");
-        self.db.close().await;
-    }
-
-    async fn merge(&mut self, state: MergeState) -> Result<()> {
         // The site stays closed until `recover` or a restart has migrated it.
-        let is_migrated = state.db.schema >= self.at_start.schema;
+        let is_migrated = db.schema >= self.at_start.schema;
         ensure!(is_migrated, "a backup of an older version was restored here; restart the server");
-        if !state.db.is_open || self.merged.as_ref() != Some(&state) {
+        let (is_open, state) = (db.is_open, Some((db, record)));
+        if !is_open || self.merged != state {
             self.keeper.merge(None).await?;
-            self.merged = Some(state);
+            self.merged = state;
         }
         self.add_reference_runs().await
     }
@@ -75,15 +54,5 @@ impl Merging {
             self.lacks_reference_runs = false;
         }
         Ok(())
-    }
-
-    fn tell(&mut self, outcome: Result<()>) {
-        let trouble = outcome.err().map(|error| format!("{error:#}"));
-        match &trouble {
-            _ if trouble == self.trouble => {}
-            Some(trouble) => warn!("{trouble}"),
-            None => info!("the record of withdrawals and the database agree again"),
-        }
-        self.trouble = trouble;
     }
 }

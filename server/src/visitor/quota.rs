@@ -7,6 +7,8 @@ use crate::visitor::secrets::Network;
 
 #[derive(Clone)]
 pub(crate) struct Quota {
+    /// What is counted, as it reads after a number: "requests under way".
+    what: &'static str,
     per_network: usize,
     in_all: usize,
     held: Arc<Mutex<Held>>,
@@ -18,12 +20,12 @@ struct Held {
     by_network: HashMap<Network, usize>,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, thiserror::Error)]
 pub(crate) enum Exhausted {
-    /// The network has had its share.
-    Share,
-    /// Other networks hold the rest.
-    Whole,
+    #[error("your network has the limit of {0} {1}")]
+    Share(usize, &'static str),
+    #[error("the server has too many {0}")]
+    Whole(&'static str),
 }
 
 /// Gives back what it holds when dropped.
@@ -34,12 +36,8 @@ pub(crate) struct Charge {
 }
 
 impl Quota {
-    pub(crate) fn new(per_network: usize, in_all: usize) -> Self {
-        Self { per_network, in_all, held: Arc::default() }
-    }
-
-    pub(crate) fn per_network(share: usize) -> Self {
-        Self::new(share, usize::MAX)
+    pub(crate) fn new(what: &'static str, per_network: usize, in_all: usize) -> Self {
+        Self { what, per_network, in_all, held: Arc::default() }
     }
 
     /// A charge that holds nothing yet.
@@ -59,10 +57,10 @@ impl Charge {
         let mut held = self.quota.held.lock().expect("no holder panics");
         let own = held.by_network.get(&self.network).copied().unwrap_or(0) + amount;
         if own > self.quota.per_network {
-            return Err(Exhausted::Share);
+            return Err(Exhausted::Share(self.quota.per_network, self.quota.what));
         }
         if held.in_all + amount > self.quota.in_all {
-            return Err(Exhausted::Whole);
+            return Err(Exhausted::Whole(self.quota.what));
         }
         held.by_network.insert(self.network, own);
         held.in_all += amount;
@@ -88,11 +86,11 @@ mod tests {
 
     #[test]
     fn one_network_cannot_take_everything_and_all_of_it_comes_back() {
-        let quota = Quota::new(3, 5);
+        let quota = Quota::new("dumps", 3, 5);
         let take = |network, amount| quota.take(Network(network), amount);
         let held = [take(1, 2).unwrap(), take(1, 1).unwrap(), take(2, 2).unwrap()];
-        assert_eq!(take(1, 1).err(), Some(Exhausted::Share));
-        assert_eq!(take(3, 1).err(), Some(Exhausted::Whole));
+        assert_eq!(take(1, 1).err(), Some(Exhausted::Share(3, "dumps")));
+        assert_eq!(take(3, 1).err(), Some(Exhausted::Whole("dumps")));
 
         drop(held);
         assert!(take(1, 3).is_ok());

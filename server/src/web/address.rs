@@ -11,6 +11,7 @@ use uuid::Uuid;
 
 use super::error::{Problem, quoted};
 use crate::cohort::{Member, Split, Subject};
+use crate::db::Absent;
 
 const OVERVIEW: &str = "/overview";
 
@@ -151,6 +152,14 @@ pub(super) fn parse_run_id(id: &str) -> Result<Uuid, Problem> {
             quoted(id)
         ))
     })
+}
+
+/// An id becomes part of a cache key, so it is checked before it is looked for.
+pub(super) fn parse_snapshot_id(id: &str) -> Result<String, Problem> {
+    let is_hex = id.bytes().all(|byte| byte.is_ascii_hexdigit());
+    is_hex
+        .then(|| id.to_ascii_lowercase())
+        .ok_or_else(|| Problem::absent("snapshot", Absent::Unknown))
 }
 
 pub(super) fn parse_trial_id(id: &str) -> Result<TrialId, Problem> {

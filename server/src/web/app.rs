@@ -27,14 +27,14 @@ pub(crate) struct App {
     /// The configured one, or else the address that the server listens on.
     pub(crate) public_url: PublicUrl,
     pub(crate) db: Db,
-    pub(crate) catalog: Catalog,
+    pub(crate) catalog: Arc<Catalog>,
     pub(crate) cores: Arc<Cores>,
     pub(crate) proxies: Proxies,
     pub(crate) secret: NetworkSecret,
     pub(crate) metrics: Metrics,
     pub(super) keeper: Keeper,
     pub(super) installer: Installer,
-    pub(super) shares: Shares,
+    pub(crate) shares: Shares,
     cache: PageCache,
     renderings: Semaphore,
 }
@@ -61,7 +61,7 @@ impl App {
         Ok(Arc::new(Self {
             installer: Installer::new(config.client_dir.clone(), &public_url, config.allow_http)?,
             secret: db.network_secret().await?,
-            proxies: Proxies::new(config.trusted_proxies.clone()),
+            proxies: Proxies::new(config.trusted_proxy.clone()),
             metrics: Metrics::new(),
             shares: Shares::new(),
             cache: PageCache::new(),

@@ -18,8 +18,8 @@ use tower_http::timeout::{DeadlineBody, TimeoutBody, TimeoutError};
 use super::app::App;
 use super::client::Client;
 use super::error::Problem;
-use super::shares::BodyMemory;
 use crate::config::patience;
+use crate::visitor::quota::Charge;
 
 pub(super) struct Received {
     bytes: Vec<u8>,
@@ -27,7 +27,7 @@ pub(super) struct Received {
     limit: usize,
     /// Whether it went on past the limit.
     pub(super) is_cut: bool,
-    _memory: BodyMemory,
+    _memory: Charge,
 }
 
 fn too_large(limit: usize) -> Problem {
@@ -77,7 +77,7 @@ impl Received {
                 ));
             }
         };
-        let mut memory = app.shares.body(Client::of(&request, app).network(app));
+        let mut memory = app.shares.bodies.open(Client::of(&request, app).network(app));
         let body = TimeoutBody::new(patience::for_headers(), request.into_body());
         let mut body = pin!(DeadlineBody::new(patience::for_body(), body));
         let (mut bytes, mut is_cut) = (Vec::new(), false);

@@ -7,10 +7,11 @@ use axum::Json;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use offsetbench_report::{ReportError, Text};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use utoipa::ToSchema;
 
 use crate::db::{Absent, DbError};
+use crate::visitor::quota::Exhausted;
 use crate::withdrawal::WithdrawalError;
 
 const RETRY_SECONDS: u64 = 5;
@@ -19,7 +20,9 @@ const RETRY_SECONDS: u64 = 5;
 pub(super) struct Problem {
     r#type: &'static str,
     pub(super) title: &'static str,
-    pub(super) status: u16,
+    #[serde(serialize_with = "as_number")]
+    #[schema(value_type = u16)]
+    pub(super) status: StatusCode,
     /// Names the field and the limit, where there is one.
     pub(super) detail: String,
     /// Such as `sweeps[0].mb_per_s`.
@@ -27,6 +30,10 @@ pub(super) struct Problem {
     field: Option<String>,
     #[serde(skip)]
     retry_after: Option<u64>,
+}
+
+fn as_number<S: Serializer>(status: &StatusCode, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_u16(status.as_u16())
 }
 
 /// Marks a failure whose handler has already drawn its page.
@@ -39,7 +46,7 @@ impl Problem {
         Self {
             r#type: "about:blank",
             title,
-            status: status.as_u16(),
+            status,
             detail: detail.into(),
             field: None,
             retry_after: None,
@@ -97,6 +104,16 @@ pub(super) fn quoted(text: &str) -> String {
     format!("\"{:.60}\"", Text::lossy(text))
 }
 
+impl From<Exhausted> for Problem {
+    fn from(exhausted: Exhausted) -> Self {
+        let status = match exhausted {
+            Exhausted::Share(..) => StatusCode::TOO_MANY_REQUESTS,
+            Exhausted::Whole(_) => StatusCode::SERVICE_UNAVAILABLE,
+        };
+        Self::new(status, exhausted.to_string()).retry_after(RETRY_SECONDS)
+    }
+}
+
 impl From<DbError> for Problem {
     fn from(error: DbError) -> Self {
         match error {
@@ -133,7 +150,7 @@ impl From<ReportError> for Problem {
 
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
-        let status = StatusCode::from_u16(self.status).expect("it was made from a status");
+        let status = self.status;
         let mut response =
             (status, [(header::CONTENT_TYPE, "application/problem+json")], Json(&self))
                 .into_response();

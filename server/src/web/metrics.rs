@@ -5,7 +5,6 @@ use std::sync::atomic::AtomicU64;
 use std::time::Duration;
 
 use axum::http::{Method, StatusCode};
-use prometheus_client::encoding::EncodeLabelSet;
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
@@ -17,39 +16,16 @@ pub(super) const CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0
 const UPLOAD_ROUTE: &str = "/api/v1/runs";
 const LATENCY_BUCKETS_SECONDS: [f64; 9] = [0.001, 0.005, 0.02, 0.05, 0.1, 0.25, 1.0, 5.0, 30.0];
 
+/// Names and values.
+type Labels<const COUNT: usize> = [(&'static str, String); COUNT];
+
 pub(crate) struct Metrics {
     registry: Registry,
-    requests: Family<RequestLabels, Counter>,
-    latency: Family<RouteLabel, Histogram, fn() -> Histogram>,
+    requests: Family<Labels<3>, Counter>,
+    latency: Family<Labels<1>, Histogram, fn() -> Histogram>,
     uploads: Counter,
-    refusals: Family<CauseLabel, Counter>,
+    refusals: Family<Labels<1>, Counter>,
     index_age: Gauge<f64, AtomicU64>,
-}
-
-#[derive(Clone, Debug, Hash, PartialEq, Eq, EncodeLabelSet)]
-struct RequestLabels {
-    method: &'static str,
-    route: String,
-    status: u16,
-}
-
-#[derive(Clone, Debug, Hash, PartialEq, Eq, EncodeLabelSet)]
-struct RouteLabel {
-    route: String,
-}
-
-#[derive(Clone, Debug, Hash, PartialEq, Eq, EncodeLabelSet)]
-struct CauseLabel {
-    cause: &'static str,
-}
-
-/// A request that has its answer.
-pub(super) struct Answered<'a> {
-    pub(super) method: &'a Method,
-    /// The pattern that matched, such as `/runs/{id}`.
-    pub(super) route: Option<&'a str>,
-    pub(super) status: StatusCode,
-    pub(super) took: Duration,
 }
 
 impl Metrics {
@@ -80,23 +56,29 @@ impl Metrics {
         Self { registry, requests, latency, uploads, refusals, index_age }
     }
 
-    pub(super) fn count(&self, Answered { method, route, status, took }: Answered<'_>) {
+    /// `route` is the pattern that matched, such as `/runs/{id}`.
+    pub(super) fn count(
+        &self,
+        method: &Method,
+        route: Option<&str>,
+        status: StatusCode,
+        took: Duration,
+    ) {
         if route == Some(UPLOAD_ROUTE) && status == StatusCode::CREATED {
             self.uploads.inc();
         }
         if let Some(cause) = cause_of_refusal(status) {
-            self.refusals.get_or_create(&CauseLabel { cause }).inc();
+            self.count_refusal(cause);
         }
-        let route = route.unwrap_or("none").to_owned();
-        self.latency
-            .get_or_create(&RouteLabel { route: route.clone() })
-            .observe(took.as_secs_f64());
-        let labels = RequestLabels { method: method_label(method), route, status: status.as_u16() };
+        let route = ("route", route.unwrap_or("none").to_owned());
+        self.latency.get_or_create(&[route.clone()]).observe(took.as_secs_f64());
+        let labels =
+            [("method", method_label(method).into()), route, ("status", status.as_str().into())];
         self.requests.get_or_create(&labels).inc();
     }
 
-    pub(crate) fn count_refused_connection(&self) {
-        self.refusals.get_or_create(&CauseLabel { cause: "too_many_connections" }).inc();
+    pub(crate) fn count_refusal(&self, cause: &'static str) {
+        self.refusals.get_or_create(&[("cause", cause.into())]).inc();
     }
 
     pub(super) fn to_text(&self, index_age: Duration) -> String {

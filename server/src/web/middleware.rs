@@ -15,7 +15,6 @@ use tower_http::cors::{Any, CorsLayer};
 use super::app::{App, Shared};
 use super::client::Client;
 use super::error::{OwnErrorPage, Problem};
-use super::metrics::Answered;
 use super::rendered::{HTML, TEXT};
 use super::{limits, pages};
 use crate::config::patience;
@@ -62,7 +61,7 @@ pub(super) async fn around(State(app): Shared, request: Request, next: Next) -> 
 
     let took = began.elapsed();
     let route = route.as_ref().map(MatchedPath::as_str);
-    app.metrics.count(Answered { method: &method, route, status, took });
+    app.metrics.count(&method, route, status, took);
     let ms = took.as_micros() as f64 / 1000.0;
     // A path may hold anything that a visitor typed, so only its route's pattern is logged. A
     // failure of our own needs the path too, which names the run or snapshot at fault.
@@ -72,30 +71,14 @@ pub(super) async fn around(State(app): Shared, request: Request, next: Next) -> 
 }
 
 async fn within_limits(app: &App, request: Request, next: Next) -> Result<Response, Problem> {
-    check_head_size(&request)?;
     let has_body = request.method() == Method::POST;
     let allowed =
         limits::ANSWER_TIME + if has_body { patience::for_body() } else { Duration::ZERO };
     let network = Client::of(&request, app).network(app);
-    let _under_way = app.shares.request(network)?;
+    let _under_way = app.shares.requests.take(network, 1)?;
     let response = timeout(allowed, cores::on_behalf_of(network, next.run(request))).await;
     let response = response.map_err(|_| Problem::unavailable("the answer took too long"))?;
     app.shares.answer(network, response).await
-}
-
-/// hyper stops reading near the limit, but lets a larger head through if it arrives in one piece.
-fn check_head_size(request: &Request) -> Result<(), Problem> {
-    let target = request.uri().path_and_query().map_or(0, |target| target.as_str().len());
-    let request_line = request.method().as_str().len() + target + "  HTTP/1.1\r\n".len();
-    let header = |(name, value): (&HeaderName, &HeaderValue)| {
-        name.as_str().len() + value.len() + ": \r\n".len()
-    };
-    let headers: usize = request.headers().iter().map(header).sum();
-    if request_line + headers + "\r\n".len() <= limits::HEADER_BYTES {
-        return Ok(());
-    }
-    let detail = format!("the headers are larger than the limit of {} bytes", limits::HEADER_BYTES);
-    Err(Problem::new(StatusCode::REQUEST_HEADER_FIELDS_TOO_LARGE, detail))
 }
 
 fn dress_error(response: Response, path: &str) -> Response {

@@ -1,11 +1,10 @@
 //! The parameters of a query, with errors that name the parameter and its limit.
 
-use axum::extract::FromRequestParts;
 use axum::http::Uri;
-use axum::http::request::Parts;
 use offsetbench_report::glibc::Release;
 use offsetbench_report::render::join;
 
+use super::address::parse_family;
 use super::error::Problem;
 use crate::cohort::Split;
 
@@ -13,14 +12,6 @@ const LAST_PAGE: usize = 1_000_000;
 
 /// Names and values in order. A name may come more than once, as `cohort` does.
 pub(super) struct Parameters(Vec<(String, String)>);
-
-impl<S: Send + Sync> FromRequestParts<S> for Parameters {
-    type Rejection = Problem;
-
-    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Problem> {
-        Ok(Self::of(&parts.uri))
-    }
-}
 
 impl Parameters {
     pub(super) fn of(uri: &Uri) -> Self {
@@ -59,6 +50,11 @@ impl Parameters {
 
     pub(super) fn page(&self) -> Result<usize, Problem> {
         self.number("page", 1, LAST_PAGE)
+    }
+
+    /// The family that a page keeps to.
+    pub(super) fn family(&self) -> Result<Option<String>, Problem> {
+        self.values("family").last().map(parse_family).transpose()
     }
 
     /// The release that a page's measurements are held against.

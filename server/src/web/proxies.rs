@@ -7,8 +7,6 @@ use std::time::{Duration, Instant};
 use axum::http::HeaderMap;
 use ipnet::IpNet;
 
-use crate::visitor::secrets::{Network, NetworkSecret};
-
 const FORWARDED_FOR: &str = "x-forwarded-for";
 /// Anyone can send such a header, so the warning must not be able to fill the log.
 const BETWEEN_WARNINGS: Duration = Duration::from_secs(3600);
@@ -21,14 +19,6 @@ pub(crate) struct Proxies {
 impl Proxies {
     pub(super) fn new(trusted: Vec<IpNet>) -> Self {
         Self { trusted, warned_at: Mutex::default() }
-    }
-
-    pub(crate) fn network_unless_trusted(
-        &self,
-        peer: IpAddr,
-        secret: &NetworkSecret,
-    ) -> Option<Network> {
-        (!self.trusts(peer)).then(|| secret.voter(peer))
     }
 
     /// Each trusted proxy vouches for the hop before it. Anything further left, a client can write.
@@ -62,7 +52,7 @@ impl Proxies {
         is_due
     }
 
-    fn trusts(&self, address: IpAddr) -> bool {
+    pub(crate) fn trusts(&self, address: IpAddr) -> bool {
         self.trusted.iter().any(|range| range.contains(&address.to_canonical()))
     }
 }

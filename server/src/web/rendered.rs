@@ -26,6 +26,16 @@ pub(super) enum Lifetime {
     Checked,
 }
 
+impl Lifetime {
+    pub(super) fn cache_control(self) -> &'static str {
+        match self {
+            Self::Live => "public, max-age=0, s-maxage=60",
+            Self::Settled => "public, max-age=3600",
+            Self::Checked => "no-cache",
+        }
+    }
+}
+
 #[derive(Clone)]
 pub(super) struct Rendered {
     content_type: &'static str,
@@ -80,17 +90,12 @@ impl Rendered {
             let (name, weight) = coding.split_once(';').unwrap_or((coding, "q=1"));
             name.trim() == "gzip" && weight.trim().trim_start_matches("q=").parse() != Ok(0.0)
         });
-        let cache_control = match lifetime {
-            Lifetime::Live => "public, max-age=0, s-maxage=60",
-            Lifetime::Settled => "public, max-age=3600",
-            Lifetime::Checked => "no-cache",
-        };
 
         let mut response = Response::new(Body::empty());
         // With room for the middleware's.
         let mut headers = HeaderMap::with_capacity(16);
         headers.insert(header::ETAG, self.etag.clone());
-        headers.insert(header::CACHE_CONTROL, HeaderValue::from_static(cache_control));
+        headers.insert(header::CACHE_CONTROL, HeaderValue::from_static(lifetime.cache_control()));
         headers.insert(header::VARY, HeaderValue::from_static("accept-encoding"));
         if has_it {
             *response.status_mut() = StatusCode::NOT_MODIFIED;

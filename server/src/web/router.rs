@@ -11,7 +11,7 @@ use tower_http::catch_panic::CatchPanicLayer;
 
 use super::app::{App, Shared};
 use super::error::{self, Problem};
-use super::{api, dump, installer, metrics, middleware, pages, summaries};
+use super::{api, export, installer, metrics, middleware, pages};
 
 pub(crate) fn router(app: Arc<App>) -> Router {
     let (api, description) = api::router();
@@ -31,13 +31,12 @@ pub(crate) fn router(app: Arc<App>) -> Router {
         .merge(in_every_format("/runs/{id}", get(pages::run::page)))
         .merge(in_every_format("/snapshots/{id}", get(pages::snapshot::page)))
         .route("/lookup", get(pages::lookup::by_name).post(pages::lookup::by_paste))
-        .route("/fix", get(pages::fix))
-        .route("/feed.atom", get(pages::feed))
-        .route("/sitemap.xml", get(pages::sitemap))
+        .route("/fix", get(pages::fix::page))
+        .route("/feed.atom", get(pages::feed::page))
         .route("/snapshots", get(pages::cite::explain).post(pages::cite::press))
         .route("/runs/{id}/delete", get(pages::delete::form).post(pages::delete::submit))
-        .route("/data/runs.jsonl.gz", get(dump::stream))
-        .route("/data/summaries.csv", get(summaries::stream))
+        .route("/data/runs.jsonl.gz", get(export::dump))
+        .route("/data/summaries.csv", get(export::summaries))
         .route("/about", get(pages::about::about))
         .route("/.well-known/security.txt", get(pages::about::security_txt))
         .route("/install.sh", get(installer::script))

@@ -1,57 +1,39 @@
-//! `/data/summaries.csv`: one row a listed run, made as fast as its reader takes it.
-
-use std::sync::Arc;
+//! The columns of `/data/summaries.csv`, which has one row a listed run.
 
 use anyhow::Result;
-use axum::body::Body;
-use axum::extract::State;
-use axum::http::header;
-use axum::response::IntoResponse;
-use futures_util::{StreamExt, TryStreamExt, stream};
 use offsetbench_report::render::{Cell, CsvWriter};
 use offsetbench_report::{Summary, Topic, Verdict};
 
-use super::app::{App, Shared};
-use super::client::Client;
-use super::error::Problem;
-use super::rendered::CSV;
-use crate::db::SummarisedRun;
-use crate::visitor::cores;
-use crate::visitor::quota::Charge;
-use crate::visitor::secrets::Network;
-
-struct CsvRow {
-    run: SummarisedRun,
-    summary: Summary,
-}
+use crate::db::PublicRun;
 
 /// A title, and how to fill its cell.
-type CsvColumn<T> = (&'static str, fn(&T) -> Cell);
+type RunColumn = (&'static str, fn(&PublicRun, &Summary) -> Cell);
+type VerdictColumn = (&'static str, fn(&Verdict) -> Cell);
 
 /// The columns about a run, which come before those of its verdicts.
-const RUN_COLUMNS: &[CsvColumn<CsvRow>] = &[
-    ("id", |row| Cell::text(row.run.id)),
-    ("machine", |row| Cell::text(row.run.machine)),
-    ("measured_on", |row| Cell::text(&row.run.measured_on)),
-    ("uploaded_on", |row| Cell::text(&row.run.uploaded_on)),
-    ("counted", |row| Cell::text(row.run.exclusion.is_none())),
-    ("not_counted_because", |row| optional(row.run.exclusion.as_ref())),
-    ("slug", |row| Cell::text(&row.summary.cpu.slug)),
-    ("microarchitecture", |row| optional(row.summary.cpu.microarchitecture.as_ref())),
-    ("codename", |row| optional(row.summary.cpu.codename.as_ref())),
-    ("brand", |row| optional(row.summary.cpu.brand.as_ref())),
-    ("platform", |row| Cell::text(row.summary.cpu.platform.key())),
-    ("microcode", |row| optional(row.summary.cpu.microcode)),
-    ("erms", |row| Cell::text(row.summary.cpu.erms)),
-    ("fsrm", |row| Cell::text(row.summary.cpu.fsrm)),
-    ("distro", |row| optional(row.summary.system.distro.as_ref())),
-    ("kernel", |row| optional(row.summary.system.kernel.as_ref())),
-    ("libc", |row| optional(row.summary.system.libc.as_ref())),
-    ("libc_altered", |row| Cell::text(row.summary.system.libc_altered)),
+const RUN_COLUMNS: &[RunColumn] = &[
+    ("id", |run, _| Cell::text(run.id)),
+    ("machine", |run, _| Cell::text(run.machine)),
+    ("measured_on", |run, _| Cell::text(&run.measured_on)),
+    ("uploaded_on", |run, _| Cell::text(&run.uploaded_on)),
+    ("counted", |run, _| Cell::text(run.exclusion.is_none())),
+    ("not_counted_because", |run, _| optional(run.exclusion.as_ref())),
+    ("slug", |_, summary| Cell::text(&summary.cpu.slug)),
+    ("microarchitecture", |_, summary| optional(summary.cpu.microarchitecture.as_ref())),
+    ("codename", |_, summary| optional(summary.cpu.codename.as_ref())),
+    ("brand", |_, summary| optional(summary.cpu.brand.as_ref())),
+    ("platform", |_, summary| Cell::text(summary.cpu.platform.key())),
+    ("microcode", |_, summary| optional(summary.cpu.microcode)),
+    ("erms", |_, summary| Cell::text(summary.cpu.erms)),
+    ("fsrm", |_, summary| Cell::text(summary.cpu.fsrm)),
+    ("distro", |_, summary| optional(summary.system.distro.as_ref())),
+    ("kernel", |_, summary| optional(summary.system.kernel.as_ref())),
+    ("libc", |_, summary| optional(summary.system.libc.as_ref())),
+    ("libc_altered", |_, summary| Cell::text(summary.system.libc_altered)),
 ];
 
 /// Each verdict has these, after its own name: `cpu_status`, and so on.
-const VERDICT_COLUMNS: &[CsvColumn<Verdict>] = &[
+const VERDICT_COLUMNS: &[VerdictColumn] = &[
     ("status", |verdict| Cell::text(verdict.status.key())),
     ("cause", |verdict| optional(verdict.cause.map(|cause| cause.key()))),
     ("slowdown", |verdict| Cell::number(verdict.slowdown)),
@@ -59,51 +41,13 @@ const VERDICT_COLUMNS: &[CsvColumn<Verdict>] = &[
 ];
 
 /// These follow the verdicts, so that the released columns keep their places.
-const LATER_COLUMNS: &[CsvColumn<CsvRow>] = &[
-    ("cpu_shoulders", |row| shoulders(&row.summary.verdicts.cpu)),
-    ("kernel_shoulders", |row| shoulders(&row.summary.verdicts.kernel)),
-    ("source", |row| optional(row.run.source.as_ref())),
+const LATER_COLUMNS: &[RunColumn] = &[
+    ("cpu_shoulders", |_, summary| shoulders(&summary.verdicts.cpu)),
+    ("kernel_shoulders", |_, summary| shoulders(&summary.verdicts.kernel)),
+    ("source", |run, _| optional(run.source.as_ref())),
 ];
 
-/// What is left to send.
-struct Unsent {
-    /// Empty only at the end.
-    batch: Vec<SummarisedRun>,
-    place: Charge,
-}
-
-pub(super) async fn stream(
-    State(app): Shared,
-    client: Client,
-) -> Result<impl IntoResponse, Problem> {
-    let network = client.network(&app);
-    let rest = Unsent {
-        place: app.shares.dump(network)?,
-        // Before the headers, so that with the database down the answer is a 503.
-        batch: app.db.summaries_after(0).await?,
-    };
-    // An error breaks the connection, so a part never passes for the whole.
-    let rows = stream::try_unfold(rest, move |rest| next_rows(app.clone(), network, rest));
-    let pieces = stream::once(async { titles() })
-        .chain(rows)
-        .inspect_err(|error| tracing::warn!(%error, "the summaries were cut short"));
-    let headers =
-        [(header::CONTENT_TYPE, CSV), (header::CACHE_CONTROL, "public, max-age=0, s-maxage=60")];
-    Ok((headers, Body::from_stream(pieces)))
-}
-
-async fn next_rows(
-    app: Arc<App>,
-    network: Network,
-    Unsent { batch, place }: Unsent,
-) -> Result<Option<(Vec<u8>, Unsent)>> {
-    let Some(last) = batch.last().map(|run| run.seq) else { return Ok(None) };
-    // A body is sent after its request has ended, so the network has to be named again.
-    let rows = cores::on_behalf_of(network, app.compute(move || write_rows(batch))).await?;
-    Ok(Some((rows, Unsent { batch: app.db.summaries_after(last).await?, place })))
-}
-
-fn titles() -> Result<Vec<u8>> {
+pub(super) fn titles() -> Result<Vec<u8>> {
     let mut titles: Vec<_> = RUN_COLUMNS.iter().map(|(title, _)| title.to_string()).collect();
     for topic in Topic::ALL {
         titles.extend(VERDICT_COLUMNS.iter().map(|(title, _)| format!("{}_{title}", topic.key())));
@@ -112,20 +56,15 @@ fn titles() -> Result<Vec<u8>> {
     Ok(CsvWriter::new(Vec::new(), &titles)?.finish()?)
 }
 
-fn write_rows(batch: Vec<SummarisedRun>) -> Result<Vec<u8>> {
-    let mut csv = CsvWriter::without_header(Vec::new());
-    for run in batch {
-        // The index finds an unreadable summary too, and has it derived again.
-        let Ok(summary) = serde_json::from_str(&run.summary) else { continue };
-        let row = CsvRow { summary, run };
-        let mut cells: Vec<_> = RUN_COLUMNS.iter().map(|(_, cell)| cell(&row)).collect();
-        for &topic in Topic::ALL {
-            let verdict = row.summary.verdicts.on(topic);
-            cells.extend(VERDICT_COLUMNS.iter().map(|(_, cell)| cell(verdict)));
-        }
-        cells.extend(LATER_COLUMNS.iter().map(|(_, cell)| cell(&row)));
-        csv.write(&cells)?;
+pub(super) fn row(run: &PublicRun) -> Result<Vec<u8>> {
+    let summary: Summary = serde_json::from_str(&run.summary)?;
+    let mut cells: Vec<_> = RUN_COLUMNS.iter().map(|(_, cell)| cell(run, &summary)).collect();
+    for &topic in Topic::ALL {
+        cells.extend(VERDICT_COLUMNS.iter().map(|(_, cell)| cell(summary.verdicts.on(topic))));
     }
+    cells.extend(LATER_COLUMNS.iter().map(|(_, cell)| cell(run, &summary)));
+    let mut csv = CsvWriter::without_header(Vec::new());
+    csv.write(&cells)?;
     Ok(csv.finish()?)
 }
 

@@ -1,4 +1,4 @@
-//! A request for a page that depends on the data, in one of that page's formats.
+//! A request for a page or an answer of the API that depends on the data.
 
 use std::sync::Arc;
 
@@ -6,12 +6,14 @@ use axum::extract::{FromRequestParts, RawPathParams};
 use axum::http::HeaderMap;
 use axum::http::request::Parts;
 use axum::response::Response;
+use serde::Serialize;
 
 use super::address::{Format, Location};
 use super::app::App;
 use super::error::Problem;
 use super::parameters::Parameters;
 use super::rendered::{Lifetime, Rendered};
+use crate::cohort::Index;
 use crate::lookup::{Target, recognised};
 
 pub(super) struct Visit {
@@ -79,8 +81,32 @@ impl Visit {
     where
         F: Future<Output = Result<Rendered, Problem>>,
     {
-        let key = location.in_format(&self.format) + &self.variant;
-        let page = self.app.cached(key, render).await?;
-        Ok(page.respond(&self.headers, self.lifetime))
+        self.cached(location.in_format(&self.format) + &self.variant, render).await
+    }
+
+    /// The same for an answer that has only one format. `key` names all that it depends on.
+    pub(super) async fn cached<F>(
+        &self,
+        key: String,
+        render: impl FnOnce(Arc<App>) -> F,
+    ) -> Result<Response, Problem>
+    where
+        F: Future<Output = Result<Rendered, Problem>>,
+    {
+        Ok(self.app.cached(key, render).await?.respond(&self.headers, self.lifetime))
+    }
+
+    /// The same for an answer that needs nothing but the index.
+    pub(super) async fn of_index(
+        &self,
+        key: String,
+        render: impl FnOnce(&Index) -> Result<Rendered, Problem> + Send + 'static,
+    ) -> Result<Response, Problem> {
+        self.cached(key, async |app| app.catalog.read(render).await).await
+    }
+
+    /// Answers without the cache.
+    pub(super) async fn json(&self, value: impl Serialize + Send + 'static) -> Response {
+        self.app.compute(move || Rendered::json(&value)).await.respond(&self.headers, self.lifetime)
     }
 }

@@ -7,7 +7,7 @@ use uuid::Uuid;
 
 use super::app::App;
 use super::error::Problem;
-use crate::db::Absent;
+use crate::db::{Absent, Withdrawals};
 use crate::visitor::secrets::Credential;
 
 /// With the key that uploaded the run, or its token.
@@ -40,7 +40,9 @@ pub(super) async fn withdraw_all(app: &Arc<App>, key: &Credential) -> Result<Vec
 async fn erase(app: &Arc<App>, ids: Vec<Uuid>) -> Result<Vec<Uuid>, Problem> {
     let app = app.clone();
     let task = tokio::spawn(async move {
-        let erased = app.keeper.delete(ids).await?;
+        let mut erased = app.keeper.withdraw(Withdrawals::of(ids.clone(), []), "").await?.erased;
+        // The record may also have had a deletion that a crash kept from the database.
+        erased.retain(|run| ids.contains(run));
         app.catalog.note_write();
         for run in &erased {
             tracing::info!(%run, "deletion");

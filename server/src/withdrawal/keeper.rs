@@ -1,14 +1,14 @@
 //! Withdraws, and keeps this host's record and the database in agreement.
 
 use std::fs;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use tokio::task::spawn_blocking;
-use uuid::Uuid;
 
-use super::record::{Record, prepare_folder};
-use crate::db::{Action, Applied, Db, DbError, DbState, Hideable, Withdrawals};
+use super::record::{IfMissing, Record, prepare_folder};
+use crate::db::{Applied, Db, DbError, Withdrawals, Withdrawing};
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum WithdrawalError {
@@ -31,52 +31,21 @@ pub(crate) struct Keeper {
     record: Record,
 }
 
-/// Differs once there may be something to merge.
-#[derive(PartialEq)]
-pub(crate) struct MergeState {
-    pub(crate) db: DbState,
-    record: Option<(u64, u64)>,
-}
-
 impl Keeper {
     /// Makes no record, because an empty one would open a restored site.
     pub(crate) async fn open(db: &Db, folder: &Path) -> anyhow::Result<Self> {
         prepare_folder(folder)?;
         let record = Record::in_folder(folder, db.network_secret().await?.site_id());
-        let keeper = Self { db: db.clone(), record };
-        if keeper.record.path.exists() {
-            // This finds damage early, and gives a record of version 0.1 its checksums.
-            keeper.on_disk(|record| record.save(Withdrawals::default())).await?;
-        }
-        Ok(keeper)
+        Ok(Self { db: db.clone(), record })
     }
 
-    /// Marks all these ids as deleted, and gives those that were stored.
-    pub(crate) async fn delete(&self, runs: Vec<Uuid>) -> Result<Vec<Uuid>, WithdrawalError> {
-        let deletions = Withdrawals::of(runs, []);
-        let mut withdrawing = self.db.begin_withdrawing().await?;
-        self.add_to_record(deletions.clone()).await?;
-        let applied = withdrawing.apply(&deletions, "").await?;
-        withdrawing.commit().await?;
-        Ok(applied.erased)
-    }
-
-    /// Gives the subject's own id and its runs, or `None` if `name` names nothing of that kind.
-    pub(crate) async fn moderate(
+    /// Deletes, hides or restores. A closed site refuses.
+    pub(crate) async fn withdraw(
         &self,
-        action: Action,
-        kind: Hideable,
-        name: &str,
+        new: Withdrawals,
         reason: &str,
-    ) -> Result<Option<(String, Vec<Uuid>)>, WithdrawalError> {
-        let mut withdrawing = self.db.begin_withdrawing().await?;
-        let moderations = withdrawing.moderations_for(action, kind, name).await?;
-        let Some(id) = moderations.first().map(|first| first.id.clone()) else { return Ok(None) };
-        let moderations = Withdrawals::of([], moderations);
-        self.add_to_record(moderations.clone()).await?;
-        let applied = withdrawing.apply(&moderations, reason).await?;
-        withdrawing.commit().await?;
-        Ok(Some((id, applied.moderated_runs)))
+    ) -> Result<Applied, WithdrawalError> {
+        self.reconcile(self.db.begin_withdrawing().await?, new, reason, IfMissing::Create).await
     }
 
     /// Gives the record and the database each what the other has, and opens a restored site.
@@ -88,20 +57,28 @@ impl Keeper {
         brought: Option<Withdrawals>,
     ) -> Result<Applied, WithdrawalError> {
         let mut withdrawing = self.db.begin_withdrawing().await?;
-        let recorded = self.on_disk(Record::read).await?;
-        let was_closed = withdrawing.open_site().await?;
-        if was_closed && recorded.is_none() && brought.is_none() {
-            return Err(WithdrawalError::NoRecord(self.record.path.clone()));
-        }
+        let needs_record = withdrawing.open_site().await? && brought.is_none();
+        let if_missing = if needs_record { IfMissing::Refuse } else { IfMissing::Create };
+        self.reconcile(withdrawing, brought.unwrap_or_default(), "from a record", if_missing).await
+    }
+
+    /// Everything goes to the record first, and only then to the database.
+    async fn reconcile(
+        &self,
+        mut withdrawing: Withdrawing,
+        mut new: Withdrawals,
+        reason: &str,
+        if_missing: IfMissing,
+    ) -> Result<Applied, WithdrawalError> {
         let stored = withdrawing.stored().await?;
-        let mut all = stored.clone();
-        recorded.iter().cloned().chain(brought).for_each(|more| all.merge(more));
-        let applied = withdrawing.apply(&all.missing_from(&stored), "from a record").await?;
-        withdrawing.commit().await?;
-        if recorded.as_ref() != Some(&all) {
-            self.on_disk(|record| record.save(all)).await?;
-        }
-        Ok(applied)
+        new.merge(stored.clone());
+        let (record, path) = (self.record.clone(), || self.record.path.clone());
+        let all = spawn_blocking(move || record.add(new, if_missing))
+            .await
+            .expect("files cause no panic")
+            .map_err(|cause| WithdrawalError::Record { path: path(), cause })?
+            .ok_or_else(|| WithdrawalError::NoRecord(path()))?;
+        Ok(withdrawing.commit(&all.missing_from(&stored), reason).await?)
     }
 
     /// Reads a copy of this site's record. `path` is the file, its folder, or `-` for standard input.
@@ -117,20 +94,8 @@ impl Keeper {
         copy.with_context(|| format!("cannot use {}, so nothing was applied", file.display()))
     }
 
-    pub(crate) async fn state(&self) -> Result<MergeState, DbError> {
-        Ok(MergeState { record: self.record.state(), db: self.db.state().await? })
-    }
-
-    async fn add_to_record(&self, new: Withdrawals) -> Result<(), WithdrawalError> {
-        self.on_disk(|record| record.add(new)).await
-    }
-
-    async fn on_disk<T: Send + 'static>(
-        &self,
-        work: impl FnOnce(&Record) -> anyhow::Result<T> + Send + 'static,
-    ) -> Result<T, WithdrawalError> {
-        let record = self.record.clone();
-        let outcome = spawn_blocking(move || work(&record)).await.expect("files cause no panic");
-        outcome.map_err(|cause| WithdrawalError::Record { path: self.record.path.clone(), cause })
+    /// The record's inode and length, which differ once it has changed.
+    pub(crate) fn record_state(&self) -> Option<(u64, u64)> {
+        fs::metadata(&self.record.path).ok().map(|metadata| (metadata.ino(), metadata.len()))
     }
 }

@@ -13,5 +13,5 @@ mod record;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use self::keeper::{Keeper, MergeState, WithdrawalError};
+pub(crate) use self::keeper::{Keeper, WithdrawalError};
 pub(crate) use self::record::{holds_a_record, prepare_folder};

@@ -1,12 +1,12 @@
 //! The file that a restore does not roll back: a heading, and then a line for each withdrawal.
 //!
-//! A deletion is appended. Any other change replaces the whole file in one step, so that a record
-//! never exists in part, and the fingerprint of a restored machine is gone. Servers and commands
-//! may share a record, and take turns by a lock on its folder.
+//! A change replaces the whole file in one step, so that a record never exists in part, and the
+//! fingerprint of a restored machine is gone. Servers and commands may share a record, and take
+//! turns by a lock on its folder.
 
 use std::fs::{self, DirBuilder, File};
 use std::io::{self, Write};
-use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt, OpenOptionsExt, chown};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, chown};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -23,6 +23,12 @@ pub(super) struct Record {
     folder: PathBuf,
     /// Named after its site, so that sites can share a folder.
     pub(super) path: PathBuf,
+}
+
+#[derive(PartialEq)]
+pub(super) enum IfMissing {
+    Create,
+    Refuse,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -58,18 +64,8 @@ impl Record {
         Self { path: folder.join(&site).with_extension(EXTENSION), folder: folder.into(), site }
     }
 
-    /// The file's inode and length, which differ once it has changed.
-    pub(super) fn state(&self) -> Option<(u64, u64)> {
-        fs::metadata(&self.path).ok().map(|metadata| (metadata.ino(), metadata.len()))
-    }
-
-    /// `None` if there is no record.
-    pub(super) fn read(&self) -> Result<Option<Withdrawals>> {
-        self.path.try_exists()?.then(|| self.parse(&fs::read(&self.path)?)).transpose()
-    }
-
     /// Reads this site's record, or a copy of it. Only a last line that was cut short is passed
-    /// over: a crash or a full disk did that, so it was never acknowledged.
+    /// over: version 0.1 appended its lines, and did not acknowledge one that a crash had cut.
     pub(super) fn parse(&self, bytes: &[u8]) -> Result<Withdrawals> {
         let text = String::from_utf8_lossy(bytes);
         let lines = Vec::from_iter(text.trim_start_matches('\u{feff}').trim_end().lines());
@@ -92,47 +88,43 @@ impl Record {
         Ok(withdrawals)
     }
 
-    /// Adds to a record that exists, and returns once the addition is on the disk.
-    pub(super) fn add(&self, new: Withdrawals) -> Result<()> {
-        let lock = self.lock()?;
-        let mut file = File::options().read(true).append(true).open(&self.path)?;
-        let mut last_byte = [0];
-        file.read_exact_at(&mut last_byte, file.metadata()?.len().saturating_sub(1))?;
-        if last_byte != *b"\n" || new.moderations().len() > 0 {
-            return self.rewrite(&lock, new);
-        }
-        file.write_all(to_lines(&new).as_bytes())?;
-        Ok(file.sync_data()?)
-    }
-
-    /// Like [`Self::add`], but makes the record if there is none. So `all` must be everything.
-    pub(super) fn save(&self, all: Withdrawals) -> Result<()> {
+    /// Returns once `all` is on the disk, with everything that the record then holds. Gives `None`
+    /// if there is no record and none may be made.
+    pub(super) fn add(
+        &self,
+        mut all: Withdrawals,
+        if_missing: IfMissing,
+    ) -> Result<Option<Withdrawals>> {
         prepare_folder(&self.folder)?;
-        self.rewrite(&self.lock()?, all)
+        let folder = File::open(&self.folder)?;
+        folder.lock()?;
+        let old = self.path.try_exists()?.then(|| fs::read(&self.path)).transpose()?;
+        let heading = match &old {
+            Some(old) => {
+                all.merge(self.parse(old)?);
+                // It may have more fields, which an operator needs who rolls an upgrade back.
+                String::from_utf8_lossy(old).lines().take(1).collect()
+            }
+            None if if_missing == IfMissing::Refuse => return Ok(None),
+            None => serde_json::to_string(&Heading { withdrawals_of: self.site.clone() })?,
+        };
+        let new = format!("{heading}\n{}", to_lines(&all)).into_bytes();
+        if old.as_ref() != Some(&new) {
+            self.replace_with(&new)?;
+        }
+        // Also if nothing changed: whoever wrote the file may have died before this step.
+        folder.sync_all()?;
+        Ok(Some(all))
     }
 
-    fn rewrite(&self, locked_folder: &File, mut all: Withdrawals) -> Result<()> {
-        let mut heading = serde_json::to_string(&Heading { withdrawals_of: self.site.clone() })?;
-        if self.path.try_exists()? {
-            let old = fs::read(&self.path)?;
-            all.merge(self.parse(&old)?);
-            // It may have more fields, which an operator needs who rolls an upgrade back.
-            heading = String::from_utf8_lossy(&old).lines().take(1).collect();
-        }
+    fn replace_with(&self, bytes: &[u8]) -> io::Result<()> {
         let staged = self.path.with_extension("new");
         fs::remove_file(&staged).ok();
         let mut file = File::options().write(true).create_new(true).mode(0o600).open(&staged)?;
         give_to_owner_of(&self.folder, &staged)?;
-        file.write_all(format!("{heading}\n{}", to_lines(&all)).as_bytes())?;
+        file.write_all(bytes)?;
         file.sync_all()?;
-        fs::rename(staged, &self.path)?;
-        Ok(locked_folder.sync_all()?)
-    }
-
-    fn lock(&self) -> io::Result<File> {
-        let folder = File::open(&self.folder)?;
-        folder.lock()?;
-        Ok(folder)
+        fs::rename(staged, &self.path)
     }
 }
 

@@ -4,18 +4,16 @@
 //! left after a deletion would announce old news anew.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 use jiff::tz::Offset;
-use tokio::time::sleep;
-use tracing::warn;
 
-use super::Catalog;
+use super::{Catalog, Generation};
 use crate::db::{Db, DbError, FeedEntry, NewFeedEntry};
 use crate::document::{Position, Standings};
 
-const PAUSE: Duration = Duration::from_secs(2);
 /// How often the entries of deleted runs are looked for. That reads every run.
 const TIDYING_PAUSE: Duration = Duration::from_secs(600);
 /// Of each stepping or build, so that a network that keeps changing its mind cannot fill the feed.
@@ -24,30 +22,34 @@ const KEPT_ENTRIES: i32 = 5;
 /// all of a lab's steppings are announced, and yet one network cannot fill the feed.
 const BUSY_DAY: usize = 40;
 
-/// Never returns.
-pub(crate) async fn keep_announcing(db: Db, catalog: Catalog) {
-    let (mut announced, mut tidied_at) = (None, None::<Instant>);
-    loop {
-        let is_time_to_tidy = tidied_at.is_none_or(|at| at.elapsed() >= TIDYING_PAUSE);
-        let generation = catalog.sync().await.ok();
-        if generation.is_some() && (generation != announced || is_time_to_tidy) {
-            match announce(&db, &catalog, is_time_to_tidy).await {
-                Ok(is_whole) => announced = generation.filter(|_| is_whole),
-                Err(error) => {
-                    warn!(%error, "cannot bring the feed up to date");
-                    sleep(15 * PAUSE).await;
-                }
-            }
-            if is_time_to_tidy {
-                tidied_at = Some(Instant::now());
-            }
+#[derive(Default)]
+pub(crate) struct Announcer {
+    /// The last state of the index whose news is all in the feed.
+    announced: Option<Generation>,
+    tidied_at: Option<Instant>,
+}
+
+impl Announcer {
+    /// This also keeps an idle server's index up to date, which spares the next visitor a reload.
+    pub(crate) async fn catch_up(
+        &mut self,
+        db: &Db,
+        catalog: &Arc<Catalog>,
+    ) -> Result<(), DbError> {
+        let tidies = self.tidied_at.is_none_or(|at| at.elapsed() >= TIDYING_PAUSE);
+        let generation = Some(catalog.sync().await?);
+        if (generation != self.announced || tidies) && announce(db, catalog, tidies).await? {
+            self.announced = generation;
         }
-        sleep(PAUSE).await;
+        if tidies {
+            self.tidied_at = Some(Instant::now());
+        }
+        Ok(())
     }
 }
 
 /// False if another server announced something of the same subject meanwhile.
-async fn announce(db: &Db, catalog: &Catalog, tidies: bool) -> Result<bool, DbError> {
+async fn announce(db: &Db, catalog: &Arc<Catalog>, tidies: bool) -> Result<bool, DbError> {
     // In this order, so that no entry rests on an older state than the one before it.
     let entries = db.feed_entries().await?;
     catalog.refresh().await?;

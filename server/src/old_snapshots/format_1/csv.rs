@@ -1,6 +1,6 @@
 //! The rows of the CSV.
 
-use super::stored::{CohortV1, PageV1, PlatformV1, QuestionV1};
+use super::stored::{CohortV1, PLATFORMS, PageV1};
 use crate::old_snapshots::page::{Cell, Table};
 
 const HEADER: &str = "group cohort slug platform verdict status confidence affected machines \
@@ -10,29 +10,29 @@ const HEADER: &str = "group cohort slug platform verdict status confidence affec
 pub(super) fn counts(page: &PageV1) -> Table {
     let mut rows = Vec::new();
     for cohort in &page.cohorts {
-        for platform in PlatformV1::ALL {
-            if cohort.on(platform).machines > 0 || !cohort.is_measured() {
+        for platform in PLATFORMS {
+            if cohort.tallies[platform].machines > 0 || !cohort.is_measured() {
                 let questions = page.questions().iter();
-                rows.extend(questions.map(|&question| row(cohort, platform, question)));
+                rows.extend(questions.map(|(key, _)| row(cohort, platform, key)));
             }
         }
     }
     Table::new(&HEADER.split(' ').collect::<Vec<_>>(), rows)
 }
 
-fn row(cohort: &CohortV1, platform: PlatformV1, question: QuestionV1) -> Vec<Cell> {
+fn row(cohort: &CohortV1, platform: &str, key: &str) -> Vec<Cell> {
     let optional = |text: &Option<String>| Cell::text(text.as_deref().unwrap_or_default());
-    let tally = cohort.on(platform);
-    let count = tally.count(question);
+    let tally = &cohort.tallies[platform];
+    let count = &tally.verdicts[key];
     let (low, high) = count.spread.unzip();
     vec![
         optional(&cohort.group),
         Cell::text(&cohort.name),
         optional(&cohort.detail),
-        Cell::text(platform.key()),
-        Cell::text(question.key()),
-        Cell::text(count.status.key()),
-        Cell::text(count.confidence.key()),
+        Cell::text(platform),
+        Cell::text(key),
+        Cell::text(&count.status),
+        Cell::text(&count.confidence),
         Cell::number(Some(count.affected)),
         Cell::number(Some(count.machines)),
         Cell::number(Some(count.networks)),

@@ -1,6 +1,6 @@
 //! The page for a mailing list.
 
-use super::stored::{CohortV1, ConfidenceV1, CountV1, PageV1, PlatformV1, StatusV1};
+use super::stored::{CohortV1, CountV1, PLATFORMS, PageV1, words};
 use super::text::{WIDTH, paragraph};
 use crate::old_snapshots::page::{Block, Cell, Page, Table};
 
@@ -36,14 +36,14 @@ pub(super) fn whole(page: &Page, stored: &PageV1) -> String {
 /// For each platform the verdicts, then where the affected ones are slow.
 fn tables(page: &PageV1) -> Vec<String> {
     let mut parts = Vec::new();
-    for platform in PlatformV1::ALL {
+    for platform in PLATFORMS {
         let verdicts = verdict_table(page, platform);
         if !verdicts.rows.is_empty() {
-            parts.push(format!("Affected, {}:\n{}", platform.words(), verdicts.to_text()));
+            parts.push(format!("Affected, {}:\n{}", words(platform), verdicts.to_text()));
         }
         let extents = extent_table(page, platform);
         if !extents.rows.is_empty() {
-            let title = format!("Slow distances, or sizes for memcpy, {}", platform.words());
+            let title = format!("Slow distances, or sizes for memcpy, {}", words(platform));
             parts.push(format!("{title}:\n{}", extents.to_text()));
         }
     }
@@ -54,30 +54,30 @@ fn tables(page: &PageV1) -> Vec<String> {
     parts
 }
 
-fn verdict_table(page: &PageV1, platform: PlatformV1) -> Table {
+fn verdict_table(page: &PageV1, platform: &str) -> Table {
     let mut header = vec![page.heading.as_str(), "nets"];
-    header.extend(page.questions().iter().map(|question| question.subject()));
+    header.extend(page.questions().iter().map(|&(_, subject)| subject));
     let mut rows = Vec::new();
-    for cohort in page.cohorts.iter().filter(|cohort| cohort.on(platform).machines > 0) {
-        let tally = cohort.on(platform);
+    for cohort in page.cohorts.iter().filter(|cohort| cohort.tallies[platform].machines > 0) {
+        let tally = &cohort.tallies[platform];
         let mut row = vec![Cell::text(full_name(cohort)), Cell::number(Some(tally.networks))];
-        for &question in page.questions() {
-            row.push(Cell::text(verdict_cell(tally.count(question))));
+        for &(key, _) in page.questions() {
+            row.push(Cell::text(verdict_cell(&tally.verdicts[key])));
         }
         rows.push(row);
     }
     Table::new(&header, rows)
 }
 
-fn extent_table(page: &PageV1, platform: PlatformV1) -> Table {
+fn extent_table(page: &PageV1, platform: &str) -> Table {
     let mut header = vec![page.heading.as_str()];
-    header.extend(page.questions().iter().map(|question| question.subject()));
+    header.extend(page.questions().iter().map(|&(_, subject)| subject));
     let mut rows = Vec::new();
     for cohort in &page.cohorts {
-        let tally = cohort.on(platform);
+        let tally = &cohort.tallies[platform];
         let questions = page.questions().iter();
         let extents: Vec<_> =
-            questions.map(|&question| tally.count(question).extent.as_deref()).collect();
+            questions.map(|&(key, _)| tally.verdicts[key].extent.as_deref()).collect();
         if extents.iter().any(Option::is_some) {
             let mut row = vec![Cell::text(full_name(cohort))];
             row.extend(extents.iter().map(|extent| Cell::text(extent.unwrap_or("-"))));
@@ -98,14 +98,14 @@ fn verdict_cell(count: &CountV1) -> String {
         0 => String::new(),
         machines => format!(" [{machines}]"),
     };
-    let word = match count.status {
-        StatusV1::Affected => "YES",
-        StatusV1::NotAffected => "no",
-        StatusV1::Mixed => "mixed",
-        StatusV1::Inconclusive => return format!("inconclusive{unsure}"),
-        StatusV1::NotMeasured => return "-".into(),
+    let word = match count.status.as_str() {
+        "affected" => "YES",
+        "not_affected" => "no",
+        "mixed" => "mixed",
+        "inconclusive" => return format!("inconclusive{unsure}"),
+        _ => return "-".into(),
     };
-    let doubt = if count.confidence == ConfidenceV1::Provisional { "?" } else { "" };
+    let doubt = if count.confidence == "provisional" { "?" } else { "" };
     let slowdown = count.slowdown.map(|slowdown| format!(" {slowdown:.1}x")).unwrap_or_default();
     format!("{word}{doubt}{slowdown} {}/{}{unsure}", count.affected, count.machines)
 }

@@ -1,7 +1,15 @@
 //! The JSON of format 1. Nothing writes it any more.
 
+use std::collections::HashMap;
+
 use offsetbench_report::{Rate, Size, Window};
 use serde::Deserialize;
+
+pub(super) const PLATFORMS: [&str; 2] = ["bare_metal", "virtual"];
+/// A verdict's key, and what people call it.
+pub(super) type Question = (&'static str, &'static str);
+pub(super) const QUESTIONS: [Question; 3] = [("cpu", "rep movsb"), LIBC, ("kernel", "read()")];
+const LIBC: Question = ("libc", "memcpy");
 
 #[derive(Deserialize)]
 pub(in crate::old_snapshots) struct PageV1 {
@@ -24,13 +32,8 @@ pub(super) struct CohortV1 {
     pub(super) name: String,
     pub(super) detail: Option<String>,
     pub(super) link: Option<String>,
-    tallies: TalliesV1,
-}
-
-#[derive(Deserialize)]
-struct TalliesV1 {
-    bare_metal: TallyV1,
-    r#virtual: TallyV1,
+    /// One for each of [`PLATFORMS`].
+    pub(super) tallies: HashMap<String, TallyV1>,
 }
 
 #[derive(Deserialize)]
@@ -38,20 +41,16 @@ pub(super) struct TallyV1 {
     pub(super) machines: usize,
     pub(super) networks: usize,
     pub(super) runs: usize,
-    verdicts: CountsV1,
-}
-
-#[derive(Deserialize)]
-struct CountsV1 {
-    cpu: CountV1,
-    libc: CountV1,
-    kernel: CountV1,
+    /// One for each key of [`QUESTIONS`].
+    pub(super) verdicts: HashMap<String, CountV1>,
 }
 
 #[derive(Deserialize)]
 pub(super) struct CountV1 {
-    pub(super) status: StatusV1,
-    pub(super) confidence: ConfidenceV1,
+    /// `affected`, `not_affected`, `mixed`, `inconclusive` or `not_measured`.
+    pub(super) status: String,
+    /// `confirmed` or `provisional`.
+    pub(super) confidence: String,
     pub(super) affected: usize,
     pub(super) machines: usize,
     pub(super) networks: usize,
@@ -63,42 +62,11 @@ pub(super) struct CountV1 {
     pub(super) extent: Option<String>,
 }
 
-#[derive(Clone, Copy, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(super) enum StatusV1 {
-    Affected,
-    NotAffected,
-    Mixed,
-    Inconclusive,
-    NotMeasured,
-}
-
-#[derive(Clone, Copy, PartialEq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(super) enum ConfidenceV1 {
-    Confirmed,
-    Provisional,
-}
-
-#[derive(Clone, Copy, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(super) enum PlatformV1 {
-    BareMetal,
-    Virtual,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum QuestionV1 {
-    Cpu,
-    Libc,
-    Kernel,
-}
-
 #[derive(Deserialize)]
 pub(super) struct ChangeV1 {
     pub(super) from: String,
     pub(super) to: String,
-    pub(super) platform: PlatformV1,
+    pub(super) platform: String,
     pub(super) before: TallyV1,
     pub(super) after: TallyV1,
 }
@@ -170,90 +138,18 @@ pub(super) struct ExtraV1 {
 }
 
 impl PageV1 {
-    pub(super) fn questions(&self) -> &'static [QuestionV1] {
-        if self.libc_only { &[QuestionV1::Libc] } else { &QuestionV1::ALL }
+    pub(super) fn questions(&self) -> &'static [Question] {
+        if self.libc_only { &[LIBC] } else { &QUESTIONS }
     }
 }
 
 impl CohortV1 {
-    pub(super) fn on(&self, platform: PlatformV1) -> &TallyV1 {
-        match platform {
-            PlatformV1::BareMetal => &self.tallies.bare_metal,
-            PlatformV1::Virtual => &self.tallies.r#virtual,
-        }
-    }
-
     pub(super) fn is_measured(&self) -> bool {
-        PlatformV1::ALL.into_iter().any(|platform| self.on(platform).networks > 0)
+        self.tallies.values().any(|tally| tally.networks > 0)
     }
 }
 
-impl TallyV1 {
-    pub(super) fn count(&self, question: QuestionV1) -> &CountV1 {
-        match question {
-            QuestionV1::Cpu => &self.verdicts.cpu,
-            QuestionV1::Libc => &self.verdicts.libc,
-            QuestionV1::Kernel => &self.verdicts.kernel,
-        }
-    }
-}
-
-impl StatusV1 {
-    pub(super) fn key(self) -> &'static str {
-        match self {
-            Self::Affected => "affected",
-            Self::NotAffected => "not_affected",
-            Self::Mixed => "mixed",
-            Self::Inconclusive => "inconclusive",
-            Self::NotMeasured => "not_measured",
-        }
-    }
-
-    pub(super) fn words(self) -> String {
-        self.key().replace('_', " ")
-    }
-}
-
-impl ConfidenceV1 {
-    pub(super) fn key(self) -> &'static str {
-        match self {
-            Self::Confirmed => "confirmed",
-            Self::Provisional => "provisional",
-        }
-    }
-}
-
-impl PlatformV1 {
-    pub(super) const ALL: [Self; 2] = [Self::BareMetal, Self::Virtual];
-
-    pub(super) fn key(self) -> &'static str {
-        match self {
-            Self::BareMetal => "bare_metal",
-            Self::Virtual => "virtual",
-        }
-    }
-
-    pub(super) fn words(self) -> String {
-        self.key().replace('_', " ")
-    }
-}
-
-impl QuestionV1 {
-    pub(super) const ALL: [Self; 3] = [Self::Cpu, Self::Libc, Self::Kernel];
-
-    pub(super) fn key(self) -> &'static str {
-        match self {
-            Self::Cpu => "cpu",
-            Self::Libc => "libc",
-            Self::Kernel => "kernel",
-        }
-    }
-
-    pub(super) fn subject(self) -> &'static str {
-        match self {
-            Self::Cpu => "rep movsb",
-            Self::Libc => "memcpy",
-            Self::Kernel => "read()",
-        }
-    }
+/// A status or a platform, as it reads in a sentence.
+pub(super) fn words(key: &str) -> String {
+    key.replace('_', " ")
 }

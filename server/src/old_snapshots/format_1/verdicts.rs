@@ -1,7 +1,7 @@
 //! The table of verdicts, and the table of machines before and after a change.
 
 use super::stored::{
-    ChangeV1, CohortV1, CountV1, PageV1, PlatformV1, QuestionV1, StatusV1, TallyV1,
+    ChangeV1, CohortV1, CountV1, PLATFORMS, PageV1, QUESTIONS, Question, TallyV1, words,
 };
 use crate::old_snapshots::page::{
     Block, Cell, CohortRow, CohortTable, Column, Page, PlatformCells, RowGroup, SmallLine, Span,
@@ -27,10 +27,7 @@ pub(super) fn add_counts(document: &mut Page, page: &PageV1) {
 }
 
 fn table(page: &PageV1) -> CohortTable {
-    let column = |question: &QuestionV1| Column {
-        subject: question.subject().into(),
-        key: question.key().into(),
-    };
+    let column = |&(key, subject): &Question| Column { subject: subject.into(), key: key.into() };
     let rows = page.cohorts.iter().map(|cohort| row(cohort, page.questions()));
     CohortTable {
         heading: page.heading.clone(),
@@ -40,12 +37,12 @@ fn table(page: &PageV1) -> CohortTable {
     }
 }
 
-fn row(cohort: &CohortV1, questions: &[QuestionV1]) -> CohortRow {
-    let platforms = PlatformV1::ALL.map(|platform| {
-        let tally = cohort.on(platform);
+fn row(cohort: &CohortV1, questions: &[Question]) -> CohortRow {
+    let platforms = PLATFORMS.map(|platform| {
+        let tally = &cohort.tallies[platform];
         let questions = if tally.machines == 0 { &[] } else { questions };
-        let cells = questions.iter().map(|&question| cell(question, tally.count(question)));
-        PlatformCells { platform: platform.words(), cells: cells.collect() }
+        let cells = questions.iter().map(|&(key, _)| cell(key, &tally.verdicts[key]));
+        PlatformCells { platform: words(platform), cells: cells.collect() }
     });
     CohortRow {
         group: cohort.group.as_ref().map(|group| linked(group, cohort.group_link.clone())),
@@ -56,7 +53,7 @@ fn row(cohort: &CohortV1, questions: &[QuestionV1]) -> CohortRow {
     }
 }
 
-fn cell(question: QuestionV1, count: &CountV1) -> VerdictCell {
+fn cell(key: &str, count: &CountV1) -> VerdictCell {
     let mut details = Vec::new();
     if count.machines > 0 {
         let machines = counted(count.machines, "machine");
@@ -64,7 +61,7 @@ fn cell(question: QuestionV1, count: &CountV1) -> VerdictCell {
         details.push(SmallLine {
             hint: None,
             spans: vec![
-                Span::Text(format!("{}, ", count.confidence.key())),
+                Span::Text(format!("{}, ", count.confidence)),
                 Span::Unbroken(counted(count.networks, "network")),
             ],
         });
@@ -74,15 +71,15 @@ fn cell(question: QuestionV1, count: &CountV1) -> VerdictCell {
         details.push(small_line(format!("{lead}{}", counted(count.inconclusive, "machine"))));
     }
     if let Some(extent) = &count.extent {
-        let kind = if question == QuestionV1::Libc { "sizes" } else { "window" };
+        let kind = if key == "libc" { "sizes" } else { "window" };
         let hint = count.spread.map(|(low, high)| {
             format!("Slowdown {low:.1}x to {high:.1}x, 10th to 90th percentile")
         });
         details.push(SmallLine { hint, ..small_line(format!("{kind} {extent}")) });
     }
     VerdictCell {
-        standing: count.status.key().into(),
-        confidence: count.confidence.key().into(),
+        standing: count.status.clone(),
+        confidence: count.confidence.clone(),
         headline: headline(count),
         details,
     }
@@ -101,8 +98,8 @@ fn small_line(text: String) -> SmallLine {
 
 fn headline(count: &CountV1) -> String {
     match count.slowdown {
-        Some(slowdown) => format!("{} {slowdown:.1}x", count.status.words()),
-        None => count.status.words(),
+        Some(slowdown) => format!("{} {slowdown:.1}x", words(&count.status)),
+        None => words(&count.status),
     }
 }
 
@@ -110,12 +107,12 @@ pub(super) fn add_changes(document: &mut Page, changes: &[ChangeV1]) {
     let mut rows = Vec::new();
     for change in changes {
         let machines = counted(change.before.machines, "machine");
-        let measured_on = format!("{machines}, {}", change.platform.words());
+        let measured_on = format!("{machines}, {}", words(&change.platform));
         rows.push(change_row(format!("before: {}", change.from), &measured_on, &change.before));
         rows.push(change_row(format!("after: {}", change.to), "the same", &change.after));
     }
     let mut header = vec!["change", "measured on"];
-    header.extend(QuestionV1::ALL.map(QuestionV1::subject));
+    header.extend(QUESTIONS.map(|(_, subject)| subject));
     let note = "Only machines that were measured on both sides of a change, so nothing else about \
                 the hardware differs.";
     let blocks = [Block::Note(note.into()), Block::Table(Table::new(&header, rows))];
@@ -124,13 +121,11 @@ pub(super) fn add_changes(document: &mut Page, changes: &[ChangeV1]) {
 
 fn change_row(value: String, measured_on: &str, tally: &TallyV1) -> Vec<Cell> {
     let mut row = vec![Cell::text(value), Cell::text(measured_on)];
-    for question in QuestionV1::ALL {
-        let count = tally.count(question);
-        row.push(Cell::text(match count.status {
-            StatusV1::NotMeasured | StatusV1::Inconclusive => count.status.words(),
-            StatusV1::Affected | StatusV1::NotAffected | StatusV1::Mixed => {
-                format!("{} ({}/{})", headline(count), count.affected, count.machines)
-            }
+    for (key, _) in QUESTIONS {
+        let count = &tally.verdicts[key];
+        row.push(Cell::text(match count.status.as_str() {
+            "not_measured" | "inconclusive" => words(&count.status),
+            _ => format!("{} ({}/{})", headline(count), count.affected, count.machines),
         }));
     }
     row

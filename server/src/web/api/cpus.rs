@@ -1,5 +1,4 @@
-use axum::extract::{Path, State};
-use axum::http::HeaderMap;
+use axum::extract::Path;
 use axum::response::Response;
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -8,9 +7,9 @@ use super::counts::Platforms;
 use super::paging::{Page, Paging};
 use crate::cohort::Index;
 use crate::web::address::parse_signature;
-use crate::web::app::Shared;
 use crate::web::error::Problem;
-use crate::web::rendered::{Lifetime, Rendered};
+use crate::web::rendered::Rendered;
+use crate::web::visit::Visit;
 
 #[derive(Serialize, ToSchema)]
 struct Stepping {
@@ -30,11 +29,8 @@ struct Stepping {
     (status = 200, description = "A page of steppings", body = Page<Stepping>),
     (status = 400, description = "A parameter is wrong", body = Problem, content_type = "application/problem+json"),
 ))]
-pub(super) async fn list(
-    State(app): Shared,
-    paging: Paging,
-    headers: HeaderMap,
-) -> Result<Response, Problem> {
+pub(super) async fn list(visit: Visit) -> Result<Response, Problem> {
+    let (app, paging) = (&visit.app, Paging::read(&visit.parameters)?);
     app.catalog.sync().await?;
     let (skip, take) = (paging.skip(), paging.per_page);
     let count = move |index: &Index| {
@@ -54,8 +50,7 @@ pub(super) async fn list(
             counts: Platforms::from(&cohort),
         }
     });
-    let page = paging.of(&app, "/api/v1/cpus", items.collect(), total);
-    Ok(app.compute(move || Rendered::json(&page)).await.respond(&headers, Lifetime::Live))
+    Ok(visit.json(paging.of("/api/v1/cpus", items.collect(), total)).await)
 }
 
 /// One stepping's counts
@@ -65,15 +60,10 @@ pub(super) async fn list(
     (status = 200, description = "The counts", body = Platforms),
     (status = 404, description = "Not a slug", body = Problem, content_type = "application/problem+json"),
 ))]
-pub(super) async fn one(
-    State(app): Shared,
-    Path(slug): Path<String>,
-    headers: HeaderMap,
-) -> Result<Response, Problem> {
+pub(super) async fn one(Path(slug): Path<String>, visit: Visit) -> Result<Response, Problem> {
     let signature = parse_signature(&slug)?;
-    let counts = app.cached(format!("counts {signature}"), move |app| async move {
-        let cohort = app.catalog.read(move |index| index.stepping_counts(signature)).await;
-        Ok(Rendered::json(&Platforms::from(&cohort)))
-    });
-    Ok(counts.await?.respond(&headers, Lifetime::Live))
+    let render = move |index: &Index| {
+        Ok(Rendered::json(&Platforms::from(&index.stepping_counts(signature))))
+    };
+    visit.of_index(format!("counts {signature}"), render).await
 }

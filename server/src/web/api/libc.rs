@@ -1,7 +1,5 @@
 //! `/api/v1/libc`.
 
-use axum::extract::State;
-use axum::http::HeaderMap;
 use axum::response::Response;
 use offsetbench_report::cpu::Platform;
 use serde::Serialize;
@@ -10,9 +8,9 @@ use utoipa::ToSchema;
 use super::counts::OnPlatform;
 use super::paging::{Page, Paging};
 use crate::cohort::{CohortCounts, Identity, Index, Subject};
-use crate::web::app::Shared;
 use crate::web::error::Problem;
-use crate::web::rendered::{Lifetime, Rendered};
+use crate::web::rendered::Rendered;
+use crate::web::visit::Visit;
 
 #[derive(Serialize, ToSchema)]
 #[schema(as = Build)]
@@ -34,23 +32,15 @@ struct LibcBuild {
     (status = 200, description = "A page of builds", body = Page<LibcBuild>),
     (status = 400, description = "A parameter is wrong", body = Problem, content_type = "application/problem+json"),
 ))]
-pub(super) async fn list(
-    State(app): Shared,
-    paging: Paging,
-    headers: HeaderMap,
-) -> Result<Response, Problem> {
-    let key = format!("builds {} {}", paging.skip(), paging.per_page);
-    let page = app.cached(key, move |app| async move {
-        let site = app.clone();
-        let render = move |index: &Index| {
-            let builds = Subject::Libc.plan(index).survey.parts;
-            let wanted = builds.iter().skip(paging.skip()).take(paging.per_page);
-            let items = wanted.filter_map(LibcBuild::of).collect();
-            Rendered::json(&paging.of(&site, "/api/v1/libc", items, builds.len()))
-        };
-        Ok(app.catalog.read(render).await)
-    });
-    Ok(page.await?.respond(&headers, Lifetime::Live))
+pub(super) async fn list(visit: Visit) -> Result<Response, Problem> {
+    let paging = Paging::read(&visit.parameters)?;
+    let render = move |index: &Index| {
+        let builds = Subject::Libc.plan(index).survey.parts;
+        let wanted = builds.iter().skip(paging.skip()).take(paging.per_page);
+        let items = wanted.filter_map(LibcBuild::of).collect();
+        Ok(Rendered::json(&paging.of("/api/v1/libc", items, builds.len())))
+    };
+    visit.of_index(format!("builds {} {}", paging.skip(), paging.per_page), render).await
 }
 
 impl LibcBuild {

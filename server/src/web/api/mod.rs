@@ -2,7 +2,6 @@
 
 mod counts;
 mod cpus;
-mod filters;
 mod identify;
 mod libc;
 mod paging;
@@ -14,7 +13,7 @@ mod upload;
 use std::sync::Arc;
 
 use axum::Router;
-use axum::middleware::from_fn_with_state;
+use axum::middleware::from_fn;
 use utoipa::OpenApi;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa_axum::router::OpenApiRouter;
@@ -45,6 +44,5 @@ pub(super) fn router() -> (Router<Arc<App>>, utoipa::openapi::OpenApi) {
         .split_for_parts();
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
     description.components.get_or_insert_default().add_security_scheme("key", bearer);
-    let known = filters::KnownParameters::from(&description);
-    (router.route_layer(from_fn_with_state(known, filters::refuse_unknown)), description)
+    (router.route_layer(from_fn(paging::refuse_filters)), description)
 }

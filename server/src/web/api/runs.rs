@@ -1,8 +1,10 @@
 //! Reads and deletes runs.
 
+use std::sync::Arc;
+
 use axum::Json;
 use axum::extract::{Path, State};
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::StatusCode;
 use axum::response::Response;
 use offsetbench_report::{Report, Summary};
 use serde::Serialize;
@@ -16,7 +18,8 @@ use crate::web::address::parse_run_id;
 use crate::web::app::{App, Shared};
 use crate::web::client::Bearer;
 use crate::web::error::Problem;
-use crate::web::rendered::{JSON, Lifetime, Rendered};
+use crate::web::rendered::{JSON, Rendered};
+use crate::web::visit::Visit;
 use crate::web::withdrawal::{withdraw, withdraw_all};
 
 #[derive(Serialize, ToSchema)]
@@ -55,19 +58,15 @@ async fn summaries(app: &App, ids: &[Uuid]) -> Result<Vec<MarkedSummary>, Proble
     (status = 200, description = "A page of summaries", body = Page<MarkedSummary>),
     (status = 400, description = "A parameter is wrong", body = Problem, content_type = "application/problem+json"),
 ))]
-pub(super) async fn list(
-    State(app): Shared,
-    paging: Paging,
-    headers: HeaderMap,
-) -> Result<Response, Problem> {
+pub(super) async fn list(visit: Visit) -> Result<Response, Problem> {
+    let (app, paging) = (&visit.app, Paging::read(&visit.parameters)?);
     app.catalog.sync().await?;
     let newest = app.catalog.read(move |index| {
         let (runs, total) = index.newest(None, paging.skip(), paging.per_page);
         (runs.iter().map(|run| run.id).collect::<Vec<_>>(), total)
     });
     let (ids, total) = newest.await;
-    let page = paging.of(&app, "/api/v1/runs", summaries(&app, &ids).await?, total);
-    Ok(app.compute(move || Rendered::json(&page)).await.respond(&headers, Lifetime::Live))
+    Ok(visit.json(paging.of("/api/v1/runs", summaries(app, &ids).await?, total)).await)
 }
 
 /// A run's summary
@@ -79,18 +78,14 @@ pub(super) async fn list(
     (status = 404, description = "Unknown or hidden", body = Problem, content_type = "application/problem+json"),
     (status = 410, description = "Deleted", body = Problem, content_type = "application/problem+json"),
 ))]
-pub(super) async fn summary(
-    State(app): Shared,
-    Path(id): Path<String>,
-    headers: HeaderMap,
-) -> Result<Response, Problem> {
+pub(super) async fn summary(Path(id): Path<String>, visit: Visit) -> Result<Response, Problem> {
     let id = parse_run_id(&id)?;
-    let Some(mut marked) = summaries(&app, &[id]).await?.pop() else {
-        return Err(Problem::absent("run", app.db.why_absent(id).await?));
+    let Some(mut marked) = summaries(&visit.app, &[id]).await?.pop() else {
+        return Err(Problem::absent("run", visit.app.db.why_absent(id).await?));
     };
     // For a run that counts, this is exactly what `offsetbench show --format json` prints.
     marked.counted.take_if(|counted| *counted);
-    Ok(app.compute(move || Rendered::json(&marked)).await.respond(&headers, Lifetime::Live))
+    Ok(visit.json(marked).await)
 }
 
 /// A run's report
@@ -101,20 +96,14 @@ pub(super) async fn summary(
     (status = 404, description = "Unknown or hidden", body = Problem, content_type = "application/problem+json"),
     (status = 410, description = "Deleted", body = Problem, content_type = "application/problem+json"),
 ))]
-pub(super) async fn report(
-    State(app): Shared,
-    Path(id): Path<String>,
-    headers: HeaderMap,
-) -> Result<Response, Problem> {
+pub(super) async fn report(Path(id): Path<String>, visit: Visit) -> Result<Response, Problem> {
     let id = parse_run_id(&id)?;
-    let report = app.cached(format!("report {id}"), move |app| async move {
+    let render = async move |app: Arc<App>| {
         let run = app.db.run(id).await?.map_err(|why| Problem::absent("run", why))?;
-        app.compute(move || {
-            Ok(Rendered::new(JSON, unpack_report(&run.report).map_err(Problem::internal)?))
-        })
-        .await
-    });
-    Ok(report.await?.respond(&headers, Lifetime::Live))
+        let unpack = move || unpack_report(&run.report).map(|json| Rendered::new(JSON, json));
+        app.compute(unpack).await.map_err(Problem::internal)
+    };
+    visit.cached(format!("report {id}"), render).await
 }
 
 /// Delete a run

@@ -1,12 +1,12 @@
 use axum::Json;
 use axum::extract::{Path, Request, State};
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::StatusCode;
 use axum::response::Response;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
-use uuid::Uuid;
 
-use crate::db::Absent;
+use crate::db::SnapshotOrigin;
+use crate::web::address::parse_snapshot_id;
 use crate::web::app::Shared;
 use crate::web::body::Received;
 use crate::web::client::Client;
@@ -14,6 +14,7 @@ use crate::web::error::Problem;
 use crate::web::limits;
 use crate::web::pages::cite::{Frozen, freeze, wrong_path};
 use crate::web::rendered::{Lifetime, Rendered};
+use crate::web::visit::Visit;
 
 #[derive(Deserialize, ToSchema)]
 #[schema(as = Wanted)]
@@ -52,37 +53,18 @@ pub(super) async fn create(
     Ok((status, Json(FrozenLink { url: format!("{}{path}", app.public_url) })))
 }
 
-#[derive(Serialize, ToSchema)]
-#[schema(as = Snapshot)]
-struct SnapshotOrigin {
-    /// The live page that it was taken from.
-    path: String,
-    taken_on: String,
-    /// The ids of all the runs behind it. Some may have been deleted or hidden since. Null for the
-    /// earliest snapshots, which kept none.
-    runs: Option<Vec<Uuid>>,
-}
-
 /// The runs behind a snapshot
 #[utoipa::path(get, path = "/api/v1/snapshots/{id}", operation_id = "get_snapshot", params(("id" = String, Path, description = "The end of its address")), responses(
     (status = 200, description = "Where it comes from", body = SnapshotOrigin),
     (status = 404, description = "Unknown or hidden", body = Problem, content_type = "application/problem+json"),
 ))]
-pub(super) async fn one(
-    State(app): Shared,
-    Path(id): Path<String>,
-    headers: HeaderMap,
-) -> Result<Response, Problem> {
-    // Checked first, because an id becomes part of a cache key.
-    if !id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-        return Err(Problem::absent("snapshot", Absent::Unknown));
-    }
-    let answer = app.cached(format!("snapshot {id}"), move |app| async move {
-        let found =
-            app.db.snapshot_runs(&id).await?.map_err(|why| Problem::absent("snapshot", why))?;
-        let snapshot =
-            SnapshotOrigin { path: found.path, taken_on: found.taken_on, runs: found.runs };
-        Ok(app.compute(move || Rendered::json(&snapshot)).await)
+pub(super) async fn one(Path(id): Path<String>, mut visit: Visit) -> Result<Response, Problem> {
+    let id = parse_snapshot_id(&id)?;
+    visit.lifetime = Lifetime::Settled;
+    let answer = visit.cached(format!("snapshot {id}"), async move |app| {
+        let origin =
+            app.db.snapshot_origin(&id).await?.map_err(|why| Problem::absent("snapshot", why))?;
+        Ok(app.compute(move || Rendered::json(&origin)).await)
     });
-    Ok(answer.await?.respond(&headers, Lifetime::Settled))
+    answer.await
 }

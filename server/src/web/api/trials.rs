@@ -1,7 +1,6 @@
 //! `/api/v1/trials/{id}`.
 
-use axum::extract::{Path, State};
-use axum::http::HeaderMap;
+use axum::extract::Path;
 use axum::response::Response;
 use offsetbench_report::cpu::Platform;
 use offsetbench_report::trial::{Case, Change, Matchup, TrialId};
@@ -10,9 +9,9 @@ use utoipa::ToSchema;
 
 use crate::cohort::{CaseResult, Finding, Index, PooledCase, TrialResults, TrialRow};
 use crate::web::address::{no_such_trial, parse_trial_id};
-use crate::web::app::Shared;
 use crate::web::error::Problem;
-use crate::web::rendered::{Lifetime, Rendered};
+use crate::web::rendered::Rendered;
+use crate::web::visit::Visit;
 
 #[derive(Serialize, ToSchema)]
 struct PooledTrial {
@@ -74,19 +73,13 @@ struct CellResult {
     (status = 200, description = "The trial's results", body = PooledTrial),
     (status = 404, description = "No public run has this trial", body = Problem, content_type = "application/problem+json"),
 ))]
-pub(super) async fn one(
-    State(app): Shared,
-    Path(id): Path<String>,
-    headers: HeaderMap,
-) -> Result<Response, Problem> {
+pub(super) async fn one(Path(id): Path<String>, visit: Visit) -> Result<Response, Problem> {
     let id = parse_trial_id(&id)?;
-    let page = app.cached(format!("trial {id}"), move |app| async move {
-        let render = move |index: &Index| {
-            TrialResults::find(index, id).map(|trial| Rendered::json(&PooledTrial::from(trial)))
-        };
-        app.catalog.read(render).await.ok_or_else(no_such_trial)
-    });
-    Ok(page.await?.respond(&headers, Lifetime::Live))
+    let render = move |index: &Index| {
+        let trial = TrialResults::find(index, id).ok_or_else(no_such_trial)?;
+        Ok(Rendered::json(&PooledTrial::from(trial)))
+    };
+    visit.of_index(format!("trial {id}"), render).await
 }
 
 impl From<TrialResults> for PooledTrial {

@@ -85,7 +85,7 @@ pub(super) async fn upload(
         id,
         url: format!("{}/runs/{id}", app.public_url),
         delete_token: token.reveal(),
-        hidden: !app.db.is_listed(id).await?,
+        hidden: app.db.summaries(&[id]).await?.is_empty(),
         added: added(&app, id).await,
         update,
     };

@@ -53,10 +53,10 @@ pub(in crate::web) async fn security_txt(
     if let Some(name) = &operator.name {
         text += &format!("# This site is run by {name}\n");
     }
-    if let Some(source) = &operator.source {
+    if let Some(source) = &operator.source_url {
         text += &format!("# Its source is at {source}\n");
     }
-    text += &format!("Contact: {}\nExpires: {expires}\n", contact.uri());
+    text += &format!("Contact: {contact}\nExpires: {expires}\n");
     if app.public_url.is_https() {
         text += &format!("Canonical: {}/.well-known/security.txt\n", app.public_url);
     }

@@ -1,9 +1,6 @@
 //! What the pages of cohorts, runs and snapshots share: one document, in several formats.
 
-use std::sync::Arc;
-
 use askama::Template;
-use axum::response::Response;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
@@ -12,14 +9,12 @@ use sha2::{Digest, Sha256};
 
 use super::links::{Link, Tabs};
 use crate::chart::Chart;
-use crate::cohort::Index;
 use crate::config::PublicUrl;
 use crate::document::{Document, Provenance};
 use crate::web::address::{Format, Location};
 use crate::web::app::App;
 use crate::web::error::{Problem, quoted};
-use crate::web::rendered::{CSV, HTML, Rendered, SVG, TEXT};
-use crate::web::visit::Visit;
+use crate::web::rendered::{CSV, Rendered, SVG, TEXT};
 
 /// What a page shows, and what its Cite button freezes.
 pub(super) struct Figures {
@@ -62,29 +57,6 @@ pub(super) struct Citable {
 #[template(path = "citable.html")]
 struct PlainPage<'a> {
     page: &'a Citable,
-}
-
-/// Answers with the page at `location`, in the format that was asked for. `html` gets the page with
-/// its Cite button, and adds whatever else belongs on it.
-pub(super) async fn answer<F>(
-    visit: &Visit,
-    location: &Location,
-    figures: impl FnOnce(Arc<App>) -> F,
-    html: impl FnOnce(Citable, &Index) -> Result<String, Problem> + Send + 'static,
-) -> Result<Response, Problem>
-where
-    F: Future<Output = Result<Figures, Problem>>,
-{
-    let format = visit.format.clone();
-    let render = |app: Arc<App>| async move {
-        let (page, sheet) = figures(app.clone()).await?.into_page(&app);
-        if format != Format::Html {
-            return app.compute(move || page.download(&format, || page.csv(sheet))).await;
-        }
-        let html = app.catalog.read(|index| html(page, index)).await?;
-        Ok(app.compute(|| Rendered::new(HTML, html)).await)
-    };
-    visit.answer(location, render).await
 }
 
 impl Figures {

@@ -14,7 +14,7 @@ use uuid::Uuid;
 use super::citable::{Citable, Figures, today};
 use super::compare::Selection;
 use super::message::Message;
-use super::{snapshot, surveyed, thresholds};
+use super::{snapshot, surveyed};
 use crate::cohort::{CitedRuns, Index, Subject};
 use crate::db::NewSnapshot;
 use crate::web::address::{Format, parse_family, parse_signature, parse_trial_id};
@@ -83,7 +83,8 @@ async fn admit(app: &App, client: &Client, address: &str) -> Result<Subject, Pro
     client.spend(app, "snapshots").await?;
     // A snapshot is for ever, so it must not miss a run that was hidden a moment ago.
     app.catalog.refresh().await?;
-    surveyed::under_current_names(app, subject).await.map_err(|problem| wrong_path(problem.detail))
+    let renamed = surveyed::renamed(app, &subject).await;
+    Ok(renamed.map_err(|problem| wrong_path(problem.detail))?.unwrap_or(subject))
 }
 
 /// The pages that can be cited. The address of a page's text, CSV or chart stands for that page.
@@ -102,9 +103,7 @@ fn subject_at(address: &str) -> Result<Subject, Problem> {
         ["families", slug] => Subject::Family { slug: parse_family(slug)?, by: query.split()? },
         ["families", slug, "case"] => Subject::Case { family: parse_family(slug)? },
         ["trials", id] => Subject::Trial(parse_trial_id(id)?),
-        ["thresholds"] => {
-            Subject::Thresholds { family: thresholds::family(&query)?, glibc: query.glibc()? }
-        }
+        ["thresholds"] => Subject::Thresholds { family: query.family()?, glibc: query.glibc()? },
         ["compare"] => Selection::of(&query).subject()?,
         _ => return Err(Problem::not_found(NOT_CITABLE)),
     };

@@ -2,7 +2,6 @@
 
 use askama::Template;
 use axum::Extension;
-use axum::http::StatusCode;
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use offsetbench_report::Text;
 use uuid::Uuid;
@@ -52,7 +51,7 @@ pub(in crate::web) async fn page(visit: Visit) -> Result<Response, Problem> {
     }
     let selection = Selection::of(&visit.parameters);
     match comparison(&visit, &selection).await {
-        Err(problem) if is_html && problem.status < 500 => {
+        Err(problem) if is_html && problem.status.is_client_error() => {
             refuse(&visit.app, selection, problem).await
         }
         outcome => outcome,
@@ -77,16 +76,15 @@ async fn empty_form(visit: &Visit) -> Result<Response, Problem> {
     let location = Location::new("/compare").with("first", first.iter().map(member_key));
     let render = move |index: &Index| {
         let form = CompareForm { choices: Choices::new(index, first.as_slice()), error: None };
-        Rendered::new(HTML, form.to_string())
+        Ok(Rendered::new(HTML, form.to_string()))
     };
-    visit.answer(&location, async |app| Ok(app.catalog.read(render).await)).await
+    visit.of_index(location.to_string(), render).await
 }
 
 /// Shows the form again, with the cause and with all that was chosen. But if all that was not
 /// understood are the short ids of runs, it leads on to the comparison with those runs.
 async fn refuse(app: &App, selection: Selection, problem: Problem) -> Result<Response, Problem> {
     let Selection { mut members, mut unknown } = selection;
-    let status = StatusCode::from_u16(problem.status).map_err(Problem::internal)?;
     let (count, (fewest, most)) = (members.len(), limits::COMPARED.into_inner());
     // The form has one more field than a comparison has places.
     members.truncate(most + 1);
@@ -119,7 +117,7 @@ async fn refuse(app: &App, selection: Selection, problem: Problem) -> Result<Res
         let mut choices = Choices::new(index, &members);
         choices.typed.extend(unknown.iter().map(|(text, _)| Text::lossy(text).into()));
         let page = CompareForm { choices, error: Some(error) }.to_string();
-        (status, Extension(OwnErrorPage), Html(page)).into_response()
+        (problem.status, Extension(OwnErrorPage), Html(page)).into_response()
     };
     Ok(app.catalog.read(answer).await)
 }

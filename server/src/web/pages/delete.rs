@@ -65,13 +65,13 @@ pub(in crate::web) async fn submit(
     let Err(problem) = withdraw(&app, id, &token).await else {
         return Ok(deleted("The run is gone from the pages, the counts and the dump."));
     };
-    match StatusCode::from_u16(problem.status) {
+    match problem.status {
         // A second click lands here.
-        Ok(StatusCode::GONE) => Ok(deleted(ALREADY_GONE)),
-        Ok(status @ StatusCode::FORBIDDEN) => {
+        StatusCode::GONE => Ok(deleted(ALREADY_GONE)),
+        status @ StatusCode::FORBIDDEN => {
             Ok(try_again(status, &format!("{} Nothing was deleted.", sentence(&problem.detail))))
         }
-        Ok(status @ StatusCode::SERVICE_UNAVAILABLE) => {
+        status @ StatusCode::SERVICE_UNAVAILABLE => {
             Ok(try_again(status, "The site cannot delete it just now. Try again in a minute."))
         }
         _ => Err(problem),

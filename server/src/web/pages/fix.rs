@@ -3,21 +3,18 @@
 use std::sync::LazyLock;
 
 use askama::Template;
-use axum::extract::State;
-use axum::http::HeaderMap;
 use axum::response::Response;
 use offsetbench_report::analysis::{Analysis, CureSetting, Tunable, WINNING_MARGIN};
 use offsetbench_report::render::{Cell, Form, Table};
 use offsetbench_report::{Report, Topic};
 
+use super::surveyed::with_curves;
 use crate::cohort::Subject;
 use crate::document::{BuildLists, offset_table};
 use crate::import::REFERENCE_RUNS;
-use crate::web::app::Shared;
 use crate::web::error::Problem;
-use crate::web::parameters::Parameters;
-use crate::web::rendered::{HTML, Lifetime, Rendered};
-use crate::web::surveys;
+use crate::web::rendered::{HTML, Rendered};
+use crate::web::visit::Visit;
 
 const NO_TUNABLE: &str = "none";
 
@@ -96,23 +93,19 @@ fn cost_rows(analysis: &Analysis<'_>) -> Vec<Vec<Cell>> {
     rows
 }
 
-pub(in crate::web) async fn fix(
-    State(app): Shared,
-    parameters: Parameters,
-    headers: HeaderMap,
-) -> Result<Response, Problem> {
-    let tunable = match parameters.values("cure").last() {
+pub(in crate::web) async fn page(visit: Visit) -> Result<Response, Problem> {
+    let tunable = match visit.parameters.values("cure").last() {
         Some(NO_TUNABLE) => None,
         key => Some(key.and_then(Tunable::from_key).unwrap_or(Tunable::REP_MOVSB_OFF)),
     };
-    let uses_heap = parameters.values("heap").next().is_some();
+    let uses_heap = visit.parameters.values("heap").next().is_some();
     let key = format!("/fix {} {uses_heap}", tunable.map_or(NO_TUNABLE, Tunable::key));
-    let page = app.cached(key, move |app| async move {
+    let page = visit.cached(key, move |app| async move {
         let read = |index: &_| {
             (BuildLists::of(index), Subject::Overview.plan_with_strips(index, Topic::Kernel))
         };
         let (builds, plan) = app.catalog.read(read).await;
-        let survey = surveys::with_curves(&app, plan).await?;
+        let survey = with_curves(&app, plan).await?;
         let render = move || {
             let reads = survey.curves.sweeps.first();
             let offsets = reads.map(|(_, drawn)| offset_table(drawn, &survey)).unwrap_or_default();
@@ -120,5 +113,5 @@ pub(in crate::web) async fn fix(
         };
         Ok(app.compute(render).await)
     });
-    Ok(page.await?.respond(&headers, Lifetime::Live))
+    page.await
 }

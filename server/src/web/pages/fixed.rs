@@ -65,10 +65,7 @@ pub(in crate::web) fn fixed(app: &App, description: &OpenApi) -> Router<Arc<App>
         ("/data", Rendered::new(HTML, Data { site: &app.public_url }.to_string())),
         ("/api", Rendered::new(HTML, api.to_string())),
         ("/api/v1/openapi.json", Rendered::json(description)),
-        (
-            "/robots.txt",
-            Rendered::new(TEXT, format!("{ROBOTS}Sitemap: {}/sitemap.xml\n", app.public_url)),
-        ),
+        ("/robots.txt", Rendered::new(TEXT, ROBOTS)),
         ("/copies.c", Rendered::new(TEXT, include_str!("../../../../static/copies.c"))),
         ("/static/site.css", Rendered::new("text/css; charset=utf-8", STYLE)),
         ("/static/site.js", Rendered::new("text/javascript; charset=utf-8", SCRIPT)),

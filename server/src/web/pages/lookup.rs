@@ -14,7 +14,7 @@ use crate::web::app::{App, Shared};
 use crate::web::body::Received;
 use crate::web::error::{OwnErrorPage, Problem, quoted};
 use crate::web::limits::PASTE_FORM_BYTES;
-use crate::web::parameters::Parameters;
+use crate::web::visit::Visit;
 
 /// Only this much comes back in the form, which must not multiply a large paste.
 const REPEATED_BYTES: usize = 16 << 10;
@@ -30,12 +30,8 @@ struct LookupPage<'a> {
 }
 
 /// For links. The site's own forms use POST, so that no paste ends up in an address.
-pub(in crate::web) async fn by_name(
-    State(app): Shared,
-    parameters: Parameters,
-) -> Result<Response, Problem> {
-    let text = parameters.values("q").next().unwrap_or_default().to_owned();
-    answer(&app, text).await
+pub(in crate::web) async fn by_name(visit: Visit) -> Result<Response, Problem> {
+    answer(&visit.app, visit.parameters.values("q").next().unwrap_or_default().into()).await
 }
 
 pub(in crate::web) async fn by_paste(

@@ -7,9 +7,8 @@ use uuid::Uuid;
 
 use super::citable::Citable;
 use super::fixed::STYLE;
-use crate::db::Absent;
 use crate::snapshot::{self, Files};
-use crate::web::address::{Format, Location};
+use crate::web::address::{Format, Location, parse_snapshot_id};
 use crate::web::app::App;
 use crate::web::error::Problem;
 use crate::web::rendered::{CSV, HTML, Lifetime, Rendered, SVG, TEXT};
@@ -26,12 +25,8 @@ struct SnapshotPage<'a> {
 }
 
 pub(in crate::web) async fn page(mut visit: Visit) -> Result<Response, Problem> {
-    // Checked here, because an id becomes part of a cache key.
-    if !visit.id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-        return Err(Problem::absent("snapshot", Absent::Unknown));
-    }
     visit.lifetime = Lifetime::Settled;
-    let (id, format) = (visit.id.to_ascii_lowercase(), visit.format.clone());
+    let (id, format) = (parse_snapshot_id(&visit.id)?, visit.format.clone());
     visit.answer(&location(&id), async |app| stored_file(&app, id, format).await).await
 }
 

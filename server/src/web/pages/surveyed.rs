@@ -1,51 +1,40 @@
 //! What the pages of cohorts share. Their figures come from a survey, and their addresses may name a
 //! family by the number that it had before it got its name.
 
-use askama::Template;
-use axum::Extension;
-use axum::http::StatusCode;
-use axum::response::{Html, IntoResponse, Redirect, Response};
+use std::sync::Arc;
 
-use super::citable::{self, Citable, Figures};
-use crate::cohort::{Index, Plan, Subject, Succession};
-use crate::document::{Document, family_title, sheet};
+use axum::response::{IntoResponse, Redirect, Response};
+
+use super::citable::{Citable, Figures};
+use crate::cohort::{Index, Plan, Subject, Succession, Survey};
+use crate::document::{Document, sheet};
 use crate::web::address::{Format, Location, no_such_trial};
 use crate::web::app::App;
-use crate::web::error::{OwnErrorPage, Problem};
-use crate::web::surveys::with_curves;
+use crate::web::error::Problem;
+use crate::web::rendered::{HTML, Rendered};
 use crate::web::visit::Visit;
 
-/// The answer to a number that several families share, such as `intel-06`.
-#[derive(Template)]
-#[template(path = "candidates.html")]
-struct Candidates<'a> {
-    title: String,
-    slugs: &'a [String],
-}
-
-/// Answers with the page about `subject`. See [`citable::answer`] for `html`.
+/// Answers with the page about `subject`, in the format that was asked for. `html` gets the page
+/// with its Cite button, and adds whatever else belongs on it.
 pub(super) async fn answer(
     visit: &Visit,
     subject: Subject,
     html: impl FnOnce(Citable, &Index) -> Result<String, Problem> + Send + 'static,
 ) -> Result<Response, Problem> {
-    match succession(&visit.app, &subject).await {
-        None => {
-            let location = Location::of(&subject);
-            citable::answer(visit, &location, async |app| figures(&app, subject).await, html).await
-        }
-        Some(Succession::Renamed(renamed)) => {
-            Ok(Redirect::temporary(&Location::of(&renamed).in_format(&visit.format))
-                .into_response())
-        }
-        Some(Succession::Ambiguous { slug, candidates }) => {
-            if !matches!((subject, &visit.format), (Subject::Family { .. }, Format::Html)) {
-                return Err(ambiguous(&slug, &candidates));
-            }
-            let page = Candidates { title: family_title(&slug), slugs: &candidates }.to_string();
-            Ok((StatusCode::NOT_FOUND, Extension(OwnErrorPage), Html(page)).into_response())
-        }
+    let format = visit.format.clone();
+    if let Some(renamed) = renamed(&visit.app, &subject).await? {
+        return Ok(Redirect::temporary(&Location::of(&renamed).in_format(&format)).into_response());
     }
+    let location = Location::of(&subject);
+    let render = |app: Arc<App>| async move {
+        let (page, sheet) = figures(&app, subject).await?.into_page(&app);
+        if format != Format::Html {
+            return app.compute(move || page.download(&format, || page.csv(sheet))).await;
+        }
+        let html = app.catalog.read(|index| html(page, index)).await?;
+        Ok(app.compute(|| Rendered::new(HTML, html)).await)
+    };
+    visit.answer(&location, render).await
 }
 
 pub(super) async fn figures(app: &App, subject: Subject) -> Result<Figures, Problem> {
@@ -73,24 +62,34 @@ pub(super) async fn finish(app: &App, plan: Plan, last_upload: i64) -> Result<Fi
     Ok(app.compute(word).await)
 }
 
-pub(super) async fn under_current_names(app: &App, subject: Subject) -> Result<Subject, Problem> {
-    match succession(app, &subject).await {
-        None => Ok(subject),
-        Some(Succession::Renamed(renamed)) => Ok(renamed),
-        Some(Succession::Ambiguous { slug, candidates }) => Err(ambiguous(&slug, &candidates)),
+/// Completes a survey. Its counts come from the index, and its curves from the database.
+pub(super) async fn with_curves(app: &App, plan: Plan) -> Result<Survey, Problem> {
+    let sample = plan.sampled_runs();
+    if sample.is_empty() {
+        return Ok(plan.survey);
     }
+    let digests = app.db.digests(&sample).await?;
+    let (survey, unreadable) = app.compute(move || plan.finish(&digests)).await;
+    for digest in &unreadable {
+        tracing::warn!(run = %digest.run, cause = %digest.cause, "a digest is unreadable");
+        app.db.mark_stale(&[digest.run]).await?;
+    }
+    Ok(survey)
 }
 
 /// `None` for a page whose families are all called what its address calls them.
-async fn succession(app: &App, subject: &Subject) -> Option<Succession> {
+pub(super) async fn renamed(app: &App, subject: &Subject) -> Result<Option<Subject>, Problem> {
     if !subject.may_be_renamed() {
-        return None;
+        return Ok(None);
     }
-    app.catalog.sync().await.ok()?;
+    app.catalog.sync().await?;
     let subject = subject.clone();
-    app.catalog.read(move |index| subject.succession(index)).await
-}
-
-fn ambiguous(slug: &str, candidates: &[String]) -> Problem {
-    Problem::not_found(format!("{slug} stands for several families: {}", candidates.join(", ")))
+    match app.catalog.read(move |index| subject.succession(index)).await {
+        None => Ok(None),
+        Some(Succession::Renamed(renamed)) => Ok(Some(renamed)),
+        Some(Succession::Ambiguous { slug, candidates }) => {
+            let families = candidates.join(", ");
+            Err(Problem::not_found(format!("{slug} stands for several families: {families}")))
+        }
+    }
 }

@@ -5,13 +5,11 @@ use axum::response::Response;
 use super::links::{Link, Tabs, trail_to_thresholds};
 use super::surveyed;
 use crate::cohort::Subject;
-use crate::web::address::parse_family;
 use crate::web::error::Problem;
-use crate::web::parameters::Parameters;
 use crate::web::visit::Visit;
 
 pub(in crate::web) async fn page(visit: Visit) -> Result<Response, Problem> {
-    let (family, glibc) = (family(&visit.parameters)?, visit.parameters.glibc()?);
+    let (family, glibc) = (visit.parameters.family()?, visit.parameters.glibc()?);
     let subject = Subject::Thresholds { family: family.clone(), glibc };
     surveyed::answer(&visit, subject, move |mut page, _| {
         if let Some(slug) = &family {
@@ -23,8 +21,4 @@ pub(in crate::web) async fn page(visit: Visit) -> Result<Response, Problem> {
         Ok(page.html())
     })
     .await
-}
-
-pub(super) fn family(parameters: &Parameters) -> Result<Option<String>, Problem> {
-    parameters.values("family").last().map(parse_family).transpose()
 }
