@@ -55,7 +55,7 @@ enum Part {
     Uncached,
     /// Names and pastes, and the worst texts of the largest size
     Lookups,
-    /// A cached page beside nginx, and beside uploads
+    /// A cached page alone, and beside uploads
     Cached,
     /// The whole dump
     Dump,
@@ -109,8 +109,7 @@ fn ordinary_load(options: &Options, uploads: &Uploads, time: Duration) {
     }
     if options.wants(Part::Cached) {
         grow(&site, options.runs, reports);
-        pages::beside_nginx(&site, time);
-        pages::beside_uploads(&site, uploads, time);
+        pages::cached(&site, uploads, time);
     }
     if options.wants(Part::Dump) {
         grow(&site, options.runs, reports);

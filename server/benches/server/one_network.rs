@@ -10,10 +10,10 @@ use offsetbench_report::limits::{POINTS, SWEEPS, TEXT_CHARS};
 use serde_json::{Value, json};
 
 use crate::builder::{Run, VERMEER_B0};
-use crate::harness::{Site, key};
+use crate::harness::{Site, gzip, key};
 use crate::population::{FAMILY_PAGE, Reports, Uploads, grow};
 use crate::sockets::connect;
-use crate::tools::{download_dump, gzip, peak_memory, wrk};
+use crate::tools::{download_dump, peak_memory, wrk};
 
 /// Its sockets come from this network, and its other requests say so through the proxy.
 const NETWORK: u8 = 1;

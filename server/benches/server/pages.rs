@@ -1,13 +1,10 @@
 //! How fast pages come, from the cache and without it.
 
-use std::process::Command;
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{fs, thread};
-
-use rustix::process::{Pid, Signal, kill_process};
 
 use crate::builder::{Run, VERMEER_B0};
-use crate::harness::{Site, eventually};
+use crate::harness::Site;
 use crate::population::{FAMILY_PAGE, Uploads};
 use crate::tools::wrk;
 
@@ -76,47 +73,13 @@ pub(crate) fn snapshot(site: &Site) {
     );
 }
 
-/// Medians of three alternating pairs, both sending the same gzip bytes and logging each request.
-pub(crate) fn beside_nginx(site: &Site, time: Duration) {
-    let folder = tempfile::tempdir().unwrap();
-    let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-    fs::write(
-        folder.path().join("page"),
-        site.request("GET", FAMILY_PAGE, &[("accept-encoding", "gzip")], b"").body,
-    )
-    .unwrap();
-    let user = if rustix::process::geteuid().is_root() { "user root;" } else { "" };
-    let temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
-        .map(|kind| format!("{kind}_temp_path .;"))
-        .concat();
-    let config = format!(
-        "{user} daemon off; pid pid; worker_processes auto; events {{}}
-         http {{ {temporary} access_log log; sendfile on; keepalive_requests 1000000; server {{ listen 127.0.0.1:{port}; root .; }} }}"
-    );
-    fs::write(folder.path().join("conf"), config).unwrap();
-    let mut nginx = Command::new("nginx")
-        .args(["-e", "errors", "-c", "conf", "-p"])
-        .arg(folder.path())
-        .spawn()
-        .unwrap();
-    eventually("nginx listens", || std::net::TcpStream::connect(("127.0.0.1", port)).ok());
-    let rate = |url: String| wrk(&url, CONNECTIONS, time).per_second;
-    let mut pairs = [(); 3].map(|()| {
-        let ours = rate(format!("{}{FAMILY_PAGE}", site.url));
-        let theirs = rate(format!("http://127.0.0.1:{port}/page"));
-        (ours / theirs, ours, theirs)
-    });
-    kill_process(Pid::from_child(&nginx), Signal::TERM).unwrap();
-    nginx.wait().unwrap();
-    pairs.sort_by(|(ratio, ..), (other, ..)| ratio.total_cmp(other));
-    let [_, (ratio, ours, theirs), _] = pairs;
-    println!("cached page: {ours:.0}/s beside nginx's {theirs:.0}/s, {ratio:.2}x");
-}
-
-pub(crate) fn beside_uploads(site: &Site, uploads: &Uploads, time: Duration) {
+/// A cached page, first alone and then beside uploads.
+pub(crate) fn cached(site: &Site, uploads: &Uploads, time: Duration) {
+    let load = || wrk(&format!("{}{FAMILY_PAGE}", site.url), CONNECTIONS, time);
+    println!("cached page: {:.0}/s", load().per_second);
     thread::scope(|scope| {
         let uploading = scope.spawn(|| uploads.flat_out(site, time));
-        let p99 = wrk(&format!("{}{FAMILY_PAGE}", site.url), CONNECTIONS, time).p99;
+        let p99 = load().p99;
         println!("cached page beside {:.0} uploads/s: p99 {p99}", uploading.join().unwrap());
     });
 }

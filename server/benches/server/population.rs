@@ -7,8 +7,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 use crate::builder::{Run, VERMEER_B0};
-use crate::harness::{Site, eventually};
-use crate::tools::gzip;
+use crate::harness::{Site, gzip, until};
 
 /// A default run on a Zen 3.
 const REAL_REPORT: &str =
@@ -124,8 +123,8 @@ pub(crate) fn grow(site: &Site, runs: usize, reports: Reports) -> Duration {
     site.sql("VACUUM ANALYZE runs, machines");
     site.sql("CHECKPOINT");
     let began = Instant::now();
-    eventually("the server has them", || {
-        (site.get("/api/v1/runs").json()["total"].as_u64() >= Some(runs as u64)).then_some(())
+    until("the server has them", || {
+        site.get("/api/v1/runs").json()["total"].as_u64() >= Some(runs as u64)
     });
     began.elapsed()
 }

@@ -1,10 +1,7 @@
 //! The programs that load the server, and what is read off its process.
 
-use std::io::Write;
 use std::process::Command;
 use std::time::Duration;
-
-use flate2::write::GzEncoder;
 
 use crate::harness::{Site, run};
 
@@ -12,12 +9,6 @@ pub(crate) fn output(line: &str) -> String {
     let ran = run(Command::new("sh").args(["-c", line]));
     ran.ends(true, "");
     ran.text
-}
-
-pub(crate) fn gzip(bytes: &[u8]) -> Vec<u8> {
-    let mut encoder = GzEncoder::new(Vec::new(), flate2::Compression::default());
-    encoder.write_all(bytes).unwrap();
-    encoder.finish().unwrap()
 }
 
 pub(crate) fn peak_memory(site: &Site) -> String {

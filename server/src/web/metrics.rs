@@ -70,10 +70,10 @@ impl Metrics {
         if let Some(cause) = cause_of_refusal(status) {
             self.count_refusal(cause);
         }
-        let route = ("route", route.unwrap_or("none").to_owned());
-        self.latency.get_or_create(&[route.clone()]).observe(took.as_secs_f64());
+        let route = || ("route", route.unwrap_or("none").to_owned());
+        self.latency.get_or_create(&[route()]).observe(took.as_secs_f64());
         let labels =
-            [("method", method_label(method).into()), route, ("status", status.as_str().into())];
+            [("method", method_label(method).into()), route(), ("status", status.as_str().into())];
         self.requests.get_or_create(&labels).inc();
     }
 

@@ -4,8 +4,7 @@ use std::net::TcpStream;
 use offsetbench_report::limits::REPORT_BYTES;
 
 use crate::builder::{Run, VERMEER_B0};
-use crate::harness::{Site, key};
-use crate::uploads::gzip;
+use crate::harness::{Site, gzip, key};
 
 fn raw(site: &Site, request: &str) -> String {
     let mut socket = TcpStream::connect(site.address()).unwrap();

@@ -11,7 +11,7 @@ use rustix::process::Signal;
 use tempfile::TempDir;
 
 use crate::builder::{Run, VERMEER_B0};
-use crate::harness::{Killed, Ran, Site, client, eventually, key, run};
+use crate::harness::{Killed, Ran, Site, client, eventually, key, run, until};
 
 const COMPOSE_FILE: &str = include_str!("../../../docker-compose.yml");
 const CADDYFILE: &str = include_str!("../../../deploy/Caddyfile");
@@ -51,9 +51,9 @@ impl Deployment {
             .spawn()
             .unwrap();
         let mut deployment = Self { site, caddy, folder, port };
-        eventually("Caddy serves HTTPS", || {
+        until("Caddy serves HTTPS", || {
             assert!(deployment.caddy.try_wait().unwrap().is_none(), "{}", deployment.caddy_log());
-            deployment.visit("curl -fsS $SITE/readyz").ok.then_some(())
+            deployment.visit("curl -fsS $SITE/readyz").ok
         });
         deployment
     }
@@ -190,7 +190,7 @@ fn a_visitor_who_tries_an_acme_challenge_is_not_logged() {
         "curl -sS --interface {visitor} -H 'Host: site.example' \
          http://127.0.0.1:{http_port}/.well-known/acme-challenge/x"
     );
-    eventually("Caddy answers", || run(&mut shell(folder.path(), &over_http)).ok.then_some(()));
+    until("Caddy answers", || run(&mut shell(folder.path(), &over_http)).ok);
     let over_tls = format!(
         "openssl s_client -bind {visitor} -connect 127.0.0.1:{port} -servername site.example -alpn acme-tls/1"
     );

@@ -2,9 +2,8 @@
 
 use serde_json::json;
 
-use crate::builder::{RAPHAEL, Run, VERMEER_B0, real_sweep};
+use crate::builder::{RAPHAEL, Run, VERMEER_B0};
 use crate::harness::{Reply, Site, eventually};
-use crate::summaries::csv_rows;
 
 /// Presses the Cite button of a page that was loaded earlier.
 fn press_cite(site: &Site, page: &Reply) -> Reply {
@@ -49,8 +48,7 @@ fn a_snapshot_outlives_uploads_and_deletions_and_the_same_figures_give_the_same_
 
 #[test]
 fn cite_freezes_what_was_shown_even_after_more_uploads() {
-    let site = Site::start();
-    site.upload(&Run::affected(VERMEER_B0), 1, 1);
+    let (site, _) = Site::with_a_run();
     let paths =
         ["/", "/cpus/amd-19-21-0", "/libc", "/compare?cohort=cpu:amd-19-21-0&cohort=family:zen-3"];
     let pages = paths.map(|path| site.get(path));
@@ -76,8 +74,7 @@ fn deleting_an_unrelated_run_does_not_stop_a_citation() {
 
 #[test]
 fn figures_that_cannot_be_frozen_as_shown_are_shown_again_first() {
-    let (site, hidden) = (Site::start(), Run::affected(VERMEER_B0));
-    site.upload(&hidden, 1, 1);
+    let (site, hidden) = Site::with_a_run();
     site.upload(&hidden.again(), 2, 2);
     let page = site.get("/cpus");
     site.admin(&["hide", "run", hidden.id(), "--reason", "test"]).ends(true, "No snapshot");
@@ -113,9 +110,9 @@ fn a_snapshot_lists_its_runs_and_the_operator_finds_it_by_any_of_them() {
         ran.ends(true, &id(&zen_3));
         assert!(!ran.text.contains(&id(&zen_4)), "{}", ran.text);
     }
-    site.admin(&["hide", "snapshot", &id(&zen_3), "--reason", "test"]).ends(true, "hidden");
+    site.moderate("hide", "snapshot", &id(&zen_3));
     site.admin(&["snapshots", run.id()]).ends(true, "/families/zen-3 (hidden)");
-    site.admin(&["restore", "snapshot", &id(&zen_3), "--reason", "test"]).ends(true, "");
+    site.moderate("restore", "snapshot", &id(&zen_3));
     site.delete(run.id(), &token).is(204);
     site.admin(&["snapshots", run.id()]).ends(true, &id(&zen_3));
     let runs = eventually("it is restored", || {
@@ -127,8 +124,7 @@ fn a_snapshot_lists_its_runs_and_the_operator_finds_it_by_any_of_them() {
 
 #[test]
 fn a_cited_comparison_keeps_its_order_and_its_colours() {
-    let site = Site::start();
-    site.upload(&Run::affected(VERMEER_B0), 1, 1);
+    let (site, _) = Site::with_a_run();
     let [a, b, c] = ["family:zen-3", "family:zen-4", "cpu:amd-19-21-0"];
     for order in [[a, b, c], [a, c, b], [b, a, c], [b, c, a], [c, a, b], [c, b, a]] {
         let path = format!("/compare?cohort={}", order.join("&cohort="));
@@ -142,8 +138,7 @@ fn a_cited_comparison_keeps_its_order_and_its_colours() {
 
 #[test]
 fn single_runs_cannot_be_frozen() {
-    let (site, run) = (Site::start(), Run::affected(VERMEER_B0));
-    site.upload(&run, 1, 1);
+    let (site, run) = Site::with_a_run();
     for path in [
         format!("/runs/{}", run.id()),
         format!("/compare?cohort=family:zen-3&cohort=run:{}", run.id()),
@@ -161,31 +156,16 @@ fn single_runs_cannot_be_frozen() {
 
 #[test]
 fn downloads_carry_their_title_date_and_address() {
-    let site = Site::start();
-    site.upload(&Run::affected(VERMEER_B0), 1, 1);
+    let (site, _) = Site::with_a_run();
     let today = site.sql("SELECT (now() AT TIME ZONE 'UTC')::date");
+    let closing = format!("As of {today}, CC0:\n{}/cpus/amd-19-21-0\n", site.url);
+    assert!(site.get("/cpus/amd-19-21-0.txt").text().ends_with(&closing));
     for path in ["/cpus/amd-19-21-0".to_owned(), site.freeze("/cpus/amd-19-21-0")] {
         let source = ["offsetbench: Vermeer B0", &today, &format!("{}{path}", site.url)];
-        for row in csv_rows(&site.get(&format!("{path}.csv"))) {
+        for row in site.get(&format!("{path}.csv")).rows() {
             assert_eq!(["title", "date", "address"].map(|column| &row[column]), source);
         }
         let chart = site.get(&format!("{path}/sweep.svg"));
         assert!(source.iter().all(|words| chart.text().contains(words)), "{path}");
     }
-}
-
-#[test]
-fn the_mail_has_the_networks_of_each_verdict_as_the_page_has() {
-    let site = Site::start();
-    let unsure = Run::affected(VERMEER_B0)
-        .with("/sweeps/3/mb_per_s", json!(real_sweep("read-65536-spoilt")));
-    site.upload(&Run::affected(VERMEER_B0), 1, 1);
-    site.upload(&Run::affected(VERMEER_B0), 2, 2);
-    site.upload(&unsure, 3, 3);
-    site.upload(&Run::clean(VERMEER_B0).guest(), 4, 4);
-    assert!(site.get("/cpus/amd-19-21-0").select(".more dd")[2].contains("2 networks"));
-    let page = site.get("/cpus/amd-19-21-0.txt");
-    let (text, source) = page.text().rsplit_once("As of 2").unwrap();
-    assert!(source.ends_with(&format!("CC0:\n{}/cpus/amd-19-21-0\n", site.url)));
-    insta::assert_snapshot!(text);
 }

@@ -9,8 +9,7 @@ fn encoded(text: &str) -> String {
 
 #[test]
 fn the_form_takes_a_runs_address_however_it_was_copied() {
-    let (site, run) = (Site::start(), Run::affected(VERMEER_B0));
-    site.upload(&run, 1, 1);
+    let (site, run) = Site::with_a_run();
     for ending in ["", "/", ".txt", ".csv", "#sizes", "/sweep.svg", "?utm=x", ">.", "/ "] {
         let address = encoded(&format!("{}/runs/{}{ending}", site.url, run.id()));
         let page = site.get(&format!("/compare?cohort={address}&cohort=family:zen-4")).is(200);
@@ -40,8 +39,7 @@ fn an_error_keeps_what_was_chosen_and_typed() {
 
 #[test]
 fn the_form_takes_the_short_id_that_pages_show() {
-    let (site, run) = (Site::start(), Run::affected(VERMEER_B0));
-    site.upload(&run, 1, 1);
+    let (site, run) = Site::with_a_run();
     let whole = format!("/compare?cohort=family:zen-4&cohort=run:{}", run.id());
     let shown = site.get(&whole).select(".row th a").remove(1);
     for typed in [&shown, &run.id()[..8], &run.id()[..8].to_uppercase()] {
@@ -84,15 +82,10 @@ fn the_form_answers_when_it_is_empty_and_repeats_no_control_character() {
 #[test]
 fn a_number_that_several_families_share_lists_them() {
     let site = Site::start();
-    let candidates = |slug| site.get(&format!("/families/{slug}")).is(404).links(".candidates a");
-    assert!(candidates("intel-06").len() > 10);
-    assert_eq!(
-        candidates("amd-19"),
-        ["/families/zen-3", "/families/zen-3-plus", "/families/zen-4"]
-    );
+    site.get("/families/intel-06").is(404).has("stands for several families");
+    site.get("/families/amd-19").is(404).has("zen-3, zen-3-plus, zen-4");
     site.upload(&Run::clean(RAPHAEL), 1, 1);
     site.upload(&Run::clean(VERMEER_B0), 2, 2);
-    assert_eq!(candidates("amd-19").len(), 3);
     site.get("/families/amd-19.txt").is(404).has("zen-3, zen-3-plus, zen-4");
     site.get("/compare?cohort=family:amd-19&cohort=family:zen-5").is(404).has("zen-3, zen-3-plus");
     site.get("/families/zen3").is(404).has("zen-2, zen-3");

@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 
 use tempfile::TempDir;
 
-use crate::harness::{eventually, run};
+use crate::harness::{run, until};
 
 /// A static is never dropped, so a shell clears up when this process closes its input, however the
 /// process ends. PostgreSQL refuses to run as root.
@@ -43,10 +43,10 @@ impl Cluster {
         let mut shell = Command::new("sh");
         shell.args(["-c", KEEPER]).current_dir(&folder).env("PATH", path_with(programs));
         let mut keeper = shell.stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
-        eventually("the cluster runs", || {
+        until("the cluster runs", || {
             let has_failed = keeper.try_wait().unwrap().is_some();
             assert!(!has_failed, "PostgreSQL did not start: scripts/test puts it on the PATH");
-            folder.join("ready").exists().then_some(())
+            folder.join("ready").exists()
         });
         Self { folder, _keeper: keeper }
     }
@@ -66,6 +66,22 @@ impl Database {
         let name = format!("test_{}", fastrand::u64(..));
         sql(&CLUSTER.url("postgres"), &format!("CREATE DATABASE {name}"));
         Self { url: CLUSTER.url(&name), name }
+    }
+
+    /// The first release's, with two runs. Never make the fixture again.
+    pub(crate) fn of_first_release() -> Self {
+        let database = Self::new();
+        let fixture = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/database-1.sql");
+        run(Command::new("psql").args([
+            "-Xq",
+            "-v",
+            "ON_ERROR_STOP=1",
+            "-f",
+            fixture,
+            &database.url,
+        ]))
+        .ends(true, "");
+        database
     }
 
     pub(crate) fn socket(&self) -> PathBuf {

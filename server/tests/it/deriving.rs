@@ -1,23 +1,20 @@
 //! What is stored beside a report follows the server's rules, with no step by the operator.
 
-use std::process::Command;
-
 use serde_json::Value;
 
 use crate::builder::{Run, VERMEER_B0};
-use crate::database::Database;
-use crate::harness::{Site, eventually, run};
+use crate::database::{Database, sql};
+use crate::harness::{Site, until};
 
 fn wait_until_derived(site: &Site) {
     let stale = "SELECT count(*) FROM runs WHERE rules = 0";
-    eventually("no run is stale", || (site.sql(stale) == "0").then_some(()));
+    until("no run is stale", || site.sql(stale) == "0");
 }
 
 #[test]
 fn an_upgrade_from_the_first_release_corrects_stored_verdicts() {
-    let (database, folder) = (Database::new(), tempfile::tempdir().unwrap());
+    let (database, folder) = (Database::of_first_release(), tempfile::tempdir().unwrap());
     let url = &database.url;
-    let fixture = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/database-1.sql");
 
     // The first release accused glibc 2.39, which has the fix. One of its rows gets such a report.
     let fixed_glibc = include_str!("../../../report/tests/fixtures/reports/zen3-glibc2.39.json");
@@ -25,36 +22,33 @@ fn an_upgrade_from_the_first_release_corrects_stored_verdicts() {
     let report = Run(serde_json::from_str(fixed_glibc).unwrap()).with("/id", id).bytes();
     let packed = hex::encode(zstd::bulk::compress(&report, 1).unwrap());
     let script = folder.path().join("swap.sql");
-    let swap =
-        format!("RESET search_path; UPDATE runs SET report = '\\x{packed}' WHERE id = '{id}'");
+    let swap = format!(
+        "UPDATE runs SET report = '\\x{packed}' WHERE id = '{id}'
+         RETURNING summary #>> '{{verdicts,libc,status}}'"
+    );
     std::fs::write(&script, swap).unwrap();
-    let accused =
-        format!("SELECT summary #>> '{{verdicts,libc,status}}' FROM runs WHERE id = '{id}'");
-    let mut psql = Command::new("psql");
-    psql.args(["-XqAt", "-v", "ON_ERROR_STOP=1", url, "-f", fixture, "-f"]).arg(script);
-    run(psql.args(["-c", &accused])).ends(true, "\naffected\n");
+    assert_eq!(sql(url, &format!("\\i {}", script.display())), "affected");
 
     let site = Site::start_with(&["--database-url", url]);
-    eventually("both runs are derived again", || site.log().contains(r#""runs":2"#).then_some(()));
+    until("both runs are derived again", || site.log().contains(r#""runs":2"#));
     let summary = site.get(&format!("/api/v1/runs/{id}")).is(200).json();
     assert_eq!(summary["verdicts"]["libc"]["status"], "not_affected");
-    eventually("the counts follow", || {
+    until("the counts follow", || {
         let guests = &site.get("/api/v1/cpus/amd-19-01-1").json()["virtual"];
-        (guests["verdicts"]["libc"]["status"] == "not_affected").then_some(())
+        guests["verdicts"]["libc"]["status"] == "not_affected"
     });
 }
 
 #[test]
 fn unreadable_rows_are_derived_again_while_the_site_serves() {
-    let (site, run) = (Site::start(), Run::affected(VERMEER_B0));
-    site.upload(&run, 1, 1);
+    let (site, _) = Site::with_a_run();
     let stored = || site.sql("SELECT summary, facets, digest, rules FROM runs");
     let right = stored();
     for damage in ["summary = '[]'", "facets = '7'", "digest = '\\x00'"] {
         site.sql(&format!("UPDATE runs SET {damage}"));
-        eventually(damage, || {
+        until(damage, || {
             site.get("/cpus/amd-19-21-0").is(200);
-            (stored() == right).then_some(())
+            stored() == right
         });
         site.shows("affected provisional 1/1");
     }
@@ -77,8 +71,8 @@ fn a_broken_report_holds_up_no_other_and_newer_rules_are_left_alone() {
         stale.id()
     ));
     let exclusions = || site.sql("SELECT string_agg(exclusion, ',') FROM runs");
-    eventually("the stale run counts", || (exclusions() == "a newer rule").then_some(()));
-    eventually("it is named", || site.log().contains("is unreadable").then_some(()));
+    until("the stale run counts", || exclusions() == "a newer rule");
+    until("it is named", || site.log().contains("is unreadable"));
     site.admin(&["reanalyze"]).ends(false, "1 runs could not be read");
     assert_eq!(exclusions(), "a newer rule");
     assert_eq!(site.log().matches("a stored report is unreadable").count(), 1);
@@ -126,7 +120,7 @@ fn a_better_cpu_decoder_does_not_split_a_machine() {
     assert_eq!(networks, 1, "it has kept its first network");
 
     // With no upload in between, it keeps its id and stays hidden.
-    site.admin(&["hide", "machine", run.id(), "--reason", "x"]).ends(true, "hidden");
+    site.moderate("hide", "machine", run.id());
     site.sql("UPDATE machines SET platform = 'virtual'; UPDATE runs SET rules = 0");
     wait_until_derived(&site);
     let hidden = site.sql("SELECT public_id, platform FROM machines WHERE hidden");

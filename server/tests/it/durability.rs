@@ -6,7 +6,7 @@ use rustix::process::{Signal, kill_process};
 
 use crate::builder::{Run, VERMEER_B0};
 use crate::database::Database;
-use crate::harness::{Site, eventually, key};
+use crate::harness::{Site, eventually, key, until};
 use crate::relay::Relay;
 use crate::session::Session;
 
@@ -33,7 +33,7 @@ fn an_accepted_upload_survives_kill_9_of_the_server_or_of_postgresql() {
             fs::read_to_string(format!("/proc/{}/stat", database.as_raw_pid()))
                 .map_or(true, |stat| stat.contains(") Z "))
         };
-        eventually("the old PostgreSQL has gone", || has_ended().then_some(()));
+        until("the old PostgreSQL has gone", has_ended);
         site.is_ready();
         assert_eq!(site.standing("cpu"), format!("affected provisional {machines}/{machines}"));
     }

@@ -2,7 +2,9 @@
 
 #![allow(dead_code, reason = "the tests and the benchmark each use a part")]
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
@@ -14,7 +16,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 use ureq::http::{HeaderMap, Request};
 
-use crate::builder::Run;
+use crate::builder::{Run, VERMEER_B0};
 use crate::database::{Database, sql};
 
 pub(crate) const SERVER: &str = env!("CARGO_BIN_EXE_offsetbench-server");
@@ -50,6 +52,13 @@ pub(crate) struct Killed(pub(crate) Child);
 impl Site {
     pub(crate) fn start() -> Self {
         Self::start_with(&[])
+    }
+
+    /// With one affected Vermeer B0, which is machine 1 on network 1.
+    pub(crate) fn with_a_run() -> (Self, Run) {
+        let (site, run) = (Self::start(), Run::affected(VERMEER_B0));
+        site.upload(&run, 1, 1);
+        (site, run)
     }
 
     /// With a new database in the shared cluster, unless the arguments name one.
@@ -211,7 +220,7 @@ impl Site {
     /// Waits until the `cpu` verdict has this [`Self::standing`].
     #[track_caller]
     pub(crate) fn shows(&self, standing: &str) {
-        eventually(standing, || (self.standing("cpu") == standing).then_some(()));
+        until(standing, || self.standing("cpu") == standing);
     }
 
     /// Gives the snapshot's path.
@@ -230,6 +239,14 @@ impl Site {
 
     pub(crate) fn admin(&self, arguments: &[&str]) -> Ran {
         run(&mut self.admin_command(arguments))
+    }
+
+    /// Hides or restores, and gives the id that the command printed.
+    #[track_caller]
+    pub(crate) fn moderate(&self, action: &str, kind: &str, name: &str) -> String {
+        let ran = self.admin(&[action, kind, name, "--reason", "private words"]);
+        ran.ends(true, if action == "hide" { "is hidden" } else { "is restored" });
+        ran.text.split(' ').nth(2).unwrap().into()
     }
 
     /// On this site's data, as on the host of this server.
@@ -260,7 +277,7 @@ impl Site {
 
     #[track_caller]
     pub(crate) fn is_ready(&self) {
-        eventually("it is ready", || (self.get("/readyz").status == 200).then_some(()));
+        until("it is ready", || self.get("/readyz").status == 200);
     }
 
     /// The id of its private cluster's first process.
@@ -322,6 +339,11 @@ impl Reply {
 
     pub(crate) fn json(&self) -> Value {
         serde_json::from_slice(&self.body).unwrap()
+    }
+
+    /// Of a CSV, each by the titles of its columns.
+    pub(crate) fn rows(&self) -> Vec<BTreeMap<String, String>> {
+        csv::Reader::from_reader(&self.body[..]).into_deserialize().map(Result::unwrap).collect()
     }
 
     pub(crate) fn header(&self, name: &str) -> &str {
@@ -386,6 +408,12 @@ pub(crate) fn run(command: &mut Command) -> Ran {
     }
 }
 
+pub(crate) fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
 /// Cargo builds it beside the server when it tests the whole workspace.
 pub(crate) fn client() -> PathBuf {
     let client = Path::new(SERVER).with_file_name("offsetbench");
@@ -404,4 +432,9 @@ pub(crate) fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) 
         assert!(began.elapsed() < Duration::from_secs(90), "gave up waiting until {what}");
         std::thread::sleep(Duration::from_millis(30));
     }
+}
+
+#[track_caller]
+pub(crate) fn until(what: &str, mut is_so: impl FnMut() -> bool) {
+    eventually(what, || is_so().then_some(()));
 }

@@ -1,12 +1,10 @@
 //! Links survive mail and typing.
 
-use crate::builder::{Run, VERMEER_B0};
 use crate::harness::Site;
 
 #[test]
 fn a_link_still_works_with_what_a_sentence_or_a_typist_adds() {
-    let (site, run) = (Site::start(), Run::affected(VERMEER_B0));
-    site.upload(&run, 1, 1);
+    let (site, run) = Site::with_a_run();
     let (run_page, snapshot) = (format!("/runs/{}", run.id()), site.freeze("/cpus"));
     for page in [
         "/",
@@ -42,21 +40,10 @@ fn a_link_still_works_with_what_a_sentence_or_a_typist_adds() {
 fn a_page_takes_only_get_and_head_and_only_its_own_files() {
     let site = Site::start();
     assert!(site.post("/cpus", "x").is(405).header("allow").contains("GET"));
+    site.get("/snapshots").is(200).has("press Cite");
     let length = site.get("/cpus").body.len().to_string();
     assert_eq!(site.request("HEAD", "/cpus", &[], b"").is(200).header("content-length"), length);
     for path in ["/cpus/amd-19-21-0/other", "/libc/a/b.svg", "/cpus/%FF", "/snapshots/ab%2Fc"] {
         site.get(path).is(404);
     }
-}
-
-#[test]
-fn the_address_of_a_form_can_be_opened_again() {
-    let (site, run) = (Site::start(), Run::affected(VERMEER_B0));
-    let path = format!("/runs/{}/delete", run.id());
-    site.get(&path).is(404);
-    let token = site.upload(&run, 1, 1);
-    assert_eq!(site.get(&path).is(200).select(&format!("form[action='{path}']")).len(), 1);
-    site.post(&path, format!("token={token}")).is(200);
-    site.get(&path).is(200).has("already gone");
-    site.get("/snapshots").is(200).has("press Cite");
 }

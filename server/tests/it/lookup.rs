@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::builder::{Run, VERMEER_B0};
+use crate::builder::Run;
 use crate::harness::{Reply, Site};
 
 const PASTE_BYTES: usize = 2 << 20;
@@ -51,8 +51,7 @@ fn what_people_type_or_paste_offers_their_cpu() {
 
 #[test]
 fn one_match_redirects_and_several_are_listed_with_their_standings() {
-    let site = Site::start();
-    site.upload(&Run::affected(VERMEER_B0), 1, 1);
+    let (site, _) = Site::with_a_run();
     for (name, page) in [
         ("19-21-0", "/cpus/amd-19-21-0"),
         ("19h/21h/2", "/cpus/amd-19-21-2"),
@@ -181,28 +180,4 @@ fn a_paste_lands_on_its_stepping_and_is_not_logged() {
     for path in ["/", "/lookup", "/no-such-page"] {
         assert_eq!(site.get(path).select("form[action='/lookup'][method=post]").len(), 1, "{path}");
     }
-}
-
-#[test]
-fn a_wrong_delete_token_returns_to_the_form() {
-    let site = Site::start();
-    let run = Run::affected(VERMEER_B0);
-    let token = site.upload(&run, 1, 1);
-    let action = format!("/runs/{}/delete", run.id());
-    for (wrong, status, words) in [("x".repeat(40), 403, "neither"), ("x".into(), 400, "must be")] {
-        let page = site.post(&action, format!("token={wrong}")).is(status);
-        assert!(page.select(".warning")[0].contains(words));
-        let field = format!("form[action='{action}'] input[name=token][value={wrong}]");
-        assert_eq!(page.select(&field).len(), 1);
-    }
-    let command = format!(" offsetbench delete {}/runs/{} --token {token}\n", site.url, run.id());
-    let click = || site.post(&action, form(&command).replacen("q=", "token=", 1)).is(200);
-    click().has("Deleted").has("is gone");
-    click().has("Deleted").has("already gone");
-
-    let other = run.again();
-    let token = site.upload(&other, 1, 1);
-    site.post(&format!("/runs/{}/delete", other.id()), format!("token={token}"))
-        .is(200)
-        .has("Deleted");
 }

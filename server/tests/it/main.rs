@@ -5,7 +5,6 @@ mod builder;
 mod database;
 mod harness;
 mod machines;
-mod population;
 mod relay;
 mod session;
 mod sockets;

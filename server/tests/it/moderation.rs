@@ -1,5 +1,5 @@
 use crate::builder::{Run, VERMEER_B0};
-use crate::harness::{Site, eventually, key};
+use crate::harness::{Site, key, until};
 
 #[test]
 fn hide_and_restore_act_on_a_run_a_machine_a_network_or_a_snapshot() {
@@ -11,9 +11,8 @@ fn hide_and_restore_act_on_a_run_a_machine_a_network_or_a_snapshot() {
     }
     let (page, snapshot) = (format!("{}/runs/{}", site.url, run.id()), site.freeze("/cpus"));
     let counted = |runs: usize| {
-        eventually("the count follows", || {
-            (site.get("/api/v1/cpus").json()["items"][0]["bare_metal"]["runs"] == runs)
-                .then_some(())
+        until("the count follows", || {
+            site.get("/api/v1/cpus").json()["items"][0]["bare_metal"]["runs"] == runs
         });
         assert_eq!(site.dump().len(), runs);
     };
@@ -26,25 +25,24 @@ fn hide_and_restore_act_on_a_run_a_machine_a_network_or_a_snapshot() {
         for (action, status, runs) in [("hide", 404, left), ("restore", 200, 4)] {
             site.admin(&[action, kind, id, "--reason", "it's a test"]).ends(true, kind);
             counted(runs);
-            eventually("the page follows", || (site.get(id).status == status).then_some(()));
+            until("the page follows", || site.get(id).status == status);
         }
     }
     assert_eq!(site.sql("SELECT count(*) FROM moderation_log WHERE reason = 'it''s a test'"), "8");
     site.admin(&["hide", "run", "7", "--reason", "x"]).ends(false, "no run is known by 7");
     site.admin(&["hide", "run", &page]).ends(false, "--reason");
 
-    site.admin(&["hide", "snapshot", &snapshot, "--reason", "x"]).ends(true, "hidden");
+    site.moderate("hide", "snapshot", &snapshot);
     site.request("POST", "/api/v1/snapshots", &[], br#"{"path": "/cpus"}"#).is(409);
 
-    site.admin(&["hide", "network", &page, "--reason", "x"]).ends(true, "hidden");
+    site.moderate("hide", "network", &page);
     site.upload(&run.again(), 9, 1);
     counted(1);
 }
 
 #[test]
 fn reanalyze_renews_verdicts_and_names_while_the_site_serves() {
-    let (site, run) = (Site::start(), Run::affected(VERMEER_B0));
-    site.upload(&run, 1, 1);
+    let (site, run) = Site::with_a_run();
     let summary = || site.get(&format!("/api/v1/runs/{}", run.id())).json();
     let right = summary();
     // As an older server, with other rules and fewer names, might have stored it.
@@ -59,16 +57,9 @@ fn reanalyze_renews_verdicts_and_names_while_the_site_serves() {
     site.admin(&["reanalyze"]).ends(true, "0 changed");
 }
 
-fn moderate(site: &Site, action: &str, kind: &str, id: &str) -> String {
-    let ran = site.admin(&[action, kind, id, "--reason", "a test"]);
-    ran.ends(true, kind);
-    ran.text
-}
-
 #[test]
 fn hiding_reloads_only_the_runs_that_it_touches() {
-    let (site, run) = (Site::start(), Run::affected(VERMEER_B0));
-    site.upload(&run, 1, 1);
+    let (site, run) = Site::with_a_run();
     site.upload(&run.again(), 2, 2);
     let snapshot = site.freeze("/cpus");
     // With triggers off, so that only a full reload could notice.
@@ -76,33 +67,31 @@ fn hiding_reloads_only_the_runs_that_it_touches() {
         "SET session_replication_role = replica; UPDATE runs SET exclusion = 'x' WHERE id <> '{}'",
         run.id()
     ));
-    moderate(&site, "hide", "snapshot", &format!("{}{snapshot}.txt#top", site.url));
+    site.moderate("hide", "snapshot", &format!("{}{snapshot}.txt#top", site.url));
     for kind in ["run", "machine", "network"] {
-        moderate(&site, "hide", kind, run.id());
+        site.moderate("hide", kind, run.id());
         site.shows("affected provisional 1/1");
-        moderate(&site, "restore", kind, run.id());
+        site.moderate("restore", kind, run.id());
         site.shows("affected provisional 2/2");
     }
 }
 
 #[test]
 fn a_hidden_machine_stays_hidden_without_its_runs_until_it_is_restored() {
-    let (site, run) = (Site::start(), Run::affected(VERMEER_B0));
-    site.upload(&run, 1, 1);
-    let said = moderate(&site, "hide", "machine", run.id());
-    let machine = said.split(' ').nth(2).unwrap();
+    let (site, run) = Site::with_a_run();
+    let machine = &site.moderate("hide", "machine", run.id());
     site.delete(run.id(), &key(1)).is(204);
     assert_eq!(site.sql("SELECT count(*), count(network) FROM machines"), "1|0");
 
     let again = run.again();
     assert_eq!(site.send(&again.bytes(), 1, 2).is(201).json()["hidden"], true);
     assert_eq!(site.standing("cpu"), "not_measured provisional 0/0");
-    moderate(&site, "restore", "machine", machine);
+    site.moderate("restore", "machine", machine);
     site.shows("affected provisional 1/1");
 
-    moderate(&site, "hide", "machine", machine);
+    site.moderate("hide", "machine", machine);
     site.delete(again.id(), &key(1)).is(204);
-    moderate(&site, "restore", "machine", machine);
+    site.moderate("restore", "machine", machine);
     assert_eq!(site.sql("SELECT count(*) FROM machines"), "0");
 }
 
@@ -110,7 +99,7 @@ fn a_hidden_machine_stays_hidden_without_its_runs_until_it_is_restored() {
 fn a_hidden_run_that_is_sent_again_is_said_to_be_hidden() {
     let (site, run) = (Site::start(), Run::affected(VERMEER_B0));
     assert!(site.send(&run.bytes(), 1, 1).is(201).json().get("hidden").is_none());
-    moderate(&site, "hide", "run", run.id());
+    site.moderate("hide", "run", run.id());
     assert_eq!(site.send(&run.bytes(), 1, 1).is(200).json()["hidden"], true);
     site.get(&format!("/runs/{}", run.id())).is(404);
 }
@@ -127,9 +116,9 @@ fn the_first_copy_counts_once_its_original_is_hidden_or_deleted() {
         Vec::from_iter(counted.map(|line| line["id"].clone()))
     };
     for kind in ["run", "machine", "network"] {
-        moderate(&site, "hide", kind, original.id());
+        site.moderate("hide", kind, original.id());
         assert_eq!(counted(), [first_copy.id()]);
-        moderate(&site, "restore", kind, original.id());
+        site.moderate("restore", kind, original.id());
         assert_eq!(counted(), [original.id()]);
     }
     site.delete(original.id(), &key(1)).is(204);
@@ -147,9 +136,9 @@ fn a_citation_right_after_a_hide_leaves_the_run_out() {
     // Each citation brings the index up to date, so the next finds it less than a second old.
     for _ in 0..3 {
         assert_ne!(site.freeze("/cpus"), without_spam);
-        moderate(&site, "hide", "run", spam.id());
+        site.moderate("hide", "run", spam.id());
         assert_eq!(site.freeze("/cpus"), without_spam);
-        moderate(&site, "restore", "run", spam.id());
+        site.moderate("restore", "run", spam.id());
     }
 }
 
@@ -166,7 +155,7 @@ fn recent_lists_the_latest_uploads_and_why_they_look_odd() {
     for (machine, run) in (4..).zip([&dissenter, &copy, &implausible, &hidden]) {
         site.upload(run, machine, 9);
     }
-    moderate(&site, "hide", "run", hidden.id());
+    site.moderate("hide", "run", hidden.id());
 
     let listed = site.admin(&["recent"]).text;
     let words = |line: &str| Vec::from_iter(line.split_whitespace()).join(" ");

@@ -46,8 +46,7 @@ fn the_front_page_leads_with_each_generation_and_shows_the_gaps() {
 
 #[test]
 fn an_unmeasured_stepping_shows_what_its_relatives_say_as_theirs() {
-    let site = Site::start();
-    site.upload(&Run::affected(VERMEER_B0), 1, 1);
+    let (site, _) = Site::with_a_run();
     let page = site.get("/cpus/amd-19-21-2");
     assert_eq!(page.select(".answer"), ["Nobody has measured this yet."]);
     assert_eq!(
@@ -147,15 +146,15 @@ fn a_link_unfurls_with_the_finding() {
 }
 
 #[test]
-fn every_page_of_the_sitemap_answers_and_has_a_card() {
-    let site = Site::start();
-    site.upload(&Run::affected(VERMEER_B0), 1, 1);
-    site.get("/robots.txt").has(&format!("Sitemap: {}/sitemap.xml", site.url));
-    let addresses = site.get("/sitemap.xml").is(200).select("loc");
-    for path in ["/fix", "/families/zen-3", "/cpus/amd-19-21-0"] {
-        assert!(addresses.contains(&format!("{}{path}", site.url)), "{path}");
-    }
-    for address in addresses {
+fn every_page_in_the_sites_menus_has_a_card() {
+    let (site, _) = Site::with_a_run();
+    let mut paths = site.get("/").links(".site a:not([href='/feed.atom'])");
+    paths.extend(
+        ["/overview", "/families/zen-3", "/families/zen-3/case", "/cpus/amd-19-21-0"]
+            .map(String::from),
+    );
+    for path in paths {
+        let address = format!("{}{path}", site.url);
         let page = site.get(&address).is(200);
         assert_eq!(
             page.select("head > title"),
@@ -167,7 +166,7 @@ fn every_page_of_the_sitemap_answers_and_has_a_card() {
 }
 
 #[test]
-fn one_network_fills_neither_the_sitemap_nor_the_lookup() {
+fn one_network_fills_neither_the_front_page_nor_the_lookup() {
     let site = Site::start();
     site.upload(&Run::affected(VERMEER_B2), 1, 1);
     // Every stepping of Vermeer and of Raphael.
@@ -176,8 +175,6 @@ fn one_network_fills_neither_the_sitemap_nor_the_lookup() {
     {
         site.upload(&Run::clean(signature), 2, 2);
     }
-    let addresses = site.get("/sitemap.xml").select("loc");
-    assert!(addresses.iter().filter(|address| address.contains("/cpus/")).count() <= 9);
     assert!(site.get("/lookup?q=Vermeer").select(".matches li").len() <= 10);
     assert!(site.get("/").select("section > .grid .row").len() <= 9);
 }

@@ -4,7 +4,6 @@ use serde_json::json;
 
 use crate::builder::{Run, VERMEER_B0};
 use crate::harness::Site;
-use crate::summaries::csv_rows;
 
 #[test]
 fn an_unfamiliar_brand_or_distribution_stands_on_its_runs_own_page_alone() {
@@ -43,7 +42,7 @@ fn many_builds_are_paged_and_whole_in_the_csv() {
     assert_eq!(builds.iter().map(Vec::len).collect::<Vec<_>>(), [100, 100, 100, 21]);
     assert_eq!(builds[3][20], "glibc 2.36-320");
     site.get("/libc?page=5").is(400);
-    let rows = csv_rows(&site.get("/libc.csv?page=2"));
+    let rows = site.get("/libc.csv?page=2").rows();
     let in_csv =
         rows.iter().filter(|row| row["verdict"] == "libc").map(|row| row["cohort"].clone());
     assert_eq!(in_csv.collect::<Vec<_>>(), builds.concat());

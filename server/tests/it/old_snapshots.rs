@@ -9,7 +9,7 @@ use std::fs;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::harness::{Reply, Site, eventually};
+use crate::harness::{Reply, Site, eventually, until};
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures");
 /// The address of the site that served the fixtures.
@@ -117,7 +117,7 @@ fn a_damaged_snapshot_spoils_only_itself_and_links_follow_a_site_that_moves() {
         (format!("/snapshots/{}", overview.id), site.post("/snapshots", "path=/overview"));
     once_converted(&site, &old);
     site.get("/snapshots/0bad").is(503);
-    eventually("it is logged", || site.log().contains(r#""snapshot":"0bad""#).then_some(()));
+    until("it is logged", || site.log().contains(r#""snapshot":"0bad""#));
 
     site.kill();
     site.restart();

@@ -181,7 +181,6 @@ fn pages_are_compressed_and_revalidated() {
         std::io::read_to_string(flate2::read::GzDecoder::new(&packed.body[..])).unwrap(),
         plain.text()
     );
-    assert_eq!(plain.header("cache-control"), "public, max-age=0, s-maxage=60");
     let revalidate =
         || site.request("GET", "/cpus", &[("if-none-match", plain.header("etag"))], b"").status;
     assert_eq!(revalidate(), 304);

@@ -1,6 +1,6 @@
 use crate::builder::{Run, VERMEER_B0};
 use crate::database::Database;
-use crate::harness::{Site, eventually};
+use crate::harness::{Site, until};
 
 #[test]
 fn two_replicas_start_together_and_share_limits_uploads_and_deletions() {
@@ -25,6 +25,6 @@ fn two_replicas_start_together_and_share_limits_uploads_and_deletions() {
     let page = format!("/runs/{}", run.id());
     a.get(&page).is(200);
     b.delete(run.id(), &token).is(204);
-    eventually("the page is gone", || (a.get(&page).status == 410).then_some(()));
+    until("the page is gone", || a.get(&page).status == 410);
     a.shows("affected provisional 1/1");
 }

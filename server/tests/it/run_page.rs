@@ -134,7 +134,7 @@ fn a_page_links_only_those_runs_of_its_machine_that_agreed_to_it() {
     );
     assert!(others(&unmarked).is_empty() && others(&strangers).is_empty());
 
-    site.admin(&["hide", "run", between.id(), "--reason", "a test"]).ends(true, "hidden");
+    site.moderate("hide", "run", between.id());
     assert_eq!(others(&after), [path(&before)]);
 }
 
@@ -230,6 +230,6 @@ fn an_imported_run_names_its_source_and_has_no_form_to_delete_it() {
     }
     assert!(site.get(&path(&imported)).select("#delete").is_empty());
     site.get(&format!("{}.csv", path(&imported))).has(r#""imported_from","our lab""#);
-    let row = crate::summaries::csv_rows(&site.get("/data/summaries.csv")).remove(1);
+    let row = site.get("/data/summaries.csv").rows().remove(1);
     assert_eq!([&row["source"], &row["cpu_shoulders"]], ["our lab", "16..31"]);
 }

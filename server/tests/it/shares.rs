@@ -7,9 +7,8 @@ use offsetbench_report::limits::SWEEPS;
 use serde_json::json;
 
 use crate::builder::{Run, VERMEER_B0};
-use crate::harness::{Site, eventually, key};
+use crate::harness::{Site, eventually, gzip, key, until};
 use crate::sockets::{ask_and_stall, connect, status};
-use crate::uploads::gzip;
 
 const DUMP: &str = "/data/runs.jsonl.gz";
 
@@ -46,7 +45,7 @@ fn a_flood_of_work_queues_behind_itself_and_not_before_other_networks() {
     for socket in &mut flood {
         socket.write_all(&[head.as_bytes(), &body].concat()).unwrap();
     }
-    eventually("the flood is under way", || flood.iter().any(is_answered).then_some(()));
+    until("the flood is under way", || flood.iter().any(is_answered));
 
     // The installer is the lightest of the routes that need a core.
     assert_eq!(ask_and_stall(&site, 2, "/install.sh").0, 200);
@@ -122,14 +121,12 @@ fn readers_who_stall_are_cut_off_and_their_share_comes_back() {
     let patient = Site::start();
     let answers = large_answers(&patient);
     let site = Site::start_with(&["--database-url", &patient.database_url, "--patience", "2"]);
-    eventually("its cache has the report", || {
-        (ask_and_stall(&site, 2, &answers[1].0).0 == 200).then_some(())
-    });
+    until("its cache has the report", || ask_and_stall(&site, 2, &answers[1].0).0 == 200);
     let stalled = answers.each_ref().map(|(path, share)| stall_on(&site, path, *share));
     for socket in stalled.iter().flatten() {
         eventually("the connection is reset", || socket.take_error().unwrap());
     }
     for (path, _) in answers {
-        eventually("the share is back", || (ask_and_stall(&site, 1, &path).0 == 200).then_some(()));
+        until("the share is back", || ask_and_stall(&site, 1, &path).0 == 200);
     }
 }

@@ -39,17 +39,10 @@ fn a_data_folder_may_be_too_long_for_a_socket_path() {
     Site::start_in(folder, &["--data-dir", long.to_str().unwrap()]).get("/readyz").is(200);
 }
 
-/// Never regenerate the fixture: every later version must migrate it and keep its links.
 #[test]
 fn a_database_of_the_first_release_opens_whole() {
-    let database = Database::new();
-    let (url, fixture) = (
-        database.url.clone(),
-        concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/database-1.sql"),
-    );
-    run(Command::new("psql").args(["-Xq", "-v", "ON_ERROR_STOP=1", "-f", fixture, &url]))
-        .ends(true, "");
-    let site = Site::start_with(&["--database-url", &url]);
+    let database = Database::of_first_release();
+    let site = Site::start_with(&["--database-url", &database.url]);
     let id = |n: u8| format!("00000000-0000-4000-8000-00000000000{n}");
 
     assert_eq!([1, 2, 3].map(|n| site.get(&format!("/runs/{}", id(n))).status), [200, 200, 410]);
@@ -59,7 +52,7 @@ fn a_database_of_the_first_release_opens_whole() {
     insta::assert_snapshot!(snapshot.text().replace(&site.url, ""));
     site.get("/snapshots/d4531e40c6363b17c98d/sweep.svg")
         .has("distance 16\n0x0a201009, bare metal: 4.05");
-    run(Command::new(SERVER).args(["reanalyze", "--database-url", &url])).ends(true, "Read 2 runs");
+    site.admin(&["reanalyze"]).ends(true, "Read 2 runs");
     site.delete(&id(1), &key(1)).is(204);
 }
 

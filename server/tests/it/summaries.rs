@@ -1,21 +1,24 @@
 //! The pages and the API of a mixed population, as they are served.
 
-use std::collections::BTreeMap;
-
-use offsetbench_report::{Summary, Topic};
 use serde_json::json;
 
 use crate::builder::{Run, VERMEER_B0};
 use crate::harness::{Reply, Site};
-use crate::population::Population;
+use crate::machines::mixed_machines;
 
-pub(crate) fn csv_rows(reply: &Reply) -> Vec<BTreeMap<String, String>> {
-    csv::Reader::from_reader(&reply.body[..]).into_deserialize().map(Result::unwrap).collect()
+/// Each machine is on a network of its own.
+pub(crate) fn mixed_site() -> Site {
+    let (site, kinds) = (Site::start(), mixed_machines());
+    let machines = kinds.iter().flat_map(|(count, runs)| std::iter::repeat_n(runs, *count));
+    for (number, runs) in (0..).zip(machines) {
+        runs.iter().for_each(|run| drop(site.upload(&run.again(), number, number)));
+    }
+    site
 }
 
 /// The one element that has these words.
 #[track_caller]
-pub(crate) fn only(page: &Reply, selector: &str, words: &str) -> String {
+fn only(page: &Reply, selector: &str, words: &str) -> String {
     let all = page.select(selector);
     let found: Vec<_> = all.iter().filter(|text| text.contains(words)).collect();
     assert_eq!(found.len(), 1, "{words:?} in {all:#?}");
@@ -25,44 +28,22 @@ pub(crate) fn only(page: &Reply, selector: &str, words: &str) -> String {
 /// Starting a site is the slow part, so the checks that only read share one.
 #[test]
 fn a_mixed_population_is_summed_up_truly() {
-    let population = Population::mixed();
-    every_count_is_that_of_a_naive_recount(&population);
-    the_api_has_what_the_cells_have(&population.site);
-    the_csv_has_every_table_of_the_page(&population.site);
+    let site = mixed_site();
+    the_api_counts_as_the_csv_does(&site);
+    the_api_has_what_the_cells_have(&site);
+    the_csv_has_every_table_of_the_page(&site);
 }
 
-fn every_count_is_that_of_a_naive_recount(population: &Population) {
-    // For each stepping, platform and verdict, the last finding of each machine.
-    let mut found = BTreeMap::<_, Vec<&str>>::new();
-    for machine in &population.machines {
-        let summaries: Vec<_> = machine.iter().map(|run| Summary::of(&run.report())).collect();
-        let cpu = &summaries[0].cpu;
-        for &topic in Topic::ALL {
-            let mut words = summaries.iter().map(|summary| summary.verdicts.on(topic).word());
-            let last = words.rfind(|word| ["affected", "mild", "not affected"].contains(word));
-            found
-                .entry((cpu.slug.clone(), cpu.platform.key(), topic.key()))
-                .or_default()
-                .extend(last);
+/// The library's own tests hold the CSV against a naive recount.
+fn the_api_counts_as_the_csv_does(site: &Site) {
+    let rows = site.get("/cpus.csv").rows();
+    assert_eq!(rows.len(), 9 * 4, "for each stepping and platform, one row a verdict");
+    for row in rows {
+        let api = site.get(&format!("/api/v1/cpus/{}", row["slug"])).json();
+        let count = &api[&row["platform"]]["verdicts"][&row["verdict"]];
+        for field in ["status", "affected", "mild", "machines", "networks"] {
+            assert_eq!(count[field].to_string().trim_matches('"'), row[field], "{row:?}");
         }
-    }
-    let site = &population.site;
-    let rows = csv_rows(&site.get("/cpus.csv"));
-    assert_eq!(rows.len(), found.len());
-    for ((slug, platform, verdict), words) in &found {
-        let saying = |wanted| words.iter().filter(|&&word| word == wanted).count();
-        // Each machine has a network of its own.
-        let expected = [saying("affected"), saying("mild"), words.len(), words.len()];
-        let fields = ["affected", "mild", "machines", "networks"];
-        let is_wanted = |row: &&BTreeMap<String, String>| {
-            [&row["slug"], &row["platform"], &row["verdict"]] == [slug, *platform, *verdict]
-        };
-        let row = rows.iter().find(is_wanted).unwrap();
-        assert_eq!(fields.map(|field| row[field].parse::<usize>().unwrap()), expected, "{row:?}");
-        let api = site.get(&format!("/api/v1/cpus/{slug}")).json();
-        let count = &api[platform]["verdicts"][verdict];
-        assert_eq!(json!(fields.map(|field| &count[field])), json!(expected), "{row:?}");
-        assert_eq!(count["status"], row["status"]);
     }
 }
 
@@ -97,7 +78,7 @@ fn the_api_has_what_the_cells_have(site: &Site) {
 
 fn the_csv_has_every_table_of_the_page(site: &Site) {
     let query = "cohort=family:zen-3&cohort=cpu:amd-19-61-2";
-    let rows = csv_rows(&site.get(&format!("/compare.csv?{query}")));
+    let rows = site.get(&format!("/compare.csv?{query}")).rows();
     let values = rows.iter().filter(|row| row["table"] != "verdicts").map(|row| &row["value"]);
     let cells = site.get(&format!("/compare?{query}")).select("table.plain td:not(:first-child)");
     assert!(cells.len() > 100 && values.eq(&cells));

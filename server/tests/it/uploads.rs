@@ -1,17 +1,8 @@
-use std::io::Write;
-
-use flate2::write::GzEncoder;
 use serde_json::json;
 
 use crate::builder::{RAPHAEL, Run, VERMEER_B0};
-use crate::harness::{Reply, Site, eventually, key};
+use crate::harness::{Reply, Site, gzip, key, until};
 use crate::session::Session;
-
-pub(crate) fn gzip(bytes: &[u8]) -> Vec<u8> {
-    let mut encoder = GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    encoder.write_all(bytes).unwrap();
-    encoder.finish().unwrap()
-}
 
 #[test]
 fn a_repeat_is_200_a_clash_409_and_a_deleted_run_410() {
@@ -86,11 +77,27 @@ fn concurrent_repeats_make_one_run_and_concurrent_copies_count_once() {
 }
 
 #[test]
-fn the_form_on_a_runs_page_deletes_it() {
+fn the_form_deletes_with_a_token_or_a_whole_command_and_can_be_opened_again() {
     let (site, run) = (Site::start(), Run::affected(VERMEER_B0));
-    let (token, form) = (site.upload(&run, 1, 1), format!("/runs/{}/delete", run.id()));
-    site.post(&form, format!("token={}", key(2))).is(403);
-    site.post(&form, format!("token=+{token}%0A")).is(200).has("Deleted");
+    let action = format!("/runs/{}/delete", run.id());
+    site.get(&action).is(404);
+    let token = site.upload(&run, 1, 1);
+    assert_eq!(site.get(&action).is(200).select(&format!("form[action='{action}']")).len(), 1);
+    for (wrong, status, words) in [(key(2), 403, "neither"), ("x".into(), 400, "must be")] {
+        let page = site.post(&action, format!("token={wrong}")).is(status);
+        assert!(page.select(".warning")[0].contains(words));
+        let field = format!("form[action='{action}'] input[name=token][value={wrong}]");
+        assert_eq!(page.select(&field).len(), 1);
+    }
+    let command =
+        format!("token=+offsetbench+delete+{}/runs/{}+--token+{token}%0A", site.url, run.id());
+    site.post(&action, &command).is(200).has("Deleted").has("is gone");
+    site.post(&action, &command).is(200).has("Deleted").has("already gone");
+    site.get(&action).is(200).has("already gone");
+
+    let other = run.again();
+    let form = format!("token=+{}%0A", site.upload(&other, 1, 1));
+    site.post(&format!("/runs/{}/delete", other.id()), form).is(200).has("Deleted");
     assert_eq!(site.standing("cpu"), "not_measured provisional 0/0");
 }
 
@@ -114,7 +121,7 @@ fn an_upload_that_commits_after_a_later_one_is_still_counted() {
         scope.spawn(|| site.upload(&slow, 1, 1));
         let waiting = "SELECT count(*) FROM pg_stat_activity
                        WHERE datname = current_database() AND wait_event_type = 'Lock'";
-        eventually("the first upload waits", || (site.sql(waiting) == "1").then_some(()));
+        until("the first upload waits", || site.sql(waiting) == "1");
         site.upload(&slow.again(), 2, 2);
         assert_eq!(site.standing("cpu"), "affected provisional 1/1");
         drop(obstacle);
@@ -129,7 +136,7 @@ fn a_key_deletes_all_of_its_runs_and_no_others() {
     site.upload(&run, 1, 1);
     site.upload(&on_another_cpu, 1, 1);
     site.upload(&of_another_key, 2, 1);
-    site.admin(&["hide", "run", run.id(), "--reason", "x"]).ends(true, "hidden");
+    site.moderate("hide", "run", run.id());
     let delete_all = || {
         let bearer = format!("Bearer {}", key(1));
         site.request("DELETE", "/api/v1/my/runs", &[("authorization", &bearer)], b"").is(200)

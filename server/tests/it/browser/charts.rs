@@ -3,30 +3,23 @@
 use serde_json::json;
 
 use super::driver::{Browser, Visitor};
-use crate::builder::{Run, VERMEER_B0};
-use crate::harness::{Site, eventually};
+use crate::harness::{Site, until};
 
 /// The column of the whole-page strip that holds distance 0.
 const IN_THE_STRIP: &str = "figure .hover ~ .hover rect:nth-child(65)";
 const ESCAPE: &str = "\u{e00c}";
 
-fn site_with_a_run() -> Site {
-    let site = Site::start();
-    site.upload(&Run::affected(VERMEER_B0), 1, 1);
-    site
-}
-
 fn reads(browser: &Browser<'_>, start: &str) {
-    eventually(start, || browser.text("figure output").starts_with(start).then_some(()));
+    until(start, || browser.text("figure output").starts_with(start));
 }
 
 fn closes(browser: &Browser<'_>) {
-    eventually("the read-out closes", || browser.text("figure output").is_empty().then_some(()));
+    until("the read-out closes", || browser.text("figure output").is_empty());
 }
 
 #[test]
 fn the_read_out_shows_beside_the_strip_and_leaves_the_browsers_keys_alone() {
-    let site = site_with_a_run();
+    let (site, _) = Site::with_a_run();
     let browser = Browser::open(&site, Visitor::WithMouse);
     browser.visit("/cpus/amd-19-21-0");
     browser.point_at(IN_THE_STRIP, "mouse");
@@ -49,7 +42,7 @@ fn the_read_out_shows_beside_the_strip_and_leaves_the_browsers_keys_alone() {
 
 #[test]
 fn the_read_out_stays_after_a_tap_until_the_next() {
-    let site = site_with_a_run();
+    let (site, _) = Site::with_a_run();
     let browser = Browser::open(&site, Visitor::WithFinger);
     browser.visit("/cpus/amd-19-21-0");
     browser.point_at(IN_THE_STRIP, "touch");

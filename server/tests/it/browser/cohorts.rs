@@ -1,7 +1,7 @@
 //! The widest tables and charts of the site, on a narrow screen.
 
 use super::driver::{Browser, ENTER, Visitor};
-use crate::population::Population;
+use crate::summaries::mixed_site;
 
 #[test]
 fn the_tables_and_charts_of_a_mixed_population_fit_360_pixels() {
@@ -13,7 +13,7 @@ fn the_tables_and_charts_of_a_mixed_population_fit_360_pixels() {
             return box.left < frame.left - 1 || box.right > frame.right + 1 || label.textContent.endsWith('…');
         }).map(label => label.textContent)";
     const IS_OPEN: &str = "document.querySelector('.more').offsetHeight > 0";
-    let Population { site, .. } = Population::mixed();
+    let site = mixed_site();
     let browser = Browser::open(&site, Visitor::WithoutJavaScript);
     for path in [
         "/cpus",

@@ -5,7 +5,7 @@ use std::process::{Child, Command, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::harness::{Site, eventually};
+use crate::harness::{Site, until};
 
 pub(super) const ENTER: &str = "\u{e007}";
 
@@ -113,7 +113,7 @@ impl<'a> Browser<'a> {
     pub(super) fn arrives_at(&self, address: &str) {
         let condition =
             format!("location.href.includes('{address}') && document.readyState == 'complete'");
-        eventually(address, || (self.evaluate(&condition) == true).then_some(()));
+        until(address, || self.evaluate(&condition) == true);
         assert_eq!(
             self.evaluate("document.documentElement.scrollWidth"),
             360,

@@ -4,14 +4,12 @@ use offsetbench_report::analysis::Tunable;
 use serde_json::json;
 
 use super::driver::{Browser, ENTER, Visitor};
-use crate::builder::{Run, VERMEER_B0};
-use crate::harness::{Site, eventually};
+use crate::harness::{Site, until};
 
 #[test]
 fn a_reader_gets_from_the_front_page_to_a_snapshot_by_keyboard_without_errors() {
     const RIGHT: &str = "\u{e014}";
-    let site = Site::start();
-    site.upload(&Run::affected(VERMEER_B0), 1, 1);
+    let (site, _) = Site::with_a_run();
     let browser = Browser::open(&site, Visitor::WithMouse);
     browser.visit("/");
     for (control, address) in [
@@ -33,17 +31,15 @@ fn a_reader_gets_from_the_front_page_to_a_snapshot_by_keyboard_without_errors() 
             .starts_with("distance 4073")
     );
     browser.press("#paste .copy", ENTER);
-    eventually("the button answers", || {
-        (browser.evaluate("document.querySelector('#paste .copy').textContent") != "Copy")
-            .then_some(())
+    until("the button answers", || {
+        browser.evaluate("document.querySelector('#paste .copy').textContent") != "Copy"
     });
     assert_eq!(browser.call("/se/log", json!({"type": "browser"})), json!([]));
 }
 
 #[test]
 fn a_product_name_leads_to_the_fix_without_javascript() {
-    let site = Site::start();
-    site.upload(&Run::affected(VERMEER_B0), 1, 1);
+    let (site, _) = Site::with_a_run();
     let browser = Browser::open(&site, Visitor::WithoutJavaScript);
     browser.visit("/");
     browser.press("form[role=search] input", &format!("my ryzen 5900x{ENTER}"));

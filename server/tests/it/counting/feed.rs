@@ -1,7 +1,7 @@
 //! The feed's entries are stored, and outlast hides and restarts.
 
 use crate::builder::{Run, VERMEER_B0};
-use crate::harness::{Site, eventually};
+use crate::harness::{Site, eventually, until};
 
 /// The ids and titles, the newest first, once there are so many.
 #[track_caller]
@@ -32,14 +32,12 @@ fn a_hide_and_a_restore_repeat_nothing_and_a_deletion_leaves_no_trace() {
              VALUES ('gone', 1, '{}', '/', '', '')",
         );
         site.restart();
-        eventually("it has tidied", || {
-            (site.sql("SELECT count(*) FROM news") == left).then_some(())
-        });
+        until("it has tidied", || site.sql("SELECT count(*) FROM news") == left);
     };
-    site.admin(&["hide", "run", run.id(), "--reason", "a test"]).ends(true, "");
+    site.moderate("hide", "run", run.id());
     entries(&site, 0);
     tidy(&mut site, "2");
-    site.admin(&["restore", "run", run.id(), "--reason", "a test"]).ends(true, "");
+    site.moderate("restore", "run", run.id());
     assert_eq!(entries(&site, 2), first);
 
     site.delete(run.id(), &token).is(204);

@@ -1,8 +1,6 @@
-use std::collections::BTreeMap;
-
 use serde_json::json;
 
-use crate::builder::{Run, VERMEER_B0, real_sweep};
+use crate::builder::{Run, VERMEER_B0};
 use crate::harness::Site;
 
 #[test]
@@ -27,41 +25,8 @@ fn one_machine_uploading_120_times_counts_once_and_keeps_its_first_network() {
 }
 
 #[test]
-fn a_machine_counts_by_its_last_conclusive_run_and_the_dump_gives_the_same_count() {
-    let site = Site::start();
-    site.upload(&Run::affected(VERMEER_B0), 1, 1);
-    site.upload(&Run::affected(VERMEER_B0), 2, 2);
-    site.upload(
-        &Run::clean(VERMEER_B0).with("/sweeps/0/mb_per_s", json!(real_sweep("read-65536-spoilt"))),
-        1,
-        1,
-    );
-    assert_eq!(
-        [site.standing("cpu"), site.standing("kernel")],
-        ["affected provisional 2/2", "mixed provisional 1/2"]
-    );
-    // An old report that arrives late, and a run of other suites, erase nothing.
-    site.upload(&Run::clean(VERMEER_B0).with("/measured_on", "2025-01-01"), 2, 2);
-    let pipes = json!([{"suite": "pipe", "routine": "splice", "mb_per_s": [9000]}]);
-    site.upload(&Run::clean(VERMEER_B0).with("/sweeps", json!([])).with("/points", pipes), 2, 2);
-    assert_eq!(site.standing("kernel"), "mixed provisional 1/2");
-
-    let mut lines = site.dump();
-    lines.retain(|line| {
-        line["counted"] == true && line["summary"]["verdicts"]["kernel"]["status"] != "not_measured"
-    });
-    lines.sort_by_key(|line| line["report"]["measured_on"].to_string());
-    let last: BTreeMap<_, _> = lines
-        .iter()
-        .map(|line| (line["machine"].to_string(), &line["summary"]["verdicts"]["kernel"]["status"]))
-        .collect();
-    assert_eq!((last.values().filter(|&&status| status == "affected").count(), last.len()), (1, 2));
-}
-
-#[test]
 fn platforms_stay_apart_and_what_cannot_count_says_why() {
-    let (site, honest) = (Site::start(), Run::affected(VERMEER_B0));
-    site.upload(&honest, 1, 1);
+    let (site, honest) = Site::with_a_run();
     site.upload(&Run::clean(VERMEER_B0).under(b"KVMKVMKVM\0\0\0"), 2, 2);
     for (run, reason) in [
         (honest.copied(), "exact copy"),

@@ -5,8 +5,7 @@ use std::fs;
 use serde_json::Value;
 
 use crate::builder::{RAPHAEL, Run, VERMEER_B0};
-use crate::harness::{Site, eventually, key};
-use crate::uploads::gzip;
+use crate::harness::{Site, gzip, key, until};
 
 fn write(site: &Site, name: &str, bytes: impl AsRef<[u8]>) {
     fs::write(site.folder.path().join(name), bytes).unwrap();
@@ -78,7 +77,7 @@ fn a_withdrawn_run_does_not_come_back_and_a_source_can_be_hidden_whole() {
     let (site, deleted) = (Site::start(), Run::affected(VERMEER_B0));
     let (hidden, later) = (deleted.again(), deleted.again());
     site.upload(&hidden, 1, 1);
-    site.admin(&["hide", "run", hidden.id(), "--reason", "x"]).ends(true, "hidden");
+    site.moderate("hide", "run", hidden.id());
     site.delete(deleted.id(), &site.upload(&deleted, 2, 2)).is(204);
     for (name, run) in [("deleted", &deleted), ("hidden", &hidden), ("later", &later)] {
         write(&site, name, run.bytes());
@@ -87,7 +86,7 @@ fn a_withdrawn_run_does_not_come_back_and_a_source_can_be_hidden_whole() {
     ran.ends(true, "Imported 1 new, 1 already here, 1 deleted here.");
     assert_eq!(Vec::from_iter(site.dump().iter().map(|line| line["id"].clone())), [later.id()]);
 
-    site.admin(&["hide", "network", later.id(), "--reason", "x"]).ends(true, "hidden");
+    site.moderate("hide", "network", later.id());
     write(&site, "more", later.again().bytes());
     site.admin(&["import", "--source", "lab", "more"]).ends(true, "1 new");
     assert!(site.dump().is_empty());
@@ -124,9 +123,8 @@ fn the_reference_runs_count_as_one_networks_virtual_machines_and_can_be_hidden()
     );
     assert_eq!(site.sql("SELECT count(DISTINCT network) FROM machines"), "1");
 
-    site.admin(&["hide", "run", dump[0]["id"].as_str().unwrap(), "--reason", "x"])
-        .ends(true, "hidden");
+    site.moderate("hide", "run", dump[0]["id"].as_str().unwrap());
     let again = Site::start_with(&["--reference-runs", "--database-url", &site.database_url]);
-    eventually("it has imported them", || again.log().contains(r#""new":0"#).then_some(()));
+    until("it has imported them", || again.log().contains(r#""new":0"#));
     assert_eq!(again.dump().len(), 5);
 }

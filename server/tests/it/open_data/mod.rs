@@ -2,19 +2,13 @@
 
 mod importing;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::process::Command;
 
 use serde_json::json;
 
 use crate::builder::{RAPHAEL, Run, VERMEER_B0, VERMEER_B2, real_sweep};
 use crate::harness::{Site, run};
-
-type Row = BTreeMap<String, String>;
-
-fn rows(csv: &str) -> Vec<Row> {
-    csv::Reader::from_reader(csv.as_bytes()).deserialize().map(Result::unwrap).collect()
-}
 
 /// Each machine here would be miscounted by a recipe that lacked one of its steps.
 fn upload_awkward_machines(site: &Site) {
@@ -95,7 +89,7 @@ fn summaries_have_a_row_for_each_listed_run_and_their_text_stays_text() {
         formula.id()
     ));
 
-    let rows = rows(summaries().text());
+    let rows = summaries().rows();
     assert_eq!(rows.iter().map(|row| &row["id"]).collect::<BTreeSet<_>>().len(), 451);
     assert_eq!(rows.len(), 451);
     let first = &rows[0];

@@ -10,7 +10,7 @@ use std::{env, fs, thread};
 
 use rustix::process::{Signal, kill_process};
 
-use super::{moderate, restore_by_hand, small_run, status};
+use super::{restore_by_hand, small_run, status};
 use crate::builder::Run;
 use crate::harness::{Site, eventually, key};
 
@@ -176,14 +176,14 @@ impl Trial {
 
     fn hide_as(&mut self, kind: &'static str, index: usize) {
         let server = self.any_server();
-        let id = moderate(&self.servers[server], "hide", kind, self.sent[index].run.id());
+        let id = self.servers[server].moderate("hide", kind, self.sent[index].run.id());
         self.hidden.insert(self.subject(kind, index), id);
     }
 
     fn undo_a_hide(&mut self) {
         let Some(&subject) = self.random.choice(self.hidden.keys()) else { return };
         let (id, server) = (self.hidden.remove(&subject).unwrap(), self.any_server());
-        moderate(&self.servers[server], "restore", subject.0, &id);
+        self.servers[server].moderate("restore", subject.0, &id);
     }
 
     fn back_up(&mut self) {

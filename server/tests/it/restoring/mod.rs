@@ -47,14 +47,6 @@ fn record(site: &Site) -> PathBuf {
     files.min_by_key(|path| path.extension().is_none_or(|extension| extension != "jsonl")).unwrap()
 }
 
-/// Gives the id that the command printed.
-#[track_caller]
-fn moderate(site: &Site, action: &str, kind: &str, name: &str) -> String {
-    let ran = site.admin(&[action, kind, name, "--reason", "private words"]);
-    ran.ends(true, kind);
-    ran.text.split(' ').nth(2).unwrap().into()
-}
-
 /// One point and no sweep, which costs next to nothing to judge.
 fn small_run() -> Run {
     static TEMPLATE: std::sync::LazyLock<Run> = std::sync::LazyLock::new(|| {

@@ -5,14 +5,12 @@ use std::fs;
 use rustix::process::{Signal, kill_process};
 
 use super::{documented, dump_by_hand, record, restore_by_hand, small_run, status};
-use crate::builder::{Run, VERMEER_B0};
 use crate::database::Database;
-use crate::harness::{Site, eventually, key, run};
+use crate::harness::{Site, key, run, until};
 
 #[test]
 fn without_its_record_a_restored_site_serves_nothing_until_the_operator_gives_up() {
-    let (old, report) = (Site::start(), Run::affected(VERMEER_B0));
-    old.upload(&report, 1, 1);
+    let (old, report) = Site::with_a_run();
     let snapshot = old.freeze("/cpus");
     dump_by_hand(&old);
     let database = Database::new();
@@ -100,7 +98,7 @@ fn a_replica_with_a_folder_of_its_own_comes_to_know_the_others_withdrawals() {
     dump_by_hand(&first);
     first.delete(deleted.id(), &key(1)).is(204);
     let has_it = || fs::read_to_string(record(&second)).unwrap().contains(deleted.id());
-    eventually("the other record has it", || has_it().then_some(()));
+    until("the other record has it", has_it);
     first.kill();
     second.kill();
 

@@ -3,10 +3,10 @@
 use std::fs;
 use std::process::Command;
 
-use super::{dump_by_hand, moderate, record, restore_by_hand, small_run, status};
+use super::{dump_by_hand, record, restore_by_hand, small_run, status};
 use crate::builder::{Run, VERMEER_B0};
 use crate::database::Database;
-use crate::harness::{SERVER, Site, eventually, key, run};
+use crate::harness::{SERVER, Site, key, run, until};
 
 fn restore(site: &Site) {
     restore_by_hand(site.folder.path(), &site.database_url).ends(true, "");
@@ -24,14 +24,14 @@ fn a_hide_holds_for_what_the_backup_lacks() {
     site.upload(&emptied, 1, 1);
     site.upload(&counted, 4, 4);
     dump_by_hand(&site);
-    moderate(&site, "hide", "machine", emptied.id());
+    site.moderate("hide", "machine", emptied.id());
     site.delete(emptied.id(), &key(1)).is(204);
     let snapshot = site.freeze("/families/zen-3");
-    moderate(&site, "hide", "snapshot", &snapshot);
+    site.moderate("hide", "snapshot", &snapshot);
     site.upload(&of_new_machine, 2, 2);
-    let machine = moderate(&site, "hide", "machine", of_new_machine.id());
+    let machine = site.moderate("hide", "machine", of_new_machine.id());
     site.upload(&new_run, 3, 3);
-    moderate(&site, "hide", "run", new_run.id());
+    site.moderate("hide", "run", new_run.id());
 
     restore(&site);
     assert_eq!(status(&site, &emptied), 410);
@@ -41,7 +41,7 @@ fn a_hide_holds_for_what_the_backup_lacks() {
     site.post("/api/v1/snapshots", r#"{"path": "/families/zen-3"}"#).is(409);
     site.get(&snapshot).is(404);
 
-    moderate(&site, "restore", "machine", &machine);
+    site.moderate("restore", "machine", &machine);
     assert_eq!(status(&site, &of_new_machine), 200);
 }
 
@@ -51,14 +51,14 @@ fn the_record_keeps_only_a_deleted_runs_id_and_forgets_a_restored_machine() {
     let replica = Site::start_with(&["--database-url", &site.database_url]);
     site.upload(&run, 1, 1);
     let private = site.sql("SELECT encode(key_hash, 'hex'), to_hex(network) FROM machines");
-    let machine = moderate(&site, "hide", "machine", run.id());
+    let machine = site.moderate("hide", "machine", run.id());
     let fingerprint = site.sql("SELECT fingerprint FROM moderation_log");
     site.delete(run.id(), &key(1)).is(204);
     let text = |site: &Site| fs::read_to_string(record(site)).unwrap();
-    eventually("the replica has it", || text(&replica).contains(&fingerprint).then_some(()));
+    until("the replica has it", || text(&replica).contains(&fingerprint));
 
-    moderate(&site, "restore", "machine", &machine);
-    eventually("the replica forgets it", || (!text(&replica).contains(&fingerprint)).then_some(()));
+    site.moderate("restore", "machine", &machine);
+    until("the replica forgets it", || !text(&replica).contains(&fingerprint));
     assert_eq!(site.sql("SELECT count(fingerprint) FROM moderation_log"), "0");
     let deletion = format!(
         r#"{{"message":"takedown","action":"delete","kind":"run","id":"{}","sum""#,
@@ -84,7 +84,7 @@ fn a_deletion_that_cannot_be_recorded_is_refused() {
     assert_eq!(status(&site, &run), 200);
 
     fs::remove_dir_all(site.withdrawals()).unwrap();
-    eventually("the record is made anew", || record.exists().then_some(()));
+    until("the record is made anew", || record.exists());
     site.delete(run.id(), &key(1)).is(204);
     assert!(site.log().contains(&format!(r#""message":"deletion","run":"{}""#, run.id())));
 }

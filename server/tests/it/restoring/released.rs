@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use tempfile::TempDir;
 
-use super::{documented, moderate, record, restore_by_hand};
+use super::{documented, record, restore_by_hand};
 use crate::database::{Database, sql};
-use crate::harness::{SERVER, Site, eventually, key, run};
+use crate::harness::{SERVER, Site, eventually, key, run, until};
 
 /// A backup of schema 5, two files of its snapshot of `/cpus`, and the site's later record.
 const SITE_5: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/site-5");
@@ -72,18 +72,9 @@ fn an_upgrade_from_schema_5_needs_a_record_only_if_the_database_was_restored() {
     }
 }
 
-/// The first release's database, with two runs.
-fn released_database() -> Database {
-    let database = Database::new();
-    let fixture = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/database-1.sql");
-    run(Command::new("psql").args(["-Xq", "-v", "ON_ERROR_STOP=1", "-f", fixture, &database.url]))
-        .ends(true, "");
-    database
-}
-
 #[test]
 fn an_upgrade_records_what_was_withdrawn_before_it_and_an_older_backup_still_restores() {
-    let (database, folder) = (released_database(), Arc::new(TempDir::new().unwrap()));
+    let (database, folder) = (Database::of_first_release(), Arc::new(TempDir::new().unwrap()));
     run(documented("pg_dump ", folder.path()).env("OLD", &database.url)).ends(true, "");
     let deletion = format!(
         "DELETE FROM runs WHERE id = '{0}'; INSERT INTO deleted_runs VALUES ('{0}')",
@@ -98,8 +89,8 @@ fn an_upgrade_records_what_was_withdrawn_before_it_and_an_older_backup_still_res
     for path in [format!("/api/v1/runs/{}", id(1)), "/data/summaries.csv".into()] {
         site.get(&path).is(503);
     }
-    eventually("it notices", || site.log().contains("restart the server").then_some(()));
-    eventually("it closes", || (statuses(&site) == [503; 2]).then_some(()));
+    until("it notices", || site.log().contains("restart the server"));
+    until("it closes", || statuses(&site) == [503; 2]);
     site.kill();
     site.restart();
     assert_eq!(statuses(&site), [410, 404]);
@@ -118,11 +109,11 @@ fn an_upgrade_records_what_was_withdrawn_before_it_and_an_older_backup_still_res
 
 #[test]
 fn an_older_backup_does_not_undo_the_restore_of_a_machine() {
-    let (database, folder) = (released_database(), Arc::new(TempDir::new().unwrap()));
+    let (database, folder) = (Database::of_first_release(), Arc::new(TempDir::new().unwrap()));
     sql(&database.url, "UPDATE machines SET hidden = true");
     run(documented("pg_dump ", folder.path()).env("OLD", &database.url)).ends(true, "");
     let mut site = Site::start_in(folder, &["--database-url", &database.url]);
-    moderate(&site, "restore", "machine", &id(2));
+    site.moderate("restore", "machine", &id(2));
     site.kill();
     site.admin(&["recover", "offsetbench.dump", "--replace"]).ends(true, "is open");
     site.restart();

@@ -137,7 +137,7 @@ fn an_upload_says_what_it_added_and_a_hidden_run_is_not_called_published() {
     let upload = || volunteer(&site, "a", &["upload", "run.json", "--yes"]);
     upload().ends(true, "first run on this stepping");
 
-    site.admin(&["hide", "run", run.id(), "--reason", "a test"]).ends(true, "");
+    site.moderate("hide", "run", run.id());
     let again = upload();
     again.ends(true, "operator has hidden it");
     assert!(!again.text.contains("Published at"));

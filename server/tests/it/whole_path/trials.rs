@@ -4,7 +4,7 @@ use std::fs;
 
 use super::volunteer::volunteer;
 use crate::builder::{Run, VERMEER_B0};
-use crate::harness::{Site, eventually};
+use crate::harness::{Site, until};
 
 const SOURCE: &str = "#include <string.h>\n\
     void *trial_memcpy(void *to, const void *from, size_t n) { return memmove(to, from, n); }\n";
@@ -54,7 +54,7 @@ fn a_trial_is_published_dumped_cited_hidden_and_deleted_like_any_run() {
 
     for (action, status) in [("hide", 404), ("restore", 200)] {
         site.admin(&[action, "run", run, "--reason", "a test"]).ends(true, run);
-        eventually(action, || (site.get(&page).status == status).then_some(()));
+        until(action, || site.get(&page).status == status);
     }
     volunteer(&site, "a", &["delete", run]).ends(true, "is deleted");
     site.get(&page).is(404);
