@@ -1,24 +1,27 @@
 //! Finds the tunables that have no effect on this machine's glibc, which drops them in silence.
 
+use std::fs;
+
 use offsetbench_report::ThresholdKind;
 use offsetbench_report::trial::{Side, Tunables};
 
 use crate::host;
 
-/// `has_erms` is the CPU's flag. A glibc before 2.33 lists no tunables, so nothing is known of it.
+/// `has_erms` is the CPU's flag.
 pub(super) fn among(sides: [&Side; 2], has_erms: bool) -> Option<Tunables> {
     let mut ignored = Vec::new();
     for side in sides {
         let Side::Libc { tunables: Some(tunables) } = side else { continue };
-        let Some(listing) = ask_loader("--list-tunables", &tunables.to_string()) else { continue };
+        let listing = ask_loader("--list-tunables", &tunables.to_string());
         let erms_is_off = tunables.settings().any(|(name, value)| {
             name == HWCAPS && value.split(',').any(|feature| feature == "-ERMS")
         });
         for (name, value) in tunables.settings() {
-            let is_ignored = match name {
-                HWCAPS => changes_no_feature(value),
+            let is_ignored = match &listing {
                 _ if needs_erms(name) && (erms_is_off || !has_erms) => true,
-                _ => !is_in_force(&listing, name, value),
+                Some(_) if name == HWCAPS => changes_no_feature(value),
+                Some(listing) => !is_in_force(listing, name, value),
+                None => loader_file().is_some_and(|loader| !holds_name(&loader, name)),
             };
             ignored.extend(is_ignored.then(|| format!("{name}={value}")));
         }
@@ -61,6 +64,15 @@ fn number(text: &str) -> Option<u64> {
     }
 }
 
+/// A loader before 2.33 lists nothing, but its file holds the name of each tunable that it knows.
+fn holds_name(loader: &[u8], name: &str) -> bool {
+    loader.split(|&byte| byte == 0).any(|text| text.ends_with(name.as_bytes()))
+}
+
+fn loader_file() -> Option<Vec<u8>> {
+    fs::read(host::file_of(c"__tls_get_addr")?).ok()
+}
+
 fn ask_loader(option: &str, tunables: &str) -> Option<String> {
     host::listing(option, Some(("GLIBC_TUNABLES", tunables.into())))
 }
@@ -68,6 +80,13 @@ fn ask_loader(option: &str, tunables: &str) -> Option<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_loader_holds_the_whole_name_of_a_tunable_that_it_knows() {
+        let loader = loader_file().unwrap();
+        assert!(holds_name(&loader, "glibc.malloc.mmap_max"));
+        assert!(!holds_name(&loader, "glibc.malloc.mmap"));
+    }
 
     #[test]
     fn a_tunable_is_in_force_when_the_loader_lists_its_value() {

@@ -19,7 +19,7 @@ struct Benchmark {
     timings: fn(&Analysis<'_>, &Routine) -> Timings,
 }
 
-const FUNCTIONS: [Benchmark; 3] = [
+const FUNCTIONS: [Benchmark; 2] = [
     Benchmark {
         name: "memcpy",
         routines: &[Routine::VECTOR, Routine::REP_MOVSB, Routine::LIBC],
@@ -30,15 +30,7 @@ const FUNCTIONS: [Benchmark; 3] = [
         routines: &[Routine::VECTOR_FILL, Routine::REP_STOSB, Routine::LIBC_FILL],
         timings: of_fills,
     },
-    Benchmark {
-        name: "memcpy_non_temporal",
-        routines: &[Routine::NON_TEMPORAL, Routine::LIBC_NON_TEMPORAL],
-        timings: of_the_non_temporal_loop,
-    },
 ];
-
-/// Through the window that is known from Zen 3, and past it.
-const NON_TEMPORAL_DISTANCES: [i64; 9] = [0, 16, 64, 128, 256, 384, 512, 768, 2064];
 
 /// A column for each routine. Timings are nanoseconds a call. `None` when the run has none of them.
 pub fn benchtest_json(analysis: &Analysis<'_>) -> Option<String> {
@@ -125,11 +117,4 @@ fn of_fills(analysis: &Analysis<'_>, routine: &Routine) -> Timings {
             && point.is_under(&Variant::REPEATED)
     });
     fills.filter_map(|point| Some(((point.size?, Distance::ZERO), point.rate()))).collect()
-}
-
-fn of_the_non_temporal_loop(analysis: &Analysis<'_>, routine: &Routine) -> Timings {
-    let Some(sweep) = &analysis.large_copy.sweep else { return Timings::new() };
-    let rates = if *routine == Routine::NON_TEMPORAL { sweep.control } else { Some(sweep.rates) };
-    let timing = |distance: Distance| Some(((sweep.size?, distance), rates?[distance.index()]));
-    NON_TEMPORAL_DISTANCES.into_iter().map(Distance::wrapping).filter_map(timing).collect()
 }

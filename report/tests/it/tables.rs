@@ -62,8 +62,6 @@ fn benchtest_json_of_several_runs_has_a_column_for_each_libc() {
     let [vector, interleaved] = timings("memcpy", 64 << 20, 16);
     assert!(interleaved > 1.5 * vector);
     assert!(timings("memset", 4096, 0).iter().all(|&nanoseconds| nanoseconds < 1000.0));
-    let loop_at = |distance| timings("memcpy_non_temporal", 65536, distance)[1];
-    assert!(loop_at(64) > 3.0 * loop_at(2064));
 }
 
 #[test]
