@@ -80,10 +80,21 @@ impl SweepChart<'_> {
     }
 
     fn panel(&self, stretch: Stretch, points: usize) -> Panel {
-        let lines = self.curves.iter().map(|curve| curve.thinned(stretch, points)).collect();
-        let mut panel = distance_panel(stretch, lines, self.unit, &self.windows);
-        panel.x_meaning = XMeaning::Distances(stretch.distances_a_point(points));
-        panel.faintly_shaded = self.shoulders.iter().flat_map(shades).collect();
+        let lines: Vec<_> =
+            self.curves.iter().map(|curve| curve.thinned(stretch, points)).collect();
+        let mut panel = Panel {
+            height: 170.0,
+            x: Scale::distances(stretch.first, stretch.last),
+            y: Scale::from_zero(largest(&lines), 5.0),
+            x_title: "distance in bytes, modulo 4096".into(),
+            y_title: self.unit.into(),
+            x_meaning: XMeaning::Distances(stretch.distances_a_point(points)),
+            lines,
+            shaded: self.windows.iter().flat_map(shades).collect(),
+            faintly_shaded: self.shoulders.iter().flat_map(shades).collect(),
+            marks: Vec::new(),
+            baseline: None,
+        };
         let shoulders =
             self.shoulders.iter().map(|own| (own.last().index() as i64, format!("shoulder {own}")));
         let marks = self.marks.iter().map(|&(distance, label)| (distance, label.to_owned()));
@@ -92,44 +103,6 @@ impl SweepChart<'_> {
             panel.marks.extend(LAPS.map(mark));
         }
         panel
-    }
-}
-
-/// Lines that have values at some distances only, zoomed like a sweep.
-pub(crate) fn profile_chart(
-    name: &str,
-    title: &str,
-    mut lines: Vec<Line>,
-    windows: &[Window],
-) -> Option<Chart> {
-    let zoom = zooms(windows)[0];
-    for line in &mut lines {
-        for (x, _) in &mut line.points {
-            *x = zoom.unwrapped(*x as i64) as f64;
-        }
-        line.points.retain(|&(x, _)| x <= zoom.last as f64);
-        line.points.sort_by(|(one, _), (other, _)| one.total_cmp(other));
-    }
-    lines.retain(|line| !line.points.is_empty());
-    if lines.is_empty() {
-        return None;
-    }
-    Some(line_chart(name, title, &[distance_panel(zoom, lines, "GB/s", windows)]))
-}
-
-fn distance_panel(stretch: Stretch, lines: Vec<Line>, unit: &str, windows: &[Window]) -> Panel {
-    Panel {
-        height: 170.0,
-        x: Scale::distances(stretch.first, stretch.last),
-        y: Scale::from_zero(largest(&lines), 5.0),
-        x_title: "distance in bytes, modulo 4096".into(),
-        y_title: unit.into(),
-        x_meaning: XMeaning::Distances(1),
-        lines,
-        shaded: windows.iter().flat_map(shades).collect(),
-        faintly_shaded: Vec::new(),
-        marks: Vec::new(),
-        baseline: None,
     }
 }
 

@@ -50,7 +50,7 @@ pub(super) fn wrapped(text: &str, width: f64) -> Vec<String> {
 }
 
 /// About three significant digits.
-pub(crate) fn figure(value: f64) -> String {
+pub(super) fn figure(value: f64) -> String {
     let decimals = match value {
         100.0.. | 0.0 => 0,
         10.0.. => 1,

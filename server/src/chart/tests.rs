@@ -2,7 +2,7 @@
 
 use offsetbench_report::{Distance, Size, Window};
 
-use super::{Bar, Chart, Curve, Line, SweepChart, bar_chart, profile_chart, size_chart};
+use super::{Chart, Curve, Line, SweepChart, size_chart};
 
 fn window(first: i64, last: i64) -> Window {
     Window::new(Distance::wrapping(first), Distance::wrapping(last))
@@ -72,14 +72,6 @@ fn the_strip_reads_out_the_distances_that_a_point_stands_for() {
 }
 
 #[test]
-fn a_profile() {
-    let points = [(0.0, 40.0), (16.0, 3.0), (64.0, 20.0), (2064.0, 41.0), (4090.0, 39.0)];
-    let lines = vec![line("rep movsq", &points), line("lone", &[(16.0, 9.0)])];
-    let chart = profile_chart("profiles", "By distance", lines, &[window(1, 31)]);
-    insta::assert_snapshot!(abridged(&chart.unwrap()));
-}
-
-#[test]
 fn a_ladder() {
     let points = [(64.0, 20.0), (2112.0, 80.0), (2113.0, 3.0), (65536.0, 3.2), (262_144.0, 3.1)];
     let thresholds = [("from".into(), Size(2112)), ("stop".into(), Size::kib(256))];
@@ -89,20 +81,9 @@ fn a_ladder() {
 }
 
 #[test]
-fn bars() {
-    let bars = [
-        Bar { label: "write and read".into(), values: vec![Some(1.7), Some(3.7)] },
-        Bar { label: "vmsplice".into(), values: vec![None, Some(12.7)] },
-    ];
-    let chart =
-        bar_chart("pipe", "pipe: medians", "GB/s", vec!["Milan".into(), "Rome".into()], &bars);
-    insta::assert_snapshot!(chart.svg);
-}
-
-#[test]
 fn a_download() {
-    let bars = [Bar { label: "vmsplice".into(), values: vec![Some(12.7)] }];
-    let chart = bar_chart("pipe", "pipe <medians>", "GB/s", vec!["Milan".into()], &bars);
+    let lines = vec![line("Milan", &[(4096.0, 12.7)])];
+    let chart = size_chart(("ladder", "memcpy <by size>"), "GB/s", lines, &[], None).unwrap();
     let address = format!("https://example.org/compare?{}", "cohort=family:zen-3&".repeat(3));
     insta::assert_snapshot!(chart.to_file(&["Zen 3, as of 2026-01-10".into(), address]));
 }

@@ -31,7 +31,7 @@ impl Stretch {
     }
 
     /// The first number from this stretch's start that stands for `distance`.
-    pub(super) fn unwrapped(self, distance: i64) -> i64 {
+    fn unwrapped(self, distance: i64) -> i64 {
         self.first + (distance - self.first).rem_euclid(PAGE)
     }
 }

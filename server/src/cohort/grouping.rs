@@ -17,20 +17,6 @@ pub(super) fn commonest<T: Ord>(values: impl IntoIterator<Item = T>) -> Option<T
     groups.into_iter().max_by_key(|(_, same)| same.len()).map(|(value, _)| value)
 }
 
-/// Keeps the `most` largest items in their order, and gives back the others.
-pub(super) fn keep_largest<T, K: Ord>(
-    items: &mut Vec<T>,
-    most: usize,
-    size_of: impl Fn(&T) -> K,
-) -> Vec<T> {
-    let mut ranked: Vec<_> = items.drain(..).enumerate().collect();
-    ranked.sort_by_key(|(_, item)| std::cmp::Reverse(size_of(item)));
-    let dropped = ranked.split_off(most.min(ranked.len()));
-    ranked.sort_by_key(|(position, _)| *position);
-    items.extend(ranked.into_iter().map(|(_, item)| item));
-    dropped.into_iter().map(|(_, item)| item).collect()
-}
-
 /// A key that sorts "6.8" before "6.12".
 pub(crate) fn natural_order(text: &str) -> (String, String) {
     let characters: Vec<char> = text.chars().collect();

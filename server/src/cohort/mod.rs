@@ -22,14 +22,10 @@ mod votes;
 
 pub(crate) use self::case::{Example, LargeCopyCase, Sighting};
 pub(crate) use self::counts::{
-    Agreement, Case, CohortCounts, Contribution, Count, Coverage, Dependence, First, Identity,
-    PlatformCounts, Prominence, Record, SHOWN_NOVELTIES, SharedExtent, Standing, Update,
-    WantedFamily, WantedPart,
+    Case, CohortCounts, Count, Coverage, Dependence, Identity, PlatformCounts, Prominence, Record,
+    SHOWN_NOVELTIES, SharedExtent, Standing, WantedFamily, WantedPart,
 };
-pub(crate) use self::curves::{
-    Band, Drawn, DuelCurve, DuelPoint, LadderCurve, Origin, SAMPLED_MACHINES, Series, Side, Subset,
-    SuiteFigure,
-};
+pub(crate) use self::curves::{Band, Drawn, LadderCurve, Origin, SAMPLED_MACHINES, Series, Subset};
 pub(crate) use self::runs::{
     CitedRuns, Fact, Index, Listing, PLATFORMS, Run, RunOutcome, SAMPLED_NETWORKS, Split,
     VOUCHING_NETWORKS,

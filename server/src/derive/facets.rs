@@ -3,15 +3,12 @@
 use std::collections::HashMap;
 
 use offsetbench_report::analysis::{AFFECTED_FROM, Analysis, LoopRow};
-use offsetbench_report::render::other_suites;
-use offsetbench_report::{LibcFacts, Report, Suite, Summary};
+use offsetbench_report::{LibcFacts, Suite, Summary};
 use serde::{Deserialize, Serialize};
 
-use super::digest::COUNTERS;
 use super::large_copy::LargeCopyRates;
 use super::timings::TimedJobs;
 
-const MOST_SUITES: usize = 8;
 /// A build's name has this many digits of its build id.
 pub(crate) const BUILD_ID_DIGITS: usize = 12;
 
@@ -34,8 +31,6 @@ pub(crate) struct Facets {
     pub(crate) has_large_window: bool,
     /// True for a quick run, and for one of other suites.
     pub(crate) lacks_sizes: bool,
-    /// Those that have no verdict.
-    pub(crate) suites: Vec<String>,
     pub(crate) timed_jobs: TimedJobs,
     pub(crate) large_copy: Option<LargeCopyRates>,
 }
@@ -60,7 +55,6 @@ impl Facets {
             has_large_window: interleaving_is_slow(&analysis.large_copy.loops),
             lacks_sizes: report.is_quick()
                 || !report.points.iter().any(|point| point.suite == Suite::MEMCPY),
-            suites: suites(report),
             timed_jobs,
             large_copy: LargeCopyRates::of(analysis, summary.trial.as_ref()),
         }
@@ -97,12 +91,6 @@ fn interleaving_is_slow(loops: &[LoopRow]) -> bool {
     };
     // One slow point may be noise.
     loops.iter().filter(is_slow).count() > 1
-}
-
-fn suites(report: &Report) -> Vec<String> {
-    let timed = other_suites(report).into_iter().map(|(suite, _)| suite.to_string());
-    let has_counts = report.counters.iter().any(|counter| counter.count.is_some());
-    timed.take(MOST_SUITES).chain(has_counts.then(|| COUNTERS.to_owned())).collect()
 }
 
 fn flag(name: &str, in_cpuid: bool, in_kernel: Option<bool>) -> String {

@@ -1,8 +1,7 @@
 //! What is stored beside a report. All of it can be worked out again from the report.
 
-pub(crate) mod digest;
+mod digest;
 mod facets;
-mod ladder;
 mod large_copy;
 mod timings;
 
@@ -12,9 +11,8 @@ use offsetbench_report::{CpuSummary, Rate, Report, Summary};
 use serde::Serialize;
 use sha2::{Digest as _, Sha256};
 
-pub(crate) use self::digest::{Digest, share_of_usual};
+pub(crate) use self::digest::{Digest, StoredSweep, share_of_usual};
 pub(crate) use self::facets::{BUILD_ID_DIGITS, Facets};
-pub(crate) use self::ladder::{LadderLine, Rung};
 pub(crate) use self::large_copy::{LargeCopyRates, RatesAt};
 pub(crate) use self::timings::{CHALLENGERS, JOBS, RunTimings, TimedJobs};
 
@@ -46,11 +44,10 @@ impl From<&Report> for Derived {
         let analysis = Analysis::of(report);
         let summary = Summary::from(&analysis);
         let digest = Digest::of(&analysis, &summary.verdicts);
-        let timed_jobs = digest.timings.as_ref().map(RunTimings::jobs).unwrap_or_default();
         let exclusion = analysis.exclusion.as_ref().map(ToString::to_string);
         Self {
             machine: MachineFacts::from(&summary.cpu),
-            facets: json(&Facets::of(&analysis, &summary, timed_jobs)),
+            facets: json(&Facets::of(&analysis, &summary, digest.timings.jobs())),
             digest: digest.encode(),
             // Every count is kept by stepping, a libc build's too.
             exclusion: exclusion.or_else(|| analysis.cpu.masked.then(|| MASKED.to_owned())),

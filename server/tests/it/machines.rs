@@ -82,16 +82,6 @@ impl Run {
         self
     }
 
-    /// A duel at one more size, in which `rep movsb` runs at `rate` and the vector loop at 1 MB/s.
-    pub(crate) fn with_odd_duel(mut self, size: u64, rate: u32) -> Self {
-        for (routine, rate) in [("libc_movsb", rate), ("libc_vector", 1)] {
-            for distance in [0, 16, 2064] {
-                self = self.with("/points/-", point("memcpy", routine, size, distance, rate));
-            }
-        }
-        self
-    }
-
     /// Two rungs of the ladder, as `--quick` measures.
     pub(crate) fn quick(mut self) -> Self {
         let is_kept = |point: &Value| point["size"] == 4096 || point["size"] == 65536;
@@ -160,7 +150,7 @@ pub(crate) fn mixed_machines() -> Vec<(usize, Vec<Run>)> {
     // Exposed and fixed builds, and one guest that disagrees with them all.
     let vermeer = Run::affected(VERMEER_B0).branded("AMD Ryzen 9 5900X 12-Core Processor");
     add(2, &[debian(vermeer.clone()).large_copies(4).crossover(16, 192)]);
-    add(1, &[debian(vermeer.clone()).with_odd_duel(8 * MIB, 900_000)]);
+    add(1, &[debian(vermeer.clone())]);
     add(1, &[ubuntu(vermeer.clone())]);
     add(2, &[fedora(vermeer).fixed().large_copies(4).crossover(16, 24)]);
     add(1, &[debian(Run::clean(VERMEER_B0)).guest().microcode("0xffffffff")]);

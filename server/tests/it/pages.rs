@@ -64,7 +64,7 @@ fn every_page_links_soundly_fits_a_mail_and_keeps_markup_as_text() {
         format!("/runs/{}", real.id()),
         site.freeze("/libc"),
         site.freeze("/cpus/amd-19-21-0?by=libc"),
-        compare.clone(),
+        compare,
     ];
     let seen = crawl(&site, start, |path, reply| {
         match reply.header("content-type").split(';').next().unwrap() {
@@ -88,12 +88,15 @@ fn every_page_links_soundly_fits_a_mail_and_keeps_markup_as_text() {
     for path in [
         "/families/zen-3/sweep.svg?by=kernel",
         "/cpus/amd-19-21-0/ladder.svg",
-        &format!("/runs/{}/suite-pipe.svg", real.id()),
+        &format!("/runs/{}/ladder.svg", real.id()),
     ] {
         assert!(seen.contains(path), "{path}");
     }
     assert_eq!(site.get(&format!("/runs/{}", hostile.id())).select("h1"), [MARKUP]);
-    assert_eq!(site.get(&compare).select("#suite-small-copy tbody tr").len(), 4);
+    assert_eq!(
+        site.get(&format!("/runs/{}", real.id())).select("#suite-small-copy tbody tr").len(),
+        4
+    );
     let home = site.get("/");
     assert_eq!(
         home.select(".row th")[..3],
@@ -122,9 +125,6 @@ fn a_runs_page_has_its_verdicts_marks_and_command() {
         page.select("#repeat code")[0]
             .starts_with("memcpy_loop -b 524287 -p 7629 -r 3 -t mmap -S 0 -D 16")
     );
-    assert!(page.select("#sizes p")[0].ends_with(
-        "wins at no size in the median; at worst it is 20.0x slower. Sizes timed: 1 KiB to 1 MiB."
-    ));
 }
 
 #[test]

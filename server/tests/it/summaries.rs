@@ -90,7 +90,8 @@ fn real_runs_give_their_shoulders_and_the_slowdown_at_each_allocators_offset() {
     let receipt = site.send(&Run::both_windows(VERMEER_B0, "2.36").bytes(), 1, 1).is(201).json();
     assert_eq!(
         receipt["added"],
-        "This is the first run on this stepping; two more networks confirm it."
+        "This is the first run on this stepping. For Vermeer B0, bare metal, the site now says: \
+         affected, 24x (1 machine, unconfirmed)."
     );
     site.send(include_bytes!("../../../report/tests/fixtures/zen4.json"), 2, 2).is(201);
 

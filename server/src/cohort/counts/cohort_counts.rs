@@ -1,5 +1,6 @@
 //! Every verdict of one cohort.
 
+use std::slice;
 use std::sync::Arc;
 
 use offsetbench_report::Topic;
@@ -75,9 +76,9 @@ impl PlatformCounts {
         self.counts.get(topic)
     }
 
-    /// For runs that the index has under no one cohort. There is at least one, and one platform.
-    pub(in crate::cohort) fn of_runs(index: &Index, runs: &[Arc<Run>]) -> Self {
-        let cohort = Cohort::whole(Scope::Stepping(runs[0].signature));
+    /// For one run, whether it counts or not.
+    pub(in crate::cohort) fn of_run(index: &Index, run: &Arc<Run>) -> Self {
+        let (cohort, runs) = (Cohort::whole(Scope::Stepping(run.signature)), slice::from_ref(run));
         Self::of(index, cohort, &Sums::of(cohort, runs), runs)
     }
 

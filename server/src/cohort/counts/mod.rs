@@ -1,7 +1,6 @@
 //! Each verdict of each cohort.
 
 mod cohort_counts;
-mod contribution;
 mod count;
 mod coverage;
 mod dependence;
@@ -10,15 +9,11 @@ mod record;
 #[cfg(test)]
 mod recount;
 mod standing;
-mod updates;
 
 pub(crate) use self::cohort_counts::{CohortCounts, Identity, PlatformCounts};
-pub(crate) use self::contribution::{Agreement, Contribution, First};
 pub(crate) use self::count::{Count, SharedExtent};
 pub(crate) use self::coverage::{Coverage, WantedFamily, WantedPart};
 pub(crate) use self::dependence::{Case, Dependence};
 pub(crate) use self::prominence::{Prominence, SHOWN_NOVELTIES};
 pub(crate) use self::record::Record;
 pub(crate) use self::standing::Standing;
-pub(crate) use self::updates::Update;
-pub(super) use self::updates::updates;

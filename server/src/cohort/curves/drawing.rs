@@ -5,9 +5,8 @@ use std::collections::HashMap;
 use offsetbench_report::Topic;
 use uuid::Uuid;
 
-use super::medians::{LineDigests, NetworkDigest};
-use super::sampling::{ChartKind, ChartSample, Origin, Samples};
-use super::shapes::{Band, DuelCurve, LadderCurve, SuiteFigure};
+use super::medians::{Band, LadderCurve, NetworkDigest};
+use super::sampling::{ChartSample, Origin, Samples};
 use crate::derive::Digest;
 
 /// All the curves of a page.
@@ -15,9 +14,6 @@ use crate::derive::Digest;
 pub(crate) struct Curves {
     pub(crate) sweeps: Vec<(Topic, Drawn<Band>)>,
     pub(crate) ladders: Drawn<LadderCurve>,
-    pub(crate) duels: Drawn<DuelCurve>,
-    /// By the suite's name.
-    pub(crate) suites: Vec<(String, Drawn<Vec<SuiteFigure>>)>,
 }
 
 /// The lines of one chart.
@@ -42,26 +38,11 @@ impl Samples {
     pub(in crate::cohort) fn draw(self, digests: &HashMap<Uuid, Digest>) -> Curves {
         let mut curves = Curves::default();
         for chart in self.0 {
-            match chart.kind.clone() {
-                ChartKind::Sweep(topic) => {
-                    let has_sweep = |digest: &Digest| digest.sweep(topic).is_some();
-                    curves
-                        .sweeps
-                        .push((topic, chart.draw(digests, has_sweep, |line| line.band(topic))));
-                }
-                ChartKind::Ladders => {
-                    let has_ladder = |digest: &Digest| !digest.ladder.is_empty();
-                    curves.ladders = chart.draw(digests, has_ladder, |line| line.ladder());
-                }
-                ChartKind::Duels => {
-                    let has_duel = |digest: &Digest| !digest.duel.rows.is_empty();
-                    curves.duels = chart.draw(digests, has_duel, |line| line.duel());
-                }
-                ChartKind::Suite(name) => {
-                    let has_suite =
-                        |digest: &Digest| digest.extras.iter().any(|one| one.suite == name);
-                    let drawn = chart.draw(digests, has_suite, |line| line.extras(&name));
-                    curves.suites.push((name, drawn));
+            match chart.topic {
+                Topic::Libc => curves.ladders = chart.draw(digests, LadderCurve::of),
+                topic => {
+                    let bands = chart.draw(digests, |line, _| Band::of(line, topic));
+                    curves.sweeps.push((topic, bands));
                 }
             }
         }
@@ -70,28 +51,28 @@ impl Samples {
 }
 
 impl ChartSample {
-    /// A line names only the machines that `contributes` is true of.
+    /// `figures_of` gets the machines of one line, and those of all the lines of its cohort.
     fn draw<T>(
         self,
         digests: &HashMap<Uuid, Digest>,
-        contributes: impl Fn(&Digest) -> bool,
-        figures_of: impl Fn(&LineDigests<'_>) -> Option<T>,
+        figures_of: impl Fn(&[NetworkDigest<'_>], &[NetworkDigest<'_>]) -> Option<T>,
     ) -> Drawn<T> {
-        let digests_of = |runs: &[(Uuid, i64)]| -> Vec<NetworkDigest<'_>> {
-            let found = runs.iter().filter_map(|&(id, network)| {
-                Some(NetworkDigest { network, digest: digests.get(&id)? })
-            });
-            found.filter(|one| contributes(one.digest)).collect()
+        let has_figures = |digest: &&Digest| match self.topic {
+            Topic::Libc => !digest.ladder.is_empty(),
+            topic => digest.sweep(topic).is_some(),
+        };
+        let machine = |&(id, network): &(Uuid, i64)| {
+            Some(NetworkDigest { network, digest: digests.get(&id).filter(has_figures)? })
         };
         let mut series = Vec::new();
         for (origin, runs) in &self.lines {
             let siblings = self.lines.iter().filter(|(other, _)| {
                 other.cohort == origin.cohort && other.platform == origin.platform
             });
-            let cohort = siblings.flat_map(|(_, runs)| digests_of(runs)).collect();
-            let line = LineDigests { own: digests_of(runs), cohort };
-            let origin = Origin { sampled: line.own.len(), ..origin.clone() };
-            series.extend(figures_of(&line).map(|figures| Series { origin, figures }));
+            let cohort: Vec<_> = siblings.flat_map(|(_, runs)| runs).filter_map(machine).collect();
+            let line: Vec<_> = runs.iter().filter_map(machine).collect();
+            let origin = Origin { sampled: line.len(), ..origin.clone() };
+            series.extend(figures_of(&line, &cohort).map(|figures| Series { origin, figures }));
         }
         Drawn { series, left_out: self.left_out }
     }

@@ -60,15 +60,8 @@ const VERSION_TAGS: &[&str] = &[
     "mga", "oe", "p", "pop", "r", "rocky", "u", "ubuntu",
 ];
 
-/// The suites without a verdict that the client has, and the words in their figures' labels.
-const SUITES: &[&str] = &["counters", "pipe", "small-copy"];
-const FIGURE_WORDS: &str = "B KiB MiB GiB source distance offset \
-                            write_read vmsplice splice huge_pages small_pages busy_poll \
-                            inlined called libc rep_movsb fresh \
-                            cycles instructions l1d_loads l1d_prefetches page_faults";
-
 /// Such as "Ubuntu 24.04".
-pub(in crate::cohort) fn is_distribution(text: &str) -> bool {
+pub(super) fn is_distribution(text: &str) -> bool {
     let is_release = |release: &str| is_dotted_number(release, 3, 4);
     match text.rsplit_once(' ') {
         Some((name, release)) if is_release(release) => DISTRIBUTIONS.contains(&name),
@@ -77,7 +70,7 @@ pub(in crate::cohort) fn is_distribution(text: &str) -> bool {
 }
 
 /// Such as "glibc 2.35-0ubuntu3.8", "glibc 2.41+r48+g5cb575ca9a3d-1" or "glibc 2.39 build 0a1b2c3d4e5f".
-pub(in crate::cohort) fn is_libc_build(text: &str) -> bool {
+pub(super) fn is_libc_build(text: &str) -> bool {
     const LONGEST_VERSION: usize = 40;
     let Some((kind, version)) = text.split_once(' ') else {
         return matches!(text, "glibc" | "musl");
@@ -102,25 +95,12 @@ fn is_version_part(part: &str) -> bool {
 }
 
 /// Such as "Linux 6.8".
-pub(in crate::cohort) fn is_kernel(text: &str) -> bool {
+pub(super) fn is_kernel(text: &str) -> bool {
     text.strip_prefix("Linux ").is_some_and(|series| is_dotted_number(series, 2, 3))
 }
 
-pub(in crate::cohort) fn is_huge_page_setting(text: &str) -> bool {
+pub(super) fn is_huge_page_setting(text: &str) -> bool {
     matches!(text, "always" | "madvise" | "never")
-}
-
-pub(in crate::cohort) fn is_suite(text: &str) -> bool {
-    SUITES.contains(&text)
-}
-
-/// Such as "vmsplice, 256 KiB, distance 16".
-pub(in crate::cohort) fn is_figure(label: &str) -> bool {
-    label.split([' ', ',']).all(|word| {
-        let is_offset = word.strip_prefix("0x").is_some_and(|hex| hex.len() <= 3);
-        let is_number = word.bytes().all(|byte| byte.is_ascii_digit());
-        is_offset || is_number || FIGURE_WORDS.split(' ').any(|known| known == word)
-    })
 }
 
 fn is_dotted_number(text: &str, most_parts: usize, most_digits: usize) -> bool {
@@ -154,7 +134,6 @@ mod tests {
             assert!(is_libc_build(&format!("glibc {version}")), "{version}");
         }
         assert!(is_libc_build("musl 1.2.5-r0"));
-        assert!(is_figure("vmsplice, 256 KiB, distance 16") && is_figure("cycles, offset 0x10"));
     }
 
     #[test]
@@ -164,7 +143,7 @@ mod tests {
             assert!(!is_libc_build(&format!("glibc 2.36-{message}")), "{message}");
             assert!(!is_libc_build(&format!("{message} 2.36")), "{message}");
             assert!(!is_libc_build(&format!("glibc 2.36 build {message}")), "{message}");
-            assert!(!is_kernel(&format!("Linux {message}")) && !is_figure(message));
+            assert!(!is_kernel(&format!("Linux {message}")));
         }
     }
 }

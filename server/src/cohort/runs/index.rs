@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use jiff::civil::Date;
+use offsetbench_report::Summary;
 use offsetbench_report::cpu::{Platform, Signature};
-use offsetbench_report::{Summary, visible};
 use uuid::Uuid;
 
 use super::familiar;
@@ -121,7 +121,6 @@ impl Index {
             family: *family.or_insert_with(|| labels.own(&signature.family_slug())),
             texts,
             unfamiliar: (!is_familiar).then(|| Box::new(texts)),
-            suites: labels.own(&visible(&facets.suites.join("\n"))),
             verdicts: PerTopic::from_fn(|topic| RunVerdict::of(summary.verdicts.on(topic), labels)),
             timed_jobs: facets.timed_jobs,
             large_copy: facets.large_copy.clone().map(Arc::new),

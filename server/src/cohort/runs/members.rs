@@ -65,10 +65,6 @@ impl Members {
         }
     }
 
-    pub(in crate::cohort) fn of_network(&self, network: i64) -> &[Arc<Run>] {
-        &self.runs[self.place_of(network)]
-    }
-
     fn place_of(&self, network: i64) -> std::ops::Range<usize> {
         let start = self.runs.partition_point(|run| run.network < network);
         start..start + self.runs[start..].iter().take_while(|run| run.network == network).count()
@@ -77,9 +73,5 @@ impl Members {
 
 /// The runs of a cohort's first networks. Networks are hashes, so these are a fair sample.
 pub(crate) fn sampled(runs: &[Arc<Run>]) -> &[Arc<Run>] {
-    first_networks(runs, SAMPLED_NETWORKS)
-}
-
-pub(in crate::cohort) fn first_networks(runs: &[Arc<Run>], count: usize) -> &[Arc<Run>] {
-    &runs[..networks(runs).take(count).map(<[_]>::len).sum()]
+    &runs[..networks(runs).take(SAMPLED_NETWORKS).map(<[_]>::len).sum()]
 }

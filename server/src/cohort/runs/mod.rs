@@ -2,7 +2,7 @@
 
 mod cited;
 mod extent;
-pub(super) mod familiar;
+mod familiar;
 mod index;
 mod kept;
 mod key;
@@ -20,10 +20,9 @@ pub(crate) use self::index::{Index, Listing};
 pub(crate) use self::key::PLATFORMS;
 pub(super) use self::key::{Cohort, Scope};
 pub(super) use self::labels::Label;
-pub(super) use self::members::{Members, first_networks};
 pub(crate) use self::members::{SAMPLED_NETWORKS, sampled};
 pub(crate) use self::run::{Run, RunOutcome, machines, networks};
 pub(crate) use self::split::{Fact, Split};
-pub(super) use self::sums::{CaseKey, Comparison, Sums, TopicSums, outcomes};
+pub(super) use self::sums::{CaseKey, Comparison, Sums, TopicSums};
 pub(super) use self::trial::{EVERY_SIZE, every_case};
 pub(crate) use self::vouching::VOUCHING_NETWORKS;

@@ -43,8 +43,6 @@ pub(crate) struct Run {
     pub(super) texts: Texts,
     /// As they were reported, where one of them needs other networks to vouch for it.
     pub(super) unfamiliar: Option<Box<Texts>>,
-    /// The names of its suites without a verdict, one a line.
-    pub(in crate::cohort) suites: Label,
     pub(super) verdicts: PerTopic<RunVerdict>,
     pub(in crate::cohort) timed_jobs: TimedJobs,
     pub(in crate::cohort) large_copy: Option<Arc<LargeCopyRates>>,
@@ -143,7 +141,7 @@ impl Run {
     }
 
     /// The group that it falls in, if any: a run under tunables does not speak for its libc build.
-    pub(in crate::cohort) fn group(&self, split: Split) -> Option<Label> {
+    pub(super) fn group(&self, split: Split) -> Option<Label> {
         (split != Split::Libc || !self.libc_altered).then(|| self.facet(split))
     }
 

@@ -139,10 +139,7 @@ impl TopicSums {
 }
 
 /// What each machine of a network says.
-pub(in crate::cohort) fn outcomes(
-    network: &[&Run],
-    topic: Topic,
-) -> Vec<(RunOutcome, Option<f32>)> {
+fn outcomes(network: &[&Run], topic: Topic) -> Vec<(RunOutcome, Option<f32>)> {
     let deciding = machines(network).filter_map(|machine| deciding_run(machine, topic));
     deciding.map(|run| (run.outcome(topic), run.verdict(topic).slowdown)).collect()
 }

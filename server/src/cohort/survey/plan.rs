@@ -10,7 +10,7 @@ use uuid::Uuid;
 use super::selection::{Part, Runs};
 use super::subject::Subject;
 use crate::cohort::case::LargeCopyCase;
-use crate::cohort::counts::{CohortCounts, PlatformCounts, Prominence, Update, updates};
+use crate::cohort::counts::{CohortCounts, PlatformCounts, Prominence};
 use crate::cohort::curves::{Curves, SAMPLED_MACHINES, SampledCohort, Samples};
 use crate::cohort::runs::{Index, Run, SAMPLED_NETWORKS};
 use crate::cohort::thresholds::{PooledCpu, SteppingSample};
@@ -24,7 +24,6 @@ pub(crate) struct Survey {
     pub(crate) whole: Option<CohortCounts>,
     /// All of them, however prominent.
     pub(crate) parts: Vec<CohortCounts>,
-    pub(crate) updates: Vec<Update>,
     pub(crate) curves: Curves,
     pub(crate) thresholds: Vec<PooledCpu>,
     pub(crate) case: Option<Box<LargeCopyCase>>,
@@ -59,7 +58,7 @@ impl Subject {
 
     /// The overview draws the sweeps of one verdict, and it need not be that on `rep movsb`.
     pub(crate) fn plan_with_strips(&self, index: &Index, topic: Topic) -> Plan {
-        let (whole, parts) = (self.whole(index), self.parts(index));
+        let parts = self.parts(index);
         let counts = self.count(index, &parts);
         let samples = match self {
             Self::Overview => Samples::of_strips(index, &sources(index, &parts, &counts), topic),
@@ -69,17 +68,10 @@ impl Subject {
             }
             _ => Samples::default(),
         };
-        let updates = match (&whole, self.split()) {
-            (Some(Part { runs: Runs::Of(cohort), .. }), Some(split)) => {
-                updates(index, *cohort, split)
-            }
-            _ => Vec::new(),
-        };
         let survey = Survey {
             subject: self.clone(),
-            whole: whole.map(|whole| whole.count(index)),
+            whole: self.whole(index).map(|whole| whole.count(index)),
             parts: counts,
-            updates,
             curves: Curves::default(),
             thresholds: Vec::new(),
             trial: match self {
@@ -116,7 +108,7 @@ impl<'a> Part<'a> {
     fn count(&self, index: &Index) -> CohortCounts {
         let platforms = match self.runs {
             Runs::Of(cohort) => index.count(cohort),
-            Runs::One(run) => vec![PlatformCounts::of_runs(index, slice::from_ref(run))],
+            Runs::One(run) => vec![PlatformCounts::of_run(index, run)],
             Runs::None => Vec::new(),
         };
         CohortCounts { identity: self.identity.clone(), platforms, prominence: Prominence::Shown }
@@ -151,8 +143,9 @@ fn sources<'a>(
 }
 
 impl Plan {
+    /// Most runs stand in several charts, and are named once.
     pub(crate) fn sampled_runs(&self) -> Vec<Uuid> {
-        let mut runs = self.samples.runs();
+        let mut runs: Vec<_> = self.samples.runs().collect();
         runs.extend(self.timed.iter().flat_map(SteppingSample::runs));
         runs.sort_unstable();
         runs.dedup();

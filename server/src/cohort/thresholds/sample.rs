@@ -67,7 +67,7 @@ impl SteppingSample {
         digests: &'a HashMap<Uuid, Digest>,
     ) -> Vec<TimedMachine<'a>> {
         let timed = |machine: &SampledMachine| {
-            let timings = digests.get(&machine.runs[job as usize]?)?.timings.as_ref()?;
+            let timings = &digests.get(&machine.runs[job as usize]?)?.timings;
             Some(TimedMachine { network: machine.network, timings })
         };
         self.machines.iter().filter_map(timed).collect()

@@ -3,87 +3,52 @@
 use offsetbench_report::Topic;
 
 use crate::chart::{Chart, LineName};
-use crate::cohort::{Drawn, Identity, Origin, RunOutcome, Series, Side, Subset, Survey};
+use crate::cohort::{Drawn, Identity, Origin, RunOutcome, Series, Subset, Survey};
 use crate::document::words::Statement;
 use crate::document::words::naming::Name;
 
 const MOST_LEFT_OUT: usize = 12;
 
-/// The lines of one chart, each with a label that no other has.
-pub(super) struct Lines<'a, T> {
-    pub(super) drawn: Vec<Labelled<'a, T>>,
-    left_out: &'a [Origin],
-    survey: &'a Survey,
-}
-
-pub(super) struct Labelled<'a, T> {
-    pub(super) label: String,
-    pub(super) origin: &'a Origin,
-    pub(super) figures: &'a T,
-}
-
-impl<T> Labelled<'_, T> {
-    pub(super) fn name(&self) -> LineName {
-        LineName { text: self.label.clone(), style: Some(self.origin.style) }
+/// A chart stands alone: it says what the cohorts that it draws claim, and who is in each line.
+pub(super) fn annotated<T>(mut chart: Chart, drawn: &Drawn<T>, survey: &Survey) -> Chart {
+    let origins = || drawn.series.iter().map(|Series { origin, .. }| origin);
+    for cohort in &survey.parts {
+        for counts in &cohort.platforms {
+            let is_own =
+                |one: &&Origin| one.cohort == cohort.identity && one.platform == counts.platform;
+            let Some(&Origin { topic, .. }) = origins().find(is_own) else { continue };
+            let statement = Statement::of_count(counts.count(topic), topic, &cohort.identity);
+            let name = cohort_name(&cohort.identity, survey);
+            let place = format!("{} on {name}, {}", topic.subject(), counts.platform);
+            chart.notes.push(format!("{place}: {}", statement.in_full()));
+        }
     }
-}
-
-impl<'a, T> Lines<'a, T> {
-    pub(super) fn of(chart: &'a Drawn<T>, survey: &'a Survey) -> Self {
-        let labelled = |Series { origin, figures }: &'a Series<T>| Labelled {
-            label: label(origin, survey),
-            origin,
-            figures,
-        };
-        let drawn = chart.series.iter().map(labelled).collect();
-        Self { drawn, left_out: &chart.left_out, survey }
-    }
-
-    pub(super) fn has_medians(&self) -> bool {
-        self.drawn.iter().any(|line| line.origin.sampled > 1)
-    }
-
-    /// A sentence for each line, and one on those that were left out.
-    pub(super) fn samples(&self) -> Vec<String> {
-        let sample = |Labelled { label, origin, .. }: &Labelled<'_, T>| match origin.sampled {
+    for origin in origins() {
+        let label = label(origin, survey);
+        chart.notes.push(match origin.sampled {
             1 => format!("{label}: drawn from one machine."),
             many => format!("{label}: the median of a sample of {many}, one from each network."),
-        };
-        self.drawn.iter().map(sample).chain(self.left_out()).collect()
+        });
     }
+    chart.notes.extend(left_out(&drawn.left_out, survey));
+    chart
+}
 
-    /// A chart stands alone: it says what the cohorts that it draws claim, and who is in each line.
-    pub(super) fn annotate(&self, mut chart: Chart, topic: Topic) -> Chart {
-        for cohort in &self.survey.parts {
-            for counts in &cohort.platforms {
-                let is_own = |line: &Labelled<'_, T>| {
-                    line.origin.cohort == cohort.identity && line.origin.platform == counts.platform
-                };
-                if self.drawn.iter().any(is_own) {
-                    let statement =
-                        Statement::of_count(counts.count(topic), topic, &cohort.identity);
-                    let name = cohort_name(&cohort.identity, self.survey);
-                    let place = format!("{} on {name}, {}", topic.subject(), counts.platform);
-                    chart.notes.push(format!("{place}: {}", statement.in_full()));
-                }
-            }
-        }
-        chart.notes.extend(self.samples());
-        chart
+fn left_out(origins: &[Origin], survey: &Survey) -> Option<String> {
+    let named = origins.iter().take(MOST_LEFT_OUT);
+    let mut names: Vec<_> = named.map(|origin| label(origin, survey)).collect();
+    if origins.len() > MOST_LEFT_OUT {
+        names.push(format!("and {} more", origins.len() - MOST_LEFT_OUT));
     }
+    (!names.is_empty()).then(|| format!("Not drawn, for lack of room: {}.", names.join("; ")))
+}
 
-    pub(super) fn left_out(&self) -> Option<String> {
-        let named = self.left_out.iter().take(MOST_LEFT_OUT);
-        let mut names: Vec<_> = named.map(|origin| label(origin, self.survey)).collect();
-        if self.left_out.len() > MOST_LEFT_OUT {
-            names.push(format!("and {} more", self.left_out.len() - MOST_LEFT_OUT));
-        }
-        (!names.is_empty()).then(|| format!("Not drawn, for lack of room: {}.", names.join("; ")))
-    }
+pub(super) fn line_name(origin: &Origin, survey: &Survey) -> LineName {
+    LineName { text: label(origin, survey), style: Some(origin.style) }
 }
 
 /// Such as "Vermeer B0, bare metal, 0x0a201009".
-fn label(origin: &Origin, survey: &Survey) -> String {
+pub(super) fn label(origin: &Origin, survey: &Survey) -> String {
     let mut parts = vec![cohort_name(&origin.cohort, survey), origin.platform.to_string()];
     parts.extend(distinctions(origin));
     parts.join(", ")
@@ -99,19 +64,20 @@ pub(super) fn distinctions(origin: &Origin) -> Vec<String> {
         Subset::Microcode(_, level) => format!("microcode {level}"),
         Subset::OtherThan(_) => "other steppings".into(),
     });
-    let side = match origin.side {
-        Side::Machines(RunOutcome::Affected) => "affected",
-        Side::Machines(RunOutcome::Mild) => "mild",
-        Side::Machines(RunOutcome::Clean) => "not affected",
-        Side::Machines(RunOutcome::Inconclusive | RunOutcome::NotMeasured) => "no verdict",
-        Side::Builds(RunOutcome::Affected) => "libc exposed",
-        Side::Builds(RunOutcome::Mild) => "libc mildly exposed",
-        Side::Builds(_) => "libc not exposed",
+    let side = match (origin.topic, origin.side) {
+        (_, RunOutcome::Inconclusive | RunOutcome::NotMeasured) => "no verdict",
+        (Topic::Libc, RunOutcome::Affected) => "libc exposed",
+        (Topic::Libc, RunOutcome::Mild) => "libc mildly exposed",
+        (Topic::Libc, RunOutcome::Clean) => "libc not exposed",
+        (_, RunOutcome::Affected) => "affected",
+        (_, RunOutcome::Mild) => "mild",
+        (_, RunOutcome::Clean) => "not affected",
     };
     subset.into_iter().chain(origin.is_divided.then(|| side.to_owned())).collect()
 }
 
-fn cohort_name(cohort: &Identity, survey: &Survey) -> String {
+/// No other cohort of the page has this name.
+pub(super) fn cohort_name(cohort: &Identity, survey: &Survey) -> String {
     let short = |cohort: &Identity| match cohort {
         Identity::Value { value, within: Some(stepping), .. } => {
             format!("{}, {value}", stepping.title())

@@ -2,10 +2,10 @@
 
 use offsetbench_report::{Distance, Topic};
 
-use super::legends::{Lines, distinctions};
+use super::legends::{annotated, distinctions};
 use crate::chart::{Chart, STRIP_DISTANCES, Strip, StripRow, strip_chart};
 use crate::cohort::{
-    Band, CONFIRMING_NETWORKS, Count, Drawn, Identity, Origin, Series, Side, Subset, Survey,
+    Band, CONFIRMING_NETWORKS, Count, Drawn, Identity, Origin, Series, Subset, Survey,
 };
 use crate::derive::share_of_usual;
 use crate::document::words::naming::generation_title;
@@ -43,7 +43,7 @@ pub(super) fn overview_chart(survey: &Survey) -> Chart {
         "A result is confirmed once machines on {CONFIRMING_NETWORKS} networks agree. A network is \
          roughly one home, office or data centre."
     ));
-    Lines::of(drawn, survey).annotate(chart, Topic::Cpu)
+    annotated(chart, drawn, survey)
 }
 
 /// Only windows and their shoulders are coloured. Any other dip is harmless: 4K aliasing slows
@@ -76,7 +76,6 @@ fn machines(count: &Count, origin: &Origin) -> usize {
             others.map(|(_, claim)| claim).collect()
         }
     };
-    let (Side::Machines(outcome) | Side::Builds(outcome)) = origin.side;
-    let shares = claims.into_iter().filter_map(|claim| claim.share(&outcome));
+    let shares = claims.into_iter().filter_map(|claim| claim.share(&origin.side));
     shares.map(|share| share.support.machines).sum()
 }

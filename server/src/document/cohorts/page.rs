@@ -1,10 +1,16 @@
 //! A page of cohorts.
 
+use offsetbench_report::Topic;
+use offsetbench_report::render::{Cell, Table};
+
+use super::charts::charts;
+use super::legends::cohort_name;
 use super::opening::opening;
 use super::overview::overview_chart;
-use super::verdicts::{update_grid, verdict_grid};
-use crate::cohort::{Subject, Survey};
-use crate::document::model::{Block, Document};
+use super::verdicts::verdict_grid;
+use crate::cohort::{Identity, Prominence, Subject, Survey};
+use crate::document::model::{Block, Document, PageLink};
+use crate::document::words::Statement;
 use crate::document::words::naming::{subtitle, title};
 
 impl Document {
@@ -25,22 +31,10 @@ impl Document {
             return Self::of_case(case);
         }
         document.add("verdicts", "Verdicts", verdicts(survey));
-        document.add_updates(survey);
-        document.add_windows(survey);
-        document.add_cohort_sizes(survey);
+        document.add("window", "The window", charts(survey));
+        document.add("sizes", "Should glibc use rep movsb here?", glibcs_question(survey));
         document.add_thresholds(survey);
-        for (suite, drawn) in &survey.curves.suites {
-            document.add_cohort_suite(suite, drawn, survey);
-        }
         document
-    }
-
-    fn add_updates(&mut self, Survey { subject, whole, updates, .. }: &Survey) {
-        let Some(whole) = whole.as_ref().filter(|_| !updates.is_empty()) else { return };
-        let note = "Only machines that were measured on both sides of a change, so nothing else \
-                    about the hardware differs.";
-        let grid = update_grid(subject, &whole.identity, updates);
-        self.add("paired", "Before and after", [Block::Note(note.into()), Block::Grid(grid)]);
     }
 }
 
@@ -53,4 +47,32 @@ fn verdicts(survey: &Survey) -> Vec<Block> {
         blocks.push(Block::Grid(verdict_grid(&survey.subject, survey.cohorts())));
     }
     blocks
+}
+
+fn glibcs_question(survey: &Survey) -> Vec<Block> {
+    if !matches!(survey.subject, Subject::Family { .. } | Subject::Cpu { .. } | Subject::Compare(_))
+    {
+        return Vec::new();
+    }
+    let shown = survey.parts.iter().filter(|part| part.prominence == Prominence::Shown);
+    let mut rows = Vec::new();
+    for part in shown.filter(|part| !matches!(part.identity, Identity::Run { counts: false, .. })) {
+        for counts in &part.platforms {
+            let name = format!("{}, {}", cohort_name(&part.identity, survey), counts.platform);
+            let statement =
+                Statement::of_count(counts.count(Topic::Cpu), Topic::Cpu, &part.identity);
+            let Some(evidence) = statement.backing() else { continue };
+            rows.push([name, statement.safety(), evidence].map(Cell::text).into());
+        }
+    }
+    if rows.is_empty() {
+        return Vec::new();
+    }
+    let rule = "It should not where rep movsb has a slow window. Where it is safe, the answer depends \
+                on the size of the copy.";
+    vec![
+        Block::Paragraph(rule.into()),
+        Block::Table(Table::new(&["Cohort", "Is rep movsb safe?", "Evidence"], rows)),
+        Block::Links(vec![PageLink::new("The fastest way at each size", "/thresholds")]),
+    ]
 }

@@ -1,8 +1,7 @@
 //! Fills the table of verdicts, with a row for each cohort on each of its platforms.
 
-use crate::cohort::{CohortCounts, Identity, PlatformCounts, Prominence, Subject, Update};
+use crate::cohort::{CohortCounts, Identity, PlatformCounts, Prominence, Subject};
 use crate::document::model::{Grid, GridRow};
-use crate::document::words::Span;
 use crate::document::words::naming::{Name, heading};
 use crate::products::known_as;
 
@@ -35,22 +34,4 @@ pub(in crate::document) fn verdict_rows(page: &Subject, cohort: &CohortCounts) -
         [] => vec![row(None)],
         platforms => platforms.iter().map(Some).map(row).collect(),
     }
-}
-
-/// The same machines of `cohort`, before and after each update.
-pub(super) fn update_grid(page: &Subject, cohort: &Identity, updates: &[Update]) -> Grid {
-    let row = |name: String, detail: Option<String>, counts: &PlatformCounts| GridRow {
-        name: Name { group: None, name: Span::Text(name), detail },
-        about: None,
-        cohort: cohort.clone(),
-        counts: Some(counts.clone()),
-        is_folded: false,
-    };
-    let mut rows = Vec::new();
-    for Update { from, to, along_with, before, after } in updates {
-        let along_with = along_with.map(|other| format!("{} changed too", other.key()));
-        rows.push(row(format!("before: {from}"), None, before));
-        rows.push(row(format!("after: {to}"), along_with, after));
-    }
-    Grid::new("Change", page.topics(), rows)
 }

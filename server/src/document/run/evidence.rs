@@ -2,13 +2,11 @@
 
 use offsetbench_report::analysis::{Analysis, Ladder, Placement};
 use offsetbench_report::render::{self, Cell, Table};
-use offsetbench_report::statistics::median;
-use offsetbench_report::{Distance, Point, Report, Routine, Size, SizeRange, Skipped, visible};
+use offsetbench_report::{Distance, Report, Routine, Size, SizeRange, Skipped, visible};
 
 use super::charts;
 use super::repeat::memcpy_loop_command;
 use super::tables::{MOST_ROWS, folded, shorten};
-use crate::chart::Bar;
 use crate::document::model::{Block, Document};
 
 /// A report chooses how many suites it has; a page shows this many.
@@ -21,7 +19,7 @@ pub(super) fn window(analysis: &Analysis<'_>) -> Vec<Block> {
     blocks
 }
 
-pub(super) fn other_ways(analysis: &Analysis<'_>) -> Vec<Block> {
+pub(super) fn sizes(analysis: &Analysis<'_>) -> Vec<Block> {
     let both_sides_of_each_end = |range: &SizeRange| {
         let [below, above] = range.neighbours();
         [below, range.first(), range.last(), above]
@@ -29,7 +27,7 @@ pub(super) fn other_ways(analysis: &Analysis<'_>) -> Vec<Block> {
     let slow_sizes = analysis.verdicts.libc.sizes();
     let edges: Vec<_> = slow_sizes.iter().flat_map(both_sides_of_each_end).collect();
     vec![
-        Block::charts([charts::profiles(analysis), charts::routines(&analysis.ladder)]),
+        Block::charts([charts::ladder(analysis)]),
         Block::Folded(
             "GB/s by length and alignment of source and destination".into(),
             ladder_table(&analysis.ladder, &edges),
@@ -71,20 +69,20 @@ pub(super) fn add_other_suites(document: &mut Document, report: &Report) -> bool
     for (suite, mut points) in suites.into_iter().take(MOST_SUITES) {
         is_cut |= points.len() > MOST_ROWS;
         points.truncate(MOST_ROWS);
-        let bars: Vec<_> = points.iter().copied().map(bar).collect();
-        let table = render::point_table(&points);
-        document.add_suite(&visible(suite.as_str()), "GB/s", &["This run"], &bars, table);
+        add_suite(document, &visible(suite.as_str()), render::point_table(&points));
     }
     let mut counters = render::counter_table(report);
     is_cut |= shorten(&mut counters).is_some();
-    // Counts of unlike events share no scale, so they get no bars.
-    document.add_suite("counters", "events", &[], &[], counters);
+    add_suite(document, "counters", counters);
     is_cut
 }
 
-fn bar(point: &Point) -> Bar {
-    let rate = median(&mut point.mb_per_s.clone());
-    Bar { label: render::point_label(point), values: vec![rate.map(|rate| rate.gb_per_s())] }
+/// A suite's own name may be anything, so an odd one is encoded in its anchor.
+fn add_suite(document: &mut Document, suite: &str, table: Table) {
+    let is_plain = suite.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
+    let anchor = if is_plain { suite.to_owned() } else { format!("_{}", hex::encode(suite)) };
+    let heading = format!("Also measured: {suite}");
+    document.add(&format!("suite-{anchor}"), &heading, [Block::Table(table)]);
 }
 
 pub(super) fn repeat(analysis: &Analysis<'_>) -> Vec<Block> {

@@ -9,7 +9,6 @@ mod history;
 mod opening;
 mod page;
 mod repeat;
-mod standing;
 mod tables;
 
 pub(crate) use self::context::{OtherRun, RunContext};

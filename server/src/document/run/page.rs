@@ -1,13 +1,13 @@
 //! The sections of a run's page, in order: what it means, what to do, and then the evidence.
 
 use offsetbench_report::analysis::Analysis;
-use offsetbench_report::{Summary, Verdicts, render};
+use offsetbench_report::cpu::Cpu;
+use offsetbench_report::{Summary, render};
 
 use super::context::RunContext;
 use super::history::other_runs;
-use super::standing::standing;
-use super::{charts, evidence, glibc, opening};
-use crate::cohort::Subject;
+use super::{evidence, glibc, opening};
+use crate::cohort::{CohortCounts, Subject};
 use crate::document::cohorts::verdict_grid;
 use crate::document::model::{Block, Document};
 use crate::document::trials;
@@ -33,13 +33,12 @@ impl Document {
         page.add("machine", "Other runs of this machine", other_runs(&summary, context));
 
         page.add("window", "The window", evidence::window(analysis));
-        page.add_sizes(charts::ladder(analysis), &analysis.duel);
+        page.add("sizes", "By size", evidence::sizes(analysis));
         page.add("large-copy", "Large copies", glibc::large_copies(analysis));
         page.add("thresholds", "glibc's thresholds", glibc::thresholds(analysis));
-        page.add("more", "Other ways to copy", evidence::other_ways(analysis));
         let suites_are_cut = evidence::add_other_suites(&mut page, report);
 
-        page.add("cohort", "In its cohort", cohort(analysis, verdicts, context));
+        page.add("cohort", "In its cohort", cohort(cpu, context.stepping));
         page.add("repeat", "Repeat it without offsetbench", evidence::repeat(analysis));
         page.add("fingerprint", "Fingerprint", [Block::Facts(render::fingerprint(report))]);
         page.add("skipped", "Left out", evidence::left_out(report, suites_are_cut));
@@ -47,17 +46,9 @@ impl Document {
     }
 }
 
-fn cohort(analysis: &Analysis<'_>, verdicts: &Verdicts, context: &RunContext<'_>) -> Vec<Block> {
-    let (cpu, stepping) = (&analysis.cpu, context.stepping);
-    if cpu.masked {
-        return Vec::new();
-    }
-    let standing = standing(&verdicts.cpu, cpu.platform, stepping);
-    let mut blocks = Vec::from_iter(standing.map(Block::Paragraph));
-    if !stepping.platforms.is_empty() {
-        // As on its family's page, where it is a link.
-        let family = Subject::Family { slug: cpu.signature.family_slug(), by: None };
-        blocks.push(Block::Grid(verdict_grid(&family, [stepping])));
-    }
-    blocks
+fn cohort(cpu: &Cpu, stepping: &CohortCounts) -> Option<Block> {
+    // The stepping is named as on its family's page, where it is a link.
+    let family = Subject::Family { slug: cpu.signature.family_slug(), by: None };
+    let has_cohort = !cpu.masked && !stepping.platforms.is_empty();
+    has_cohort.then(|| Block::Grid(verdict_grid(&family, [stepping])))
 }

@@ -5,7 +5,7 @@ use offsetbench_report::cpu::Signature;
 use super::{Sample, cpu, family, has, only};
 use crate::builder::{RAPHAEL, Run, VERMEER_B0, VERMEER_B2};
 use crate::cohort::{Member, Subject};
-use crate::machines::{CEZANNE, GRANITE_RIDGE, MILAN, ROME, point};
+use crate::machines::{CEZANNE, GRANITE_RIDGE, MILAN, ROME};
 
 fn real(json: &[u8]) -> [Run; 1] {
     [Run(serde_json::from_slice(json).unwrap())]
@@ -68,13 +68,13 @@ fn each_chosen_cohort_has_a_line_and_keeps_its_colour_however_many_the_others_ha
     sample.add(1, &[Run::clean(GRANITE_RIDGE).large_copies(1)]);
     let [zen_3, zen_5] = ["zen-3", "zen-5"].map(|slug| Member::Family(slug.into()));
     let page = sample.page(Subject::Compare(vec![zen_3, stepping("amd-19-61-2"), zen_5]));
-    for chart in ["sweep", "read", "large-copy", "ladder", "movsb-or-vector"] {
+    for chart in ["sweep", "read", "large-copy", "ladder"] {
         let key =
             |style| page.select(chart, &format!(".chart > .line.s{style} + text:not([class])"));
         assert_eq!(key(1), ["Raphael / Dragon Range B2, bare metal"], "{chart}");
         assert_eq!(key(2), ["Zen 5, bare metal"], "{chart}");
     }
-    let rows = page.csv().into_iter().filter(|row| row["column"] == "answer");
+    let rows = page.csv().into_iter().filter(|row| row["column"] == "Is rep movsb safe?");
     only(&Vec::from_iter(rows.map(|row| row["row"].clone())), "Zen 5");
 }
 
@@ -88,9 +88,9 @@ fn a_long_legend_is_broken_and_never_cut() {
 
 #[test]
 fn a_comparisons_charts_stand_alone() {
-    let (mut sample, pipe) = (Sample::default(), point("pipe", "splice", 262_144, 16, 9000));
+    let mut sample = Sample::default();
     for signature in [VERMEER_B0, VERMEER_B2, CEZANNE, MILAN, RAPHAEL] {
-        sample.add(2, &[Run::affected(signature).with("/points/-", pipe.clone())]);
+        sample.add(2, &[Run::affected(signature)]);
     }
     // Its ladder has no line for libc.
     let mut without_libc = Run::affected(ROME);
@@ -99,7 +99,7 @@ fn a_comparisons_charts_stand_alone() {
     let slugs = ["19-21-0", "19-21-2", "19-50-0", "19-01-1", "19-61-2", "17-31-0"];
     let page =
         sample.page(Subject::Compare(slugs.map(|own| stepping(&format!("amd-{own}"))).into()));
-    for (name, lines) in [("sweep", 6), ("read", 6), ("ladder", 5), ("movsb-or-vector", 6)] {
+    for (name, lines) in [("sweep", 6), ("read", 6), ("ladder", 5)] {
         let legend = page.select(name, ".chart > .line + text:not([class])");
         let notes = page.chart(name).notes.concat();
         assert_eq!((legend.len(), notes.matches("unconfirmed").count()), (lines, lines), "{notes}");

@@ -31,16 +31,9 @@ fn a_build_lists_each_range_with_its_cpus_and_is_exposed_if_any_stepping_shows_i
 }
 
 #[test]
-fn the_duel_gives_the_worst_case_of_the_affected_machines() {
+fn two_microcodes_are_drawn_apart_and_rep_movsb_is_not_called_safe() {
     let page = MIXED.page(cpu("amd-19-21-2"));
-    let worst = page.csv().into_iter().filter(|row| row["column"] == "at worst");
-    assert_eq!(
-        Vec::from_iter(worst.take(2).map(|row| format!("{}: {}", row["row"], row["value"]))),
-        [
-            "Vermeer B2, bare metal, microcode 0x0a20120a: 20.0x slower",
-            "Vermeer B2, bare metal, microcode 0x0a201211: never loses"
-        ]
-    );
+    has(&page.text(), "Vermeer B2, bare metal not on every machine");
     has(
         &page.chart("sweep").svg,
         "distance 16\nVermeer B2, bare metal, microcode 0x0a20120a: 4.05",
@@ -58,9 +51,9 @@ fn exposed_and_fixed_builds_are_drawn_and_worded_apart() {
     has(&page.chart("ladder").svg, "libc exposed: 0.050");
     has(&page.chart("ladder").svg, "libc not exposed: 1.00");
 
-    // One size was timed by a single run, and another only by the machines with a fixed libc.
-    assert!(!page.text().contains("900000"));
-    has(&page.text(), "Left out: 2 sizes that fewer than half of the networks timed.");
+    // Only the machines with a fixed libc timed 8 KiB, and they are fewer than half.
+    has(&page.chart("ladder").svg, "<title>4 KiB\n");
+    assert!(!page.chart("ladder").svg.contains("<title>8 KiB\n"));
 
     assert_eq!(page.table(".cell")[3], "affected, 4.0x 4 machines, windows vary");
     only(&page.table(".more li"), "window about 1..400 from 24 MiB (2 machines on 2 networks)");

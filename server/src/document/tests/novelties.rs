@@ -3,15 +3,12 @@
 use super::{Sample, cpu, has};
 use crate::builder::{RAPHAEL, Run, VERMEER_B0};
 use crate::cohort::{Split, Subject};
-use crate::machines::point;
 
 #[test]
 fn an_unfamiliar_text_reads_other_until_three_networks_report_it() {
     let run = Run::affected(VERMEER_B0)
         .on("advert Linux", "2.36-advert")
-        .with("/system/transparent_hugepages", "advert")
-        .with("/points/-", point("advert", "splice", 4096, 16, 9000))
-        .with("/points/-", point("pipe", "advert", 4096, 16, 9000));
+        .with("/system/transparent_hugepages", "advert");
     let by = |split| Subject::Family { slug: "zen-3".into(), by: Some(split) };
     let showing = |sample: &Sample| {
         [Subject::Libc, cpu("amd-19-21-0"), by(Split::Libc), by(Split::HugePages)].map(|subject| {

@@ -120,12 +120,15 @@ fn a_stepping_stays_unmeasured_until_a_run_has_found_out_about_rep_movsb() {
 fn a_quick_run_or_one_of_other_suites_erases_no_figure() {
     let full = Run::affected(VERMEER_B0).large_copies(4).crossover(16, 192);
     let mut sample = Sample::default();
-    sample.upload(&full.with("/points/-", point("pipe", "splice", 262_144, 16, 9000)), 1, 1);
-    let before = sample.page(cpu("amd-19-21-0")).text();
+    let figures = |sample: &Sample| {
+        let page = sample.page(cpu("amd-19-21-0"));
+        (page.text(), page.chart("ladder").svg.clone())
+    };
+    sample.upload(&full, 1, 1);
+    let before = figures(&sample);
     sample.upload(&Run::affected(VERMEER_B0).quick(), 1, 1);
     sample.upload(&only_suite("small-copy"), 1, 1);
-    let after = sample.page(cpu("amd-19-21-0")).text();
-    assert!(after.strip_prefix(&before).unwrap().starts_with(" Also measured: small-copy"));
+    assert_eq!(figures(&sample), before);
 }
 
 #[test]
@@ -145,34 +148,19 @@ fn an_emulated_run_stands_under_neither_platform() {
 #[test]
 fn an_upload_is_told_what_it_added() {
     let (mut sample, run) = (Sample::default(), Run::affected(VERMEER_B0));
-    let uploads = [
-        (run.clone(), 1, "the first run on this stepping; two more networks confirm it"),
-        (
-            run.clone(),
-            1,
-            "another run from a network that has its vote; two more networks confirm it",
-        ),
-        (run.clone(), 2, "a new network for this stepping; one more network confirms it"),
-        (
-            run.clone().microcode("0x0a201009"),
-            3,
-            "the first run on this microcode; it agrees with two other networks, so the result is confirmed",
-        ),
-        (
-            Run::clean(VERMEER_B0),
-            4,
-            "a new network for this stepping; it disagrees with 3 other networks, and agrees with 0",
-        ),
-        (
-            run.clone().guest(),
-            5,
-            "the first virtual machine on this stepping; two more networks confirm it",
-        ),
-    ];
-    for (machine, (run, network, added)) in (1..).zip(uploads) {
-        let id = sample.upload(&run, machine, network);
-        assert_eq!(what_it_added(&sample.index, id), Some(format!("This is {added}.")));
-    }
-    let emulated = sample.upload(&run.under(b"TCGTCGTCGTCG"), 7, 7);
-    assert_eq!(what_it_added(&sample.index, emulated), None);
+    let mut added = |run: &Run, sender| {
+        let id = sample.upload(run, sender, sender);
+        what_it_added(&sample.index, id)
+    };
+    assert_eq!(
+        added(&run, 1).unwrap(),
+        "This is the first run on this stepping. For Vermeer B0, bare metal, the site now says: \
+         affected, 24x (1 machine, unconfirmed)."
+    );
+    assert_eq!(
+        added(&Run::clean(VERMEER_B0), 2).unwrap(),
+        "For Vermeer B0, bare metal, the site now says: mixed (2 machines on 2 networks, unconfirmed)."
+    );
+    has(&added(&run.clone().guest(), 3).unwrap(), "virtual, the site now says: affected, 24x (1 ");
+    assert_eq!(added(&run.under(b"TCGTCGTCGTCG"), 4), None);
 }

@@ -101,6 +101,9 @@ fn rep_movsb_is_safe_only_as_far_as_the_machines_agree() {
     let mut sample = Sample::default();
     assert_eq!(answer(sample.add(1, &clean)), ["yes", "1 machine, unconfirmed"]);
     sample.add(2, &clean).add(1, &slow);
-    assert_eq!(answer(&sample), ["yes", "3 machines on 3 networks, against 1 machine"]);
-    assert_eq!(answer(sample.add(1, &slow)), ["not on every machine", "5 machines on 5 networks"]);
+    assert_eq!(answer(&sample), ["yes", "3 of 4 machines on 3 networks, confirmed"]);
+    assert_eq!(
+        answer(sample.add(1, &slow)),
+        ["not on every machine", "5 machines on 5 networks, confirmed"]
+    );
 }

@@ -75,20 +75,14 @@ fn steppings_that_differ_by_themselves_are_still_told_apart() {
 }
 
 #[test]
-fn split_by_microcode_an_update_is_shown_paired_and_glibcs_question_has_an_answer() {
+fn split_by_microcode_an_update_keeps_its_before_and_glibcs_question_has_an_answer() {
     let page = Sample::default().add(1, &cured()).page(vermeer_by(Split::Microcode));
-    let rows = page.table(".row");
-    for start in [
-        "0x0a201009 1 network affected, 24x",
-        "before: 0x0a201009 1 network affected, 24x",
-        "after: 0x0a201016 libc changed too 1 network not affected",
-    ] {
-        assert!(rows.iter().any(|row| row.starts_with(start)), "{rows:?}");
-    }
-    let answers = page.csv().into_iter().filter(|row| row["column"] == "answer");
+    only(&page.table(".row"), "0x0a201009 1 network affected, 24x");
+    only(&page.table(".row"), "0x0a201016 1 network not affected");
+    let answers = page.csv().into_iter().filter(|row| row["column"] == "Is rep movsb safe?");
     assert_eq!(
         Vec::from_iter(answers.map(|row| format!("{}: {}", row["row"], row["value"]))),
-        ["0x0a201009, bare metal: no: slow window", "0x0a201016, bare metal: no: never faster"]
+        ["0x0a201009, bare metal: no, 24x slower", "0x0a201016, bare metal: yes"]
     );
 }
 
@@ -123,6 +117,5 @@ fn a_large_copy_difference_is_not_credited_to_libc_when_the_microcode_changed_to
     };
     let mut sample = Sample::default();
     assert!(!is_credited(sample.add(2, &[old, new("0x0a201016")])));
-    only(&sample.page(vermeer_by(Split::Libc)).table(".row"), "microcode changed too");
     assert!(is_credited(sample.add(2, &[new("0x0a201009")])));
 }

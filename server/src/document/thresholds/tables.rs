@@ -1,14 +1,15 @@
 //! Whether `rep movsb` is safe on each CPU, each picture as a table, and the ratios behind it.
 
+use offsetbench_report::Topic;
 use offsetbench_report::analysis::WINNING_MARGIN;
 use offsetbench_report::glibc::Way;
 use offsetbench_report::render::{Cell, Table};
 use offsetbench_report::trial::Function;
 
 use super::words::{cpu_name, fault_name, sizes_name, way_name};
-use crate::cohort::{Confidence, Count, Figure, PooledCpu, PooledJob, TimedSize};
+use crate::cohort::{Figure, Identity, PooledCpu, PooledJob, TimedSize};
 use crate::document::model::Block;
-use crate::document::words::{counted, family_title, times};
+use crate::document::words::{Statement, counted, family_title};
 
 /// The verdict is a stepping's, so its sizes of L3 share a row.
 pub(super) fn safety_table(cpus: &[PooledCpu]) -> Table {
@@ -18,34 +19,12 @@ pub(super) fn safety_table(cpus: &[PooledCpu]) -> Table {
     let row = |same: &[PooledCpu]| {
         let PooledCpu { signature, platform, rep_movsb_window, .. } = &same[0];
         let family = family_title(&signature.family_slug());
-        let (answer, evidence) = safety(rep_movsb_window);
-        [format!("{family} {}, {platform}", signature.title()), answer, evidence]
-            .map(Cell::text)
-            .into()
+        let name = format!("{family} {}, {platform}", signature.title());
+        let stepping = Identity::Stepping(*signature);
+        let statement = Statement::of_count(rep_movsb_window, Topic::Cpu, &stepping);
+        [name, statement.safety(), statement.backing().unwrap_or_default()].map(Cell::text).into()
     };
     Table::new(&["CPU", "Is rep movsb safe?", "Evidence"], cpus.chunk_by(is_same).map(row))
-}
-
-/// The answer, and who is behind it.
-fn safety(count: &Count) -> (String, String) {
-    let Some(claim) = &count.claim else { return ("not measured".into(), String::new()) };
-    let Some(leader) = claim.leader().filter(|_| count.decisive().is_none()) else {
-        return ("not on every machine".into(), claim.counted.to_string());
-    };
-    let answer = match leader.figure {
-        _ if !leader.value.is_slow() => "yes".into(),
-        Some(slowdown) => format!("no, {} slower", times(slowdown.median)),
-        None => "no".into(),
-    };
-    let mut evidence = leader.support.to_string();
-    if leader.support != claim.counted {
-        let others = claim.counted.machines - leader.support.machines;
-        evidence += &format!(", against {}", counted(others, "machine"));
-    }
-    if claim.confidence != Confidence::Confirmed {
-        evidence += ", unconfirmed";
-    }
-    (answer, evidence)
 }
 
 /// The picture in words.

@@ -38,6 +38,20 @@ impl<'a> Statement<'a> {
         Headline { standing: self.count.standing(), slowdown }
     }
 
+    /// Whether the way to copy that it judges is safe to use, such as "no, 24x slower".
+    pub(crate) fn safety(&self) -> String {
+        let Headline { standing, slowdown } = self.headline();
+        match (standing, slowdown) {
+            (Standing::Clean, _) => "yes".into(),
+            (Standing::Affected | Standing::Mild, Some(slowdown)) => {
+                format!("no, {slowdown} slower")
+            }
+            (Standing::Affected | Standing::Mild, None) => "no".into(),
+            (Standing::DependsOn(_) | Standing::Mixed, _) => "not on every machine".into(),
+            (Standing::Inconclusive | Standing::NotMeasured, _) => "not measured".into(),
+        }
+    }
+
     /// Such as "12 machines", "11 of 12 machines" or "3 machines against 2".
     pub(crate) fn machines(&self) -> String {
         let Some(claim) = &self.count.claim else {
