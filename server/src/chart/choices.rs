@@ -5,7 +5,7 @@ use offsetbench_report::Size;
 use offsetbench_report::glibc::Way;
 
 use super::frame::{Chart, WIDTH, snap, text_width, wrapped};
-use super::legend::{LegendEntry, STYLES};
+use super::legend::STYLES;
 
 const LEFT: f64 = 52.0;
 /// The axis runs between these powers of two.
@@ -35,8 +35,6 @@ pub(crate) struct Lane {
 struct ChoicesSvg<'a> {
     title: &'a str,
     height: f64,
-    /// Empty, since each way is named on its bar.
-    keys: Vec<LegendEntry>,
     texts: Vec<PlacedText>,
     blocks: Vec<PlacedWay>,
     faults: Vec<PlacedFault>,
@@ -68,12 +66,12 @@ struct PlacedFault {
 
 /// `remarks` are paragraphs that stand below the axis.
 pub(crate) fn choice_chart(
-    name: String,
-    title: String,
+    name: &str,
+    title: &str,
     functions: &[Lanes],
     remarks: &[String],
 ) -> Chart {
-    let mut svg = ChoicesSvg { title: &title, ..ChoicesSvg::default() };
+    let mut svg = ChoicesSvg { title, ..ChoicesSvg::default() };
     for Lanes { function, lanes } in functions {
         svg.add_line(0.0, function.to_string(), true);
         for lane in lanes {
@@ -91,8 +89,7 @@ pub(crate) fn choice_chart(
     for line in remarks.iter().flat_map(|remark| wrapped(remark, WIDTH)) {
         svg.add_line(0.0, line, false);
     }
-    let svg = svg.to_string();
-    Chart { name, title, svg, notes: Vec::new() }
+    Chart::new(name, title, svg.height, svg.to_string())
 }
 
 impl ChoicesSvg<'_> {

@@ -33,7 +33,7 @@ impl Chart {
         let mut y = MARGIN;
         let heading = text_lines(std::slice::from_ref(&self.title), WIDTH, &mut y);
         y += MARGIN;
-        let chart_height = self.height();
+        let chart_height = self.height;
         let place =
             format!(r#"<svg x="{MARGIN}" y="{y}" width="{WIDTH}" height="{chart_height}" "#);
         let chart = self.svg.replacen("<svg ", &place, 1);
@@ -43,12 +43,6 @@ impl Chart {
         let source = text_lines(&small_print, SMALL_PRINT_WIDTH, &mut y);
         let (width, height) = (WIDTH + 2.0 * MARGIN, y + MARGIN);
         File { title: &self.title, description, width, height, heading, chart, source }.to_string()
-    }
-
-    /// The last number of the `viewBox`.
-    fn height(&self) -> f64 {
-        let view_box = self.svg.split("viewBox=\"").nth(1).and_then(|rest| rest.split('"').next());
-        view_box.and_then(|numbers| numbers.rsplit(' ').next()?.parse().ok()).unwrap_or(WIDTH)
     }
 }
 

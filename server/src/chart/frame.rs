@@ -10,13 +10,14 @@ pub(crate) struct Chart {
     pub(crate) name: String,
     pub(crate) title: String,
     pub(crate) svg: String,
+    pub(super) height: f64,
     /// Who is behind it, and what it must be read with.
     pub(crate) notes: Vec<String>,
 }
 
 impl Chart {
-    pub(super) fn new(name: &str, title: &str, svg: String) -> Self {
-        Self { name: name.into(), title: title.into(), svg, notes: Vec::new() }
+    pub(super) fn new(name: &str, title: &str, height: f64, svg: String) -> Self {
+        Self { name: name.into(), title: title.into(), svg, height, notes: Vec::new() }
     }
 }
 

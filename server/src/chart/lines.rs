@@ -27,5 +27,5 @@ pub(super) fn line_chart(name: &str, title: &str, panels: &[Panel]) -> Chart {
         plots.push(plot);
     }
     let svg = LinesSvg { title, height, keys, plots }.to_string();
-    Chart::new(name, title, svg)
+    Chart::new(name, title, height, svg)
 }

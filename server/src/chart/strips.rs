@@ -106,7 +106,7 @@ pub(crate) fn strip_chart(name: &str, title: &str, rows: &[StripRow]) -> Chart {
         ticks: TICKS.map(|distance| (x_of(distance as f64 + 0.5), distance)).into(),
         keys: SHADES.iter().enumerate().map(key).collect(),
     };
-    Chart::new(name, title, svg.to_string())
+    Chart::new(name, title, svg.height, svg.to_string())
 }
 
 fn blots_of(slowdowns: &[f64], y: f64) -> Vec<Blot> {

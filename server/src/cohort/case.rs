@@ -4,17 +4,17 @@ use offsetbench_report::cpu::{Platform, Signature};
 use offsetbench_report::trial::Call;
 use offsetbench_report::{Topic, Window};
 
-use super::counts::{CohortCounts, Count};
-use super::runs::{Index, PLATFORMS, Run, networks, sampled};
+use super::counts::{CohortCounts, Count, PlatformCounts};
+use super::runs::{Index, PLATFORMS, Run, RunOutcome, networks, sampled};
 use super::trials::TrialResults;
-use super::votes::{CONFIRMING_NETWORKS, Support};
+use super::votes::Claim;
 use crate::derive::LargeCopyRates;
 
 pub(crate) struct LargeCopyCase {
     /// Its slug.
     pub(crate) family: String,
-    /// For each platform on which the `large_copy` verdict was measured.
-    pub(crate) sightings: Vec<Sighting>,
+    /// The `large_copy` verdict, on each platform on which it was measured.
+    pub(crate) claims: Vec<(Platform, Claim<RunOutcome>)>,
     pub(crate) steppings: Divided<Signature>,
     /// By their slugs.
     pub(crate) other_families: Divided<String>,
@@ -22,13 +22,6 @@ pub(crate) struct LargeCopyCase {
     pub(crate) example: Option<Example>,
     /// Our call that times one page at a time against that loop.
     pub(crate) trial: TrialResults,
-}
-
-pub(crate) struct Sighting {
-    pub(crate) platform: Platform,
-    pub(crate) slow: Support,
-    pub(crate) counted: Support,
-    pub(crate) is_confirmed: bool,
 }
 
 /// Those that have the window, and those that were measured and have none.
@@ -62,9 +55,11 @@ impl LargeCopyCase {
                 runs.filter(|run: &&Run| steppings.slow.contains(&run.signature)),
             ))
         });
+        let claim =
+            |own: &PlatformCounts| Some((own.platform, own.count(Topic::LargeCopy).claim.clone()?));
         Self {
             family: family.to_owned(),
-            sightings: sightings(&index.family_counts(family)),
+            claims: index.family_counts(family).platforms.iter().filter_map(claim).collect(),
             // On a tie the last one wins, which is that of bare metal.
             example: examples.max_by_key(|example| example.slowdowns.len()),
             steppings,
@@ -116,19 +111,4 @@ impl Example {
 fn best_table<'a>(network: &[&'a Run]) -> Option<(&'a Run, &'a LargeCopyRates)> {
     let timed = network.iter().filter_map(|&run| Some((run, run.large_copy.as_deref()?)));
     timed.max_by_key(|(run, _)| (run.trial.is_some(), run.seq))
-}
-
-fn sightings(family: &CohortCounts) -> Vec<Sighting> {
-    let mut sightings = Vec::new();
-    for counts in &family.platforms {
-        let Some(claim) = &counts.count(Topic::LargeCopy).claim else { continue };
-        let slow = claim.shares.iter().find(|share| share.value.is_slow());
-        sightings.push(Sighting {
-            platform: counts.platform,
-            slow: slow.map(|share| share.support).unwrap_or_default(),
-            counted: claim.counted,
-            is_confirmed: slow.is_some_and(|share| share.votes >= CONFIRMING_NETWORKS),
-        });
-    }
-    sightings
 }

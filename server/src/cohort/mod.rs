@@ -20,7 +20,7 @@ mod topics;
 mod trials;
 mod votes;
 
-pub(crate) use self::case::{Example, LargeCopyCase, Sighting};
+pub(crate) use self::case::{Example, LargeCopyCase};
 pub(crate) use self::counts::{
     Case, CohortCounts, Count, Coverage, Dependence, Identity, PlatformCounts, Prominence, Record,
     SHOWN_NOVELTIES, SharedExtent, Standing, WantedFamily, WantedPart,
@@ -36,9 +36,9 @@ pub(crate) use self::thresholds::{
     PooledJob, TimedSize,
 };
 pub(crate) use self::trials::{
-    CaseResult, Finding, LISTING_NETWORKS, PooledCase, TrialResults, TrialRow, listed_trials,
+    Finding, LISTING_NETWORKS, PooledCase, TrialResults, TrialRow, listed_trials,
 };
 pub(crate) use self::votes::{
-    CONFIRMING_NETWORKS, Confidence, DISSENTING_NETWORKS, FIGURES_DIFFER_FROM, Figure, Share,
-    Support,
+    CONFIRMING_NETWORKS, Claim, Confidence, DISSENTING_NETWORKS, FIGURES_DIFFER_FROM, Figure,
+    Share, Support,
 };

@@ -9,7 +9,9 @@ use offsetbench_report::{Distance, Rate};
 
 use super::model::{Block, Document, Mail, PageLink};
 use super::words::{counted, family_title, listed, listed_up_to, times};
-use crate::cohort::{Example, Finding, LargeCopyCase, Sighting, TrialRow};
+use crate::cohort::{
+    CONFIRMING_NETWORKS, Claim, Example, Finding, LargeCopyCase, RunOutcome, Share, TrialRow,
+};
 use crate::derive::{LargeCopyRates, RatesAt};
 
 /// Each list names this many, so that the mail stays short on a site of any size.
@@ -59,8 +61,9 @@ impl Document {
 }
 
 fn no_case(case: &LargeCopyCase, family: &str) -> String {
-    let machines = case.sightings.iter().map(|sighting| sighting.counted.machines).sum();
-    let slow: usize = case.sightings.iter().map(|sighting| sighting.slow.machines).sum();
+    let claims = || case.claims.iter().map(|(_, claim)| claim);
+    let machines = claims().map(|claim| claim.counted.machines).sum();
+    let slow: usize = claims().filter_map(slow_share).map(|share| share.support.machines).sum();
     let all = counted(machines, "machine");
     if machines == 0 {
         format!("Nobody has measured large copies on {family} yet. A default run does.")
@@ -138,7 +141,7 @@ fn evidence(case: &LargeCopyCase, Example { rates, slowdowns, .. }: &Example) ->
     let names = |steppings: &[Signature]| {
         listed_up_to(&Vec::from_iter(steppings.iter().map(|one| one.title())), MOST_NAMED)
     };
-    let counts: Vec<_> = case.sightings.iter().map(sighting).collect();
+    let counts: Vec<_> = case.claims.iter().map(sighting).collect();
     sentences.push(format!("Seen on {}: {}.", names(&case.steppings.slow), counts.join("; ")));
     if let [least, .., most] = slowdowns[..] {
         let (least, most, networks) = (times(least), times(most), slowdowns.len());
@@ -153,14 +156,21 @@ fn evidence(case: &LargeCopyCase, Example { rates, slowdowns, .. }: &Example) ->
 }
 
 /// Such as "12 of 13 machines on 9 networks (bare metal)".
-fn sighting(Sighting { platform, slow, counted: all, is_confirmed }: &Sighting) -> String {
-    let networks = match slow.machines {
-        0 | 1 => String::new(),
-        _ => format!(" on {}", counted(slow.networks, "network")),
+fn sighting((platform, claim): &(Platform, Claim<RunOutcome>)) -> String {
+    let all = counted(claim.counted.machines, "machine");
+    let Some(Share { support, votes, .. }) = slow_share(claim) else {
+        return format!("0 of {all} ({platform})");
     };
-    let doubt = if *is_confirmed || slow.machines == 0 { "" } else { ", unconfirmed" };
-    let all = counted(all.machines, "machine");
-    format!("{} of {all}{networks} ({platform}{doubt})", slow.machines)
+    let networks = match support.machines {
+        1 => String::new(),
+        _ => format!(" on {}", counted(support.networks, "network")),
+    };
+    let doubt = if *votes >= CONFIRMING_NETWORKS { "" } else { ", unconfirmed" };
+    format!("{} of {all}{networks} ({platform}{doubt})", support.machines)
+}
+
+fn slow_share(claim: &Claim<RunOutcome>) -> Option<&Share<RunOutcome>> {
+    claim.shares.iter().find(|share| share.value.is_slow())
 }
 
 fn cost(case: &LargeCopyCase, family: &str) -> String {
@@ -199,11 +209,11 @@ fn worst_loss(rows: &[&TrialRow]) -> Option<String> {
     Some(match loss.or(Finding::largest(rows.clone(), Change::Slower)) {
         Some(Finding { row, pooled, result }) => format!(
             "was at worst {} ({}; {}, {} of {})",
-            speed_words(result.ratio),
+            speed_words(result.ratio()),
             pooled.case,
             row.signature.title(),
             result.support.machines,
-            counted(pooled.counted.machines, "machine")
+            counted(pooled.claim.counted.machines, "machine")
         ),
         None => {
             let machines = rows.map(|row| row.support.machines).sum();
@@ -213,7 +223,7 @@ fn worst_loss(rows: &[&TrialRow]) -> Option<String> {
 }
 
 fn not_tested(case: &LargeCopyCase) -> String {
-    let has_bare_metal = case.sightings.iter().any(|one| one.platform == Platform::BareMetal);
+    let has_bare_metal = case.claims.iter().any(|(platform, _)| *platform == Platform::BareMetal);
     let missing = (!has_bare_metal).then_some("bare metal").into_iter();
     let missing = missing.chain(["several threads at once", "a patched glibc"]);
     format!("Not tested: {}.", listed(&Vec::from_iter(missing.map(String::from))))

@@ -21,7 +21,7 @@ pub(crate) use self::cohorts::{
 pub(crate) use self::export::{Provenance, sheet};
 pub(crate) use self::model::{Block, Document, Grid, GridRow};
 pub(crate) use self::run::{OtherRun, RunContext, write_run_csv};
-pub(crate) use self::trials::ListedTrial;
+pub(crate) use self::trials::{trial_answers, trial_title};
 pub(crate) use self::words::{
     Headline, Span, Statement, capitalised, counted, family_title, what_it_added,
 };

@@ -3,5 +3,5 @@
 mod pooling;
 mod results;
 
-pub(crate) use self::pooling::{CaseResult, PooledCase, TrialRow};
+pub(crate) use self::pooling::{PooledCase, TrialRow};
 pub(crate) use self::results::{Finding, LISTING_NETWORKS, TrialResults, listed_trials};

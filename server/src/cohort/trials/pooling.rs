@@ -8,7 +8,7 @@ use offsetbench_report::trial::{Case, Change, Matchup};
 
 use crate::cohort::grouping::{grouped, natural_order};
 use crate::cohort::runs::{Index, Run, Split, every_case, machines, networks};
-use crate::cohort::votes::{Share, Support, Tally, Vote};
+use crate::cohort::votes::{Claim, Share, Support, Tally, Vote};
 
 /// The machines of one stepping and platform, or those of them whose libc builds agree.
 pub(crate) struct TrialRow {
@@ -25,22 +25,8 @@ pub(crate) struct TrialRow {
 
 pub(crate) struct PooledCase {
     pub(crate) case: Case,
-    /// All who timed it.
-    pub(crate) counted: Support,
-    /// What the networks' votes come to. `None` where they are mixed.
-    pub(crate) change: Option<Change>,
-    /// Each change that some machine found, the best supported first.
-    pub(crate) results: Vec<CaseResult>,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct CaseResult {
-    pub(crate) change: Change,
-    /// NEW's speed over OLD's, as the median of the networks that found this change.
-    pub(crate) ratio: f64,
-    pub(crate) support: Support,
-    /// The networks in which it is the commonest change.
-    pub(crate) votes: usize,
+    /// Each change that some machine found. A share's figure is NEW's speed over OLD's.
+    pub(crate) claim: Claim<Change>,
 }
 
 impl Vote for Change {
@@ -78,14 +64,23 @@ impl TrialRow {
 }
 
 impl PooledCase {
-    /// Its change as JSON and CSV name it.
-    pub(crate) fn outcome(&self) -> &'static str {
-        self.change.map_or("mixed", Change::key)
+    /// What the networks' votes come to. `None` where they are mixed.
+    pub(crate) fn change(&self) -> Option<Change> {
+        self.claim.leader().map(|leader| leader.value)
     }
 
-    /// What the votes come to, unless they are mixed.
-    pub(crate) fn result(&self) -> Option<&CaseResult> {
-        self.results.iter().find(|result| Some(result.change) == self.change)
+    /// Its change as JSON and CSV name it.
+    pub(crate) fn outcome(&self) -> &'static str {
+        self.change().map_or("mixed", Change::key)
+    }
+}
+
+impl Share<Change> {
+    /// NEW's speed over OLD's, as the median of the networks that found this change.
+    pub(crate) fn ratio(&self) -> f64 {
+        let median = self.figure.expect("every outcome is tallied with its ratio").median;
+        // Ratios are given in thousandths, which an `f32` holds only roughly.
+        (f64::from(median) * 1000.0).round() / 1000.0
     }
 }
 
@@ -115,11 +110,14 @@ fn agreeing_builds<'a>(
 /// disagree only where their ratios lie far apart, or less far with another change.
 fn disagree((one, other): (&Option<PooledCase>, &Option<PooledCase>)) -> bool {
     let clear = |pooled: &Option<PooledCase>| {
-        pooled.as_ref()?.result().copied().filter(|result| result.change != Change::Unclear)
+        let leader = pooled.as_ref()?.claim.leader()?;
+        (leader.value != Change::Unclear).then(|| (leader.value, leader.ratio()))
     };
-    let (Some(one), Some(other)) = (clear(one), clear(other)) else { return false };
-    let apart = (one.ratio / other.ratio).max(other.ratio / one.ratio);
-    apart > if one.change == other.change { CLEAN_UP_TO } else { WINNING_MARGIN }
+    let (Some((change, one)), Some((other_change, other))) = (clear(one), clear(other)) else {
+        return false;
+    };
+    let apart = (one / other).max(other / one);
+    apart > if change == other_change { CLEAN_UP_TO } else { WINNING_MARGIN }
 }
 
 /// One entry for each of `cases`, which is `None` if nobody timed it.
@@ -131,15 +129,8 @@ fn pool(cases: &[Case], runs: &[&Run]) -> Vec<Option<PooledCase>> {
             tally.add(outcomes.map(|(change, ratio)| (change, Some(ratio))).collect());
         }
     }
-    let pooled = |(&case, tally): (&Case, Tally<Change>)| {
-        let claim = tally.claim()?;
-        Some(PooledCase {
-            case,
-            counted: claim.counted,
-            change: claim.leader().map(|leader| leader.value),
-            results: tally.shares().into_iter().filter_map(result).collect(),
-        })
-    };
+    let pooled =
+        |(&case, tally): (&Case, Tally<Change>)| Some(PooledCase { case, claim: tally.claim()? });
     cases.iter().zip(tallies).map(pooled).collect()
 }
 
@@ -147,10 +138,4 @@ fn pool(cases: &[Case], runs: &[&Run]) -> Vec<Option<PooledCase>> {
 fn outcome(machine: &[&Run], position: usize) -> Option<(Change, f32)> {
     let outcomes = machine.iter().filter_map(|run| run.trial.as_ref()?.outcomes[position]);
     outcomes.max_by_key(|&(change, _)| change != Change::Unclear)
-}
-
-fn result(Share { value, support, votes, figure }: Share<Change>) -> Option<CaseResult> {
-    // Ratios are given in thousandths, which an `f32` holds only roughly.
-    let ratio = (f64::from(figure?.median) * 1000.0).round() / 1000.0;
-    Some(CaseResult { change: value, ratio, support, votes })
 }

@@ -7,9 +7,9 @@ use offsetbench_report::SizeRange;
 use offsetbench_report::cpu::known_models;
 use offsetbench_report::trial::{Call, Change, Function, Loop, Matchup, Side, TrialId};
 
-use super::pooling::{CaseResult, PooledCase, TrialRow};
+use super::pooling::{PooledCase, TrialRow};
 use crate::cohort::runs::{EVERY_SIZE, Index, PLATFORMS, Run};
-use crate::cohort::votes::Support;
+use crate::cohort::votes::{Share, Support};
 
 /// A trial that is not one of our calls is listed once this many networks have run it.
 pub(crate) const LISTING_NETWORKS: usize = 2;
@@ -36,7 +36,7 @@ pub(crate) struct TrialResults {
 pub(crate) struct Finding<'a> {
     pub(crate) row: &'a TrialRow,
     pub(crate) pooled: &'a PooledCase,
-    pub(crate) result: &'a CaseResult,
+    pub(crate) result: &'a Share<Change>,
 }
 
 impl TrialResults {
@@ -100,7 +100,7 @@ impl<'a> Finding<'a> {
 
     /// How many times faster or slower NEW is.
     pub(crate) fn factor(&self) -> f64 {
-        self.result.ratio.max(self.result.ratio.recip())
+        self.result.ratio().max(self.result.ratio().recip())
     }
 
     fn all(
@@ -109,14 +109,14 @@ impl<'a> Finding<'a> {
     ) -> impl Iterator<Item = Self> {
         rows.into_iter().flat_map(move |row| {
             row.cases.iter().filter_map(move |pooled| {
-                let result = pooled.results.iter().find(|result| result.change == change)?;
+                let result = pooled.claim.share(&change)?;
                 Some(Self { row, pooled, result })
             })
         })
     }
 
     fn is_outvoted(&self) -> bool {
-        self.pooled.change.is_some_and(|change| change != self.result.change)
+        self.pooled.change().is_some_and(|change| change != self.result.value)
     }
 
     fn by_factor(&self, other: &Self) -> std::cmp::Ordering {

@@ -28,7 +28,7 @@ pub(crate) struct Support {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Claim<V> {
     /// Every machine that counts is in one of these. Unless the claim is mixed, the first leads.
-    pub(in crate::cohort) shares: Vec<Share<V>>,
+    pub(crate) shares: Vec<Share<V>>,
     pub(in crate::cohort) is_mixed: bool,
     /// All who gave any value.
     pub(crate) counted: Support,

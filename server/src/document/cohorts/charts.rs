@@ -64,9 +64,11 @@ fn band_chart(topic: Topic, drawn: &Drawn<Band>, survey: &Survey) -> Option<Char
     };
     let unit = "% of each machine's median rate";
     let chart = SweepChart { name, title, unit, curves, windows, shoulders, marks: &marks };
-    let has_medians = drawn.series.iter().any(|line| line.origin.sampled > 1);
-    let notes = Vec::from_iter(has_medians.then(|| BANDS.to_owned()));
-    Some(annotated(Chart { notes, ..chart.draw()? }, drawn, survey))
+    let mut chart = chart.draw()?;
+    if drawn.series.iter().any(|line| line.origin.sampled > 1) {
+        chart.notes.push(BANDS.into());
+    }
+    Some(annotated(chart, drawn, survey))
 }
 
 /// It has ratios, since rates do not compare between machines.

@@ -50,8 +50,7 @@ pub(crate) fn sheet(survey: &Survey, document: &Document) -> Table {
     for verdict in cohorts.flat_map(|row| verdict_lines(&survey.subject, &row)) {
         rows.push([verdict, vec![Cell::text("verdicts")], blanks(CELL_COLUMNS.len() - 1)].concat());
     }
-    let others = document.sections.iter().filter(|section| section.id != "verdicts");
-    for cell in others.flat_map(cell_rows) {
+    for cell in document.sections.iter().flat_map(cell_rows) {
         rows.push([blanks(header.len() - CELL_COLUMNS.len()), cell.into()].concat());
     }
     Table::new(&header, rows)
@@ -112,27 +111,20 @@ fn verdict_line(row: &GridRow, platform: Platform, topic: Topic) -> Vec<Cell> {
 
 fn cell_rows(section: &Section) -> Vec<[Cell; 4]> {
     let mut rows = Vec::new();
-    let mut add = |table: &str, row: &str, column: &str, value: Cell| {
-        rows.push([Cell::text(table), Cell::text(row), Cell::text(column), value]);
-    };
     for block in &section.blocks {
         let (title, table) = match block {
             Block::Table(table) => (&section.heading, table),
             Block::Folded(title, table) => (title, table),
-            Block::Grid(grid) => {
-                for row in &grid.rows {
-                    for cell in grid.cells(row) {
-                        let value = Cell::text(cell.in_full());
-                        add(&section.heading, &row.full_title(), cell.topic.subject(), value);
-                    }
-                }
-                continue;
-            }
             _ => continue,
         };
         for row in &table.rows {
             for (column, cell) in table.header.iter().zip(row).skip(1) {
-                add(title, row[0].as_str(), column, cell.clone());
+                rows.push([
+                    Cell::text(title),
+                    Cell::text(row[0].as_str()),
+                    Cell::text(column),
+                    cell.clone(),
+                ]);
             }
         }
     }

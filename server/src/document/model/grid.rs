@@ -22,7 +22,6 @@ pub(crate) struct Grid {
 }
 
 /// One cohort on one platform.
-#[derive(Clone)]
 pub(crate) struct GridRow {
     pub(crate) name: Name,
     /// What people call it. The mail has no room for this.

@@ -2,7 +2,7 @@
 
 use offsetbench_report::analysis::{Analysis, Ladder, Placement};
 use offsetbench_report::render::{self, Cell, Table};
-use offsetbench_report::{Distance, Report, Routine, Size, SizeRange, Skipped, visible};
+use offsetbench_report::{Distance, Point, Report, Routine, Size, SizeRange, Skipped, visible};
 
 use super::charts;
 use super::repeat::memcpy_loop_command;

@@ -1,6 +1,6 @@
 //! One sender can neither write on shared pages nor fill their lists.
 
-use super::{Sample, cpu, has};
+use super::{Sample, has};
 use crate::builder::{RAPHAEL, Run, VERMEER_B0};
 use crate::cohort::{Split, Subject};
 
@@ -11,19 +11,19 @@ fn an_unfamiliar_text_reads_other_until_three_networks_report_it() {
         .with("/system/transparent_hugepages", "advert");
     let by = |split| Subject::Family { slug: "zen-3".into(), by: Some(split) };
     let showing = |sample: &Sample| {
-        [Subject::Libc, cpu("amd-19-21-0"), by(Split::Libc), by(Split::HugePages)].map(|subject| {
+        [Subject::Libc, by(Split::Libc), by(Split::HugePages)].map(|subject| {
             let page = sample.page(subject);
             format!("{} {:?}", page.text(), page.csv()).contains("advert")
         })
     };
     let mut sample = Sample::default();
     sample.add_lab(2, std::slice::from_ref(&run)).upload(&run, 1, 1);
-    assert_eq!(showing(&sample), [false; 4]);
+    assert_eq!(showing(&sample), [false; 3]);
     assert_eq!(sample.page(Subject::Libc).table("tbody th"), ["other", "other"]);
     let third = sample.upload(&run, 2, 2);
-    assert_eq!(showing(&sample), [true; 4]);
+    assert_eq!(showing(&sample), [true; 3]);
     sample.remove(third);
-    assert_eq!(showing(&sample), [false; 4]);
+    assert_eq!(showing(&sample), [false; 3]);
 }
 
 #[test]

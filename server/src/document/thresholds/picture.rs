@@ -15,8 +15,9 @@ pub(super) fn picture(cpu: &PooledCpu, glibc: Release) -> Chart {
     let title = format!("{}: glibc {glibc}", cpu_name(cpu));
     let functions: Vec<_> = cpu.jobs.iter().map(lanes).collect();
     let behind = |job: &PooledJob| format!("{}: {}.", job.job.name(), job.support);
-    let notes = cpu.jobs.iter().map(behind).collect();
-    Chart { notes, ..choice_chart(name, title, &functions, &remarks(cpu, glibc)) }
+    let mut chart = choice_chart(&name, &title, &functions, &remarks(cpu, glibc));
+    chart.notes.extend(cpu.jobs.iter().map(behind));
+    chart
 }
 
 fn remarks(cpu: &PooledCpu, glibc: Release) -> Vec<String> {

@@ -52,7 +52,7 @@ fn line(row: &TrialRow) -> Vec<Cell> {
         Some(Finding { pooled, result, .. }) => {
             let (some, all) = (result.support.machines, row.support.machines);
             let who = if some == all { String::new() } else { format!(" on {some}") };
-            format!("{:.2} {}{who}", result.ratio, place(pooled.case))
+            format!("{:.2} {}{who}", result.ratio(), place(pooled.case))
         }
         None => no_finding(row).into(),
     };

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use offsetbench_report::analysis::WINNING_MARGIN;
 use offsetbench_report::trial::{Case, Change, Function, SAME_WITHIN, Use, speed_words};
 
-use crate::cohort::{CaseResult, PooledCase};
+use crate::cohort::{PooledCase, Share};
 use crate::document::model::{Block, MapCell, RatioMap};
 
 pub(super) fn key() -> Block {
@@ -48,19 +48,19 @@ pub(super) fn cell(change: Change, ratio: f64, hint: String) -> MapCell {
 }
 
 pub(super) fn pooled_cell(pooled: &PooledCase) -> MapCell {
-    let said = |result: &CaseResult| match result.change {
+    let said = |result: &Share<Change>| match result.value {
         Change::Faster | Change::Slower => {
-            format!("{} on {}", speed_words(result.ratio), result.support)
+            format!("{} on {}", speed_words(result.ratio()), result.support)
         }
-        Change::Same | Change::Unclear => format!("{} on {}", result.change.key(), result.support),
+        Change::Same | Change::Unclear => format!("{} on {}", result.value.key(), result.support),
     };
-    let hint = Vec::from_iter(pooled.results.iter().map(said)).join("; ");
-    let Some(leader) = pooled.result() else {
+    let hint = Vec::from_iter(pooled.claim.shares.iter().map(said)).join("; ");
+    let Some(leader) = pooled.claim.leader() else {
         return MapCell { text: "mixed".into(), class: "split", hint };
     };
-    let mut cell = cell(leader.change, leader.ratio, hint);
-    let dissents = |other: &CaseResult| ![leader.change, Change::Unclear].contains(&other.change);
-    if pooled.results.iter().any(dissents) {
+    let mut cell = cell(leader.value, leader.ratio(), hint);
+    let dissents = |other: &Share<Change>| ![leader.value, Change::Unclear].contains(&other.value);
+    if pooled.claim.shares.iter().any(dissents) {
         cell.text.push('*');
     }
     cell

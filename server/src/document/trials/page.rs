@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use offsetbench_report::render::{Cell, Table};
 use offsetbench_report::trial::{Change, Side, speed_words};
 
-use super::words::{answers, builds, no_finding, row_name, sides, title};
+use super::words::{builds, no_finding, row_name, sides, trial_answers, trial_title};
 use super::{mail, map};
 use crate::cohort::{Finding, TrialResults, TrialRow};
 use crate::document::model::{Block, Document, Mail, PageLink};
@@ -22,8 +22,8 @@ impl Document {
             Some(call) => call.question.to_owned(),
             None => "Two ways to do the same work, timed in turns on volunteers' machines.".into(),
         };
-        let mut page = Self::new(title(&trial.matchup), subtitle);
-        let answers = answers(trial).into_iter().map(Block::Answer);
+        let mut page = Self::new(trial_title(&trial.matchup), subtitle);
+        let answers = trial_answers(trial).into_iter().map(Block::Answer);
         page.add("answer", "The answer", answers.chain([Block::Facts(sides(&trial.matchup))]));
         page.add("cpus", "By CPU", by_cpu(trial));
         page.add("join", "Run it on your CPU", how_to_join(trial));
@@ -62,8 +62,8 @@ fn by_cpu(trial: &TrialResults) -> Vec<Block> {
 fn table_row(row: &TrialRow) -> Vec<Cell> {
     let largest = |change| match Finding::largest([row], change) {
         Some(Finding { pooled, result, .. }) => {
-            let doubt = if pooled.change.is_none() { "; mixed" } else { "" };
-            format!("{} ({}{doubt})", speed_words(result.ratio), pooled.case)
+            let doubt = if pooled.change().is_none() { "; mixed" } else { "" };
+            format!("{} ({}{doubt})", speed_words(result.ratio()), pooled.case)
         }
         None => no_finding(row).into(),
     };

@@ -11,7 +11,7 @@ pub(crate) fn trial_sheet(trial: &TrialResults) -> Table {
     let mut lines = Vec::new();
     for row in &trial.rows {
         for pooled in &row.cases {
-            for result in &pooled.results {
+            for result in &pooled.claim.shares {
                 lines.push(vec![
                     Cell::text(row.signature.family_slug()),
                     Cell::text(row.signature),
@@ -21,8 +21,8 @@ pub(crate) fn trial_sheet(trial: &TrialResults) -> Table {
                     Cell::number(Some(pooled.case.distance)),
                     Cell::text(pooled.case.usage.key()),
                     Cell::text(pooled.outcome()),
-                    Cell::text(result.change.key()),
-                    Cell::number(Some(result.ratio)),
+                    Cell::text(result.value.key()),
+                    Cell::number(Some(result.ratio())),
                     Cell::number(Some(result.support.machines)),
                     Cell::number(Some(result.support.networks)),
                     Cell::number(Some(result.votes)),

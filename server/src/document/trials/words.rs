@@ -8,7 +8,7 @@ use crate::document::words::{counted, family_title, listed_up_to};
 /// A sentence names this many CPUs or builds.
 const MOST_NAMED: usize = 4;
 
-pub(super) fn title(matchup: &Matchup) -> String {
+pub(crate) fn trial_title(matchup: &Matchup) -> String {
     let call = Call::all().into_iter().find(|call| call.matchup == *matchup);
     let (old, new) = (short_name(&matchup.old), short_name(&matchup.new));
     call.map_or(format!("{}: {new} against {old}", matchup.function.name()), |call| {
@@ -50,7 +50,7 @@ pub(super) fn builds(row: &TrialRow) -> String {
 }
 
 /// Where NEW wins, and the worst loss on any CPU.
-pub(super) fn answers(trial: &TrialResults) -> Vec<String> {
+pub(crate) fn trial_answers(trial: &TrialResults) -> Vec<String> {
     if trial.rows.is_empty() {
         return vec!["No run of this trial counts yet.".into()];
     }
@@ -69,7 +69,7 @@ pub(super) fn answers(trial: &TrialResults) -> Vec<String> {
         None => format!("NEW ({new}) is not clearly faster on any CPU so far."),
     };
     let cases = || trial.rows.iter().flat_map(|row| &row.cases);
-    let unclear = cases().filter(|pooled| pooled.change == Some(Change::Unclear)).count();
+    let unclear = cases().filter(|pooled| pooled.change() == Some(Change::Unclear)).count();
     let loss = match Finding::largest(&trial.rows, Change::Slower) {
         Some(worst) => format!("The worst loss on any CPU: {}.", in_full(worst)),
         None if unclear == 0 => "No CPU shows a loss so far.".into(),
@@ -86,20 +86,20 @@ pub(super) fn answers(trial: &TrialResults) -> Vec<String> {
 /// Such as "1.08x slower at 16 MiB, distance 2064, then read, on Zen 3 Milan B1, virtual (3 of 4
 /// machines on 3 networks)".
 fn in_full(Finding { row, pooled, result }: Finding<'_>) -> String {
-    let mut who = match pooled.counted.machines {
+    let mut who = match pooled.claim.counted.machines {
         all if all == result.support.machines => result.support.to_string(),
         all => format!("{} of {all} machines", result.support.machines),
     };
-    if pooled.change.is_none() {
+    if pooled.change().is_none() {
         who += ", and others disagree";
     } else if result.votes < CONFIRMING_NETWORKS {
         who += ", unconfirmed";
     }
-    format!("{} at {}, on {} ({who})", speed_words(result.ratio), pooled.case, row_name(row))
+    format!("{} at {}, on {} ({who})", speed_words(result.ratio()), pooled.case, row_name(row))
 }
 
 /// What stands in a table in place of a row's best gain or worst loss.
 pub(super) fn no_finding(row: &TrialRow) -> &'static str {
-    let is_unclear = row.cases.iter().any(|pooled| pooled.change == Some(Change::Unclear));
+    let is_unclear = row.cases.iter().any(|pooled| pooled.change() == Some(Change::Unclear));
     if is_unclear { "none clear" } else { "none" }
 }

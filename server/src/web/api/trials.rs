@@ -7,7 +7,7 @@ use offsetbench_report::trial::{Case, Change, Matchup, TrialId};
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::cohort::{CaseResult, Finding, Index, PooledCase, TrialResults, TrialRow};
+use crate::cohort::{Finding, Index, PooledCase, Share, TrialResults, TrialRow};
 use crate::web::address::{no_such_trial, parse_trial_id};
 use crate::web::error::Problem;
 use crate::web::rendered::Rendered;
@@ -91,7 +91,7 @@ impl From<TrialResults> for PooledTrial {
             machines: trial.support.machines,
             networks: trial.support.networks,
             uncounted_runs: trial.uncounted_runs,
-            worst_loss: worst_loss.map(|worst| worst.result.ratio),
+            worst_loss: worst_loss.map(|worst| worst.result.ratio()),
             rows: trial.rows.iter().map(PooledRow::from).collect(),
             untried_families: trial.untried_families,
             matchup: trial.matchup,
@@ -115,17 +115,17 @@ impl From<&TrialRow> for PooledRow {
 
 impl From<&PooledCase> for PooledCell {
     fn from(pooled: &PooledCase) -> Self {
-        let result = |&CaseResult { change, ratio, support, .. }: &CaseResult| CellResult {
-            change,
-            ratio,
-            machines: support.machines,
-            networks: support.networks,
+        let result = |share: &Share<Change>| CellResult {
+            change: share.value,
+            ratio: share.ratio(),
+            machines: share.support.machines,
+            networks: share.support.networks,
         };
         Self {
             case: pooled.case,
             change: pooled.outcome(),
-            ratio: pooled.result().map(|result| result.ratio),
-            results: pooled.results.iter().map(result).collect(),
+            ratio: pooled.claim.leader().map(Share::ratio),
+            results: pooled.claim.shares.iter().map(result).collect(),
         }
     }
 }

@@ -3,8 +3,7 @@
 use askama::Template;
 use axum::response::Response;
 
-use crate::cohort::{Index, listed_trials};
-use crate::document::ListedTrial;
+use crate::cohort::{Index, TrialResults, listed_trials};
 use crate::web::error::Problem;
 use crate::web::rendered::{HTML, Rendered};
 use crate::web::visit::Visit;
@@ -12,12 +11,12 @@ use crate::web::visit::Visit;
 #[derive(Template)]
 #[template(path = "trials.html")]
 struct TrialsPage {
-    trials: Vec<ListedTrial>,
+    trials: Vec<TrialResults>,
 }
 
 pub(in crate::web) async fn page(visit: Visit) -> Result<Response, Problem> {
     let render = |index: &Index| {
-        let trials = listed_trials(index).into_iter().map(Into::into).collect();
+        let trials = listed_trials(index);
         Ok(Rendered::new(HTML, TrialsPage { trials }.to_string()))
     };
     visit.of_index("/trials".into(), render).await
