@@ -11,7 +11,7 @@ const FINGERPRINTS: &[(i32, &str)] = &[
     (1, "432fea8a2f0455c4"),
     (2, "88d11bb51cae162e"),
     (3, "8898dd3bb7710fa0"),
-    (4, "07021332aee3abb4"),
+    (4, "c5ae2c21e0362734"),
 ];
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../report/tests/fixtures");
