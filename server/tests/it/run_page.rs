@@ -58,10 +58,10 @@ fn a_page_opens_with_plain_words_and_only_an_affected_one_leads_to_the_fix() {
     assert_eq!(clean.select(".meaning strong"), ["This machine is not affected."]);
     assert!(clean.select("#workaround").is_empty());
     let zen_2 = publish(&site, &real_run("zen2-erms"), 3);
-    assert_eq!(zen_2.select("#verdict-kernel b"), ["mild 1.9x"]);
+    assert_eq!(zen_2.select("#verdict-kernel b"), ["mild, 1.9x"]);
     let fixed = publish(&site, &real_run("reports/zen3-glibc2.39"), 4);
     assert_eq!(fixed.select("#verdict-libc b"), ["not affected"]);
-    assert_eq!(fixed.select("#verdict-large_copy b"), ["affected 3.3x"]);
+    assert_eq!(fixed.select("#verdict-large_copy b"), ["affected, 3.3x"]);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use crate::builder::{Run, VERMEER_B0};
 use crate::database::Database;
-use crate::harness::{Killed, SERVER, Site, key, run};
+use crate::harness::{Killed, SERVER, Site, key, run, until};
 use crate::relay::Relay;
 
 fn serve_fails(data_dir: &std::path::Path, words: &str) {
@@ -47,7 +47,9 @@ fn a_database_of_the_first_release_opens_whole() {
 
     assert_eq!([1, 2, 3].map(|n| site.get(&format!("/runs/{}", id(n))).status), [200, 200, 410]);
     assert_eq!(site.standing("libc"), "not_affected provisional 0/1");
-    assert_eq!(site.get("/cpus/amd-19-21-0?by=microcode").select("figure").len(), 4);
+    until("its runs are derived again, and drawn", || {
+        site.get("/cpus/amd-19-21-0?by=microcode").select("figure").len() == 3
+    });
     let snapshot = site.get("/snapshots/d4531e40c6363b17c98d.txt").is(200);
     insta::assert_snapshot!(snapshot.text().replace(&site.url, ""));
     site.get("/snapshots/d4531e40c6363b17c98d/sweep.svg")

@@ -61,15 +61,14 @@ fn glibcs_question(survey: &Survey) -> Vec<Block> {
             let name = format!("{}, {}", cohort_name(&part.identity, survey), counts.platform);
             let statement =
                 Statement::of_count(counts.count(Topic::Cpu), Topic::Cpu, &part.identity);
-            let Some(evidence) = statement.backing() else { continue };
-            rows.push([name, statement.safety(), evidence].map(Cell::text).into());
+            rows.push([name, statement.safety(), statement.evidence()].map(Cell::text).into());
         }
     }
     if rows.is_empty() {
         return Vec::new();
     }
-    let rule = "It should not where rep movsb has a slow window. Where it is safe, the answer depends \
-                on the size of the copy.";
+    let rule = "Not where it has a slow window, which makes it unsafe. Where it is safe, the answer \
+                depends on the size of the copy.";
     vec![
         Block::Paragraph(rule.into()),
         Block::Table(Table::new(&["Cohort", "Is rep movsb safe?", "Evidence"], rows)),

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use offsetbench_report::Verdict;
+
 use crate::cohort::{Fact, Figure, RunOutcome, Share, Standing};
 
 #[derive(Clone, Copy)]
@@ -15,6 +17,10 @@ impl Headline {
     pub(crate) fn of_run(outcome: RunOutcome, slowdown: Option<f32>) -> Self {
         let alone = |own| Figure { median: own, low: own, high: own, networks: 1 };
         Self { standing: outcome.into(), slowdown: slowdown.map(alone) }
+    }
+
+    pub(crate) fn of_verdict(verdict: &Verdict) -> Self {
+        Self::of_run(RunOutcome::of(verdict), verdict.slowdown.map(|slowdown| slowdown as f32))
     }
 
     /// Its class in the style sheet, which gives it a shape and a colour.
