@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::hash::Hash;
 
-use offsetbench_report::analysis::next_clear;
+use offsetbench_report::analysis::CLEARANCE;
 use offsetbench_report::{Distance, SizeRange, Window};
 use serde::{Deserialize, Serialize};
 
@@ -166,6 +166,15 @@ fn move_from(distance: Distance, path: Path, zones: &Zones) -> i32 {
     if path == Path::Write { -bytes } else { bytes }
 }
 
+/// The first distance from `from` on that starts a cache line and is well clear of all that is `slow`.
+fn next_clear(slow: &[Window], from: Distance) -> Distance {
+    let first = Distance::wrapping(from.index().next_multiple_of(CLEARANCE) as i64);
+    let mut lines = (0..Distance::COUNT as i64).step_by(CLEARANCE).map(|step| first.plus(step));
+    let is_clear =
+        |line: &Distance| slow.iter().all(|range| !range.widened(CLEARANCE).contains(*line));
+    lines.find(is_clear).unwrap_or(first)
+}
+
 /// Places that differ only in their addresses are one site. The heaviest comes first.
 pub(super) fn sites<'a>(
     places: impl Iterator<Item = &'a NamedPlace>,
@@ -205,4 +214,17 @@ fn runs(distances: impl IntoIterator<Item = Distance>) -> Vec<Window> {
         }
     }
     runs
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_buffer_is_sent_to_a_cache_line_well_past_the_window_and_its_shoulder() {
+        let window = |first, last| Window::new(Distance::wrapping(first), Distance::wrapping(last));
+        let slow = [window(1, 15), window(16, 70)];
+        assert_eq!(next_clear(&slow[..1], Distance::wrapping(8)).index(), 128);
+        assert_eq!(next_clear(&slow, Distance::wrapping(8)).index(), 192);
+    }
 }

@@ -60,7 +60,6 @@ open_name! {
         REP_MOVSQ = "rep_movsq",
         /// The client's own vector loop: the control.
         VECTOR = "vector",
-        MOVQ_LOOP = "movq_loop",
         /// Non-temporal stores, one page at a time.
         NON_TEMPORAL = "non_temporal",
         /// Non-temporal stores to two or four pages in turn, as glibc makes them.
@@ -94,7 +93,6 @@ open_name! {
 open_name! {
     /// A condition that sets a measurement apart from the plain one.
     Variant {
-        COLD = "cold",
         /// Into memory that was never touched.
         FRESH = "fresh",
         /// The "before" of a cure for the window of `rep movsb`.

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::io;
 
 use anyhow::{Context, Result};
-use offsetbench_report::analysis::Analysis;
+use offsetbench_report::analysis::{Analysis, Tunable};
 use offsetbench_report::glibc::Strategy;
 use offsetbench_report::trial::{Case, Function, Use};
-use offsetbench_report::{Distance, Report, Size, TuningLine, Variant};
+use offsetbench_report::{Distance, Report, Size, ThresholdAdvice, TuningLine, Variant};
 
 use super::crossovers::EVERY_CONDITION_UP_TO;
 use super::two_settings::points_in_pairs;
@@ -40,7 +40,7 @@ impl TuningPlan {
     /// `None` when the run has no advice that a tunable can follow.
     pub(super) fn of(report: &Report, largest: Size) -> Option<Self> {
         let analysis = Analysis::of(report);
-        let line = analysis.line_to_try().filter(|_| analysis.thresholds.is_measured())?;
+        let line = line_to_try(&analysis).filter(|_| analysis.thresholds.is_measured())?;
         let before = Strategy::printed(report.system.libc.as_ref()?, analysis.cpu.erms);
         let after = line.applied_to(before);
         let has_timed_large_copies = analysis.cure.is_some_and(|cure| cure.large.is_some());
@@ -92,6 +92,24 @@ impl TuningPlan {
             }
         }
     }
+}
+
+/// The cure, and each change of threshold that has a tunable. `None` if there is neither.
+fn line_to_try(analysis: &Analysis<'_>) -> Option<TuningLine> {
+    let mut line = analysis.cure.map(|cure| cure.tunable.as_numbers()).unwrap_or_default();
+    for (kind, threshold) in analysis.thresholds.iter() {
+        let value = match (threshold.advice, threshold.suggested) {
+            // A build that shows no such threshold is unlikely to take one.
+            _ if kind.tunable().is_none() || threshold.current.is_none() => continue,
+            (ThresholdAdvice::Never, _) => Tunable::LARGEST_VALUE,
+            (ThresholdAdvice::Lower | ThresholdAdvice::Raise, Some(size)) => {
+                kind.value_to_start_at(size)
+            }
+            _ => continue,
+        };
+        line.thresholds.entry(kind).or_insert(value);
+    }
+    (line != TuningLine::default()).then_some(line)
 }
 
 fn variants(case: Case) -> [Variant; 2] {

@@ -1,15 +1,15 @@
 //! From rates to verdicts. [`Analysis`] is the way in; `render` makes the words.
 //!
-//! Each subject builds only on those before it: `sweeps`, `sizes`, `verdicts`, and then `cures` and
+//! Each subject builds only on those before it: `sweeps`, `ladder`, `verdicts`, and then `cures` and
 //! `thresholds`. `whole` joins them, and `rules` has every figure that they turn on.
 
+mod cure_reach;
 mod cures;
+mod ladder;
 mod plausibility;
 mod rules;
-mod sizes;
 mod sweeps;
 mod thresholds;
-mod tunables_to_set;
 mod verdicts;
 mod whole;
 
@@ -18,12 +18,11 @@ pub use cures::in_force::InForce;
 pub use cures::rates::CureRates;
 pub use cures::setting::CureSetting;
 pub use cures::tunable::Tunable;
+pub use ladder::{Ladder, Placement, Rung, non_temporal_from};
 pub use plausibility::{Contradiction, Exclusion};
 pub use rules::*;
-pub use sizes::duel::{Duel, DuelRow};
-pub use sizes::ladder::{Ladder, Placement, Rung, non_temporal_from};
 pub use sweeps::judged::{JudgedSweep, read_cpu_sweep, read_kernel_sweep};
-pub use sweeps::reading::{SlowWindow, SweepReading, Zone, next_clear};
+pub use sweeps::reading::{SlowWindow, SweepReading, Zone};
 pub use thresholds::crossovers::{CrossoverStep, Crossovers, Outcome};
 pub use verdicts::large_copy::{Confirmation, LargeCopy, LoopRow, read_fading_sweep};
 pub use whole::Analysis;

@@ -3,9 +3,8 @@
 use super::cures::cure::Cure;
 use super::cures::in_force::InForce;
 use super::cures::tuning::tuning;
+use super::ladder::Ladder;
 use super::plausibility::Exclusion;
-use super::sizes::duel::Duel;
-use super::sizes::ladder::Ladder;
 use super::sweeps::judged::JudgedSweep;
 use super::thresholds::advice::Evidence;
 use super::thresholds::crossovers::Crossovers;
@@ -28,7 +27,6 @@ pub struct Analysis<'a> {
     /// `read()` from the page cache.
     pub kernel_sweep: Option<JudgedSweep<'a>>,
     pub ladder: Ladder<'a>,
-    pub duel: Duel,
     pub verdicts: Verdicts,
     /// `write()` is judged for the advice alone, so the summary leaves this out.
     pub(crate) write: Verdict,
@@ -71,7 +69,6 @@ impl<'a> Analysis<'a> {
         Self {
             thresholds: evidence.thresholds(),
             tuning: tuning(report, cure.as_ref()),
-            duel: Duel::of(&ladder),
             exclusion: Exclusion::of(report, &cpu),
             write: judge::write(report),
             report,

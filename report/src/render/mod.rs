@@ -27,8 +27,6 @@ pub use measurements::{
 };
 pub use shell::export_line;
 pub use table::{Cell, Table, WIDTH, ascii, wrap};
-pub use tables::{
-    counter_table, duel_table, large_read_table, other_suites, point_label, point_table,
-};
+pub use tables::{counter_table, large_read_table, other_suites, point_table};
 pub use thresholds::{threshold_notes, threshold_table, tuning_advice};
 pub use words::{MASKED, join, sentence, shoulder_words};

@@ -3,24 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::table::{Cell, Table};
-use crate::analysis::DuelRow;
 use crate::format::{Counter, Point, Report};
 use crate::names::{Routine, Suite, Variant};
 use crate::statistics::median;
 use crate::text::visible;
 use crate::units::{Distance, Rate, Size};
-
-pub fn duel_table(rows: &[DuelRow]) -> Table {
-    let cells = |row: &DuelRow| {
-        vec![
-            Cell::number(Some(row.size.0)),
-            Cell::ratio(row.worst),
-            Cell::ratio(row.median),
-            Cell::ratio(row.best),
-        ]
-    };
-    Table::new(&["length", "worst", "median", "best"], rows.iter().map(cells))
-}
 
 /// The large `read()` by buffer offset, in GB/s.
 pub fn large_read_table(report: &Report) -> Table {
@@ -72,7 +59,7 @@ pub fn other_suites(report: &Report) -> Vec<(&Suite, Vec<&Point>)> {
 }
 
 /// What sets a point apart within its suite, such as "vmsplice, 256 KiB, distance 16".
-pub fn point_label(point: &Point) -> String {
+fn point_label(point: &Point) -> String {
     let source = point.src_offset.filter(|&offset| offset != Distance::ZERO);
     let parts = [
         Some(point.routine.to_string()),

@@ -105,7 +105,7 @@ fn a_mild_cpu_does_not_keep_a_clean_libc_from_its_verdict() {
 }
 
 #[test]
-fn a_window_over_distance_0_keeps_its_duel_and_its_slow_sizes() {
+fn a_window_over_distance_0_keeps_its_slow_sizes() {
     // The middle of 4090..38 is 16, where the ladder has its slow points.
     let wrapping = sweep_with(|distance| if (38..4090).contains(&distance) { 1.0 } else { 20.0 });
     for aligned_rate in [2500, 50_000] {
@@ -119,7 +119,6 @@ fn a_window_over_distance_0_keeps_its_duel_and_its_slow_sizes() {
         let analysis = Analysis::of(&report);
         let reading = analysis.cpu_sweep.as_ref().map(|sweep| &sweep.reading);
         assert_eq!(Placement::Slow.distance(reading).index(), 16);
-        assert_eq!((analysis.duel.in_glibc, analysis.duel.rows.len()), (true, 9));
         assert_eq!(json!(analysis.verdicts.libc.sizes()), json!([[2113, 524_287]]));
     }
 }

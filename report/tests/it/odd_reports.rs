@@ -86,7 +86,6 @@ proptest! {
             words.push(render::sentence(topic, verdict));
         }
         words.extend(render::advice(&analysis).into_iter().map(|advice| advice.text));
-        words.extend(analysis.line_to_try().map(|line| line.setting()));
         words.extend(render::threshold_notes(&analysis.thresholds));
         words.push(render::threshold_table(&analysis.thresholds).to_text());
         words.extend(render::benchtest_json(&analysis));

@@ -1,7 +1,7 @@
 //! The slow distances beside a window.
 
-use offsetbench_report::analysis::{Analysis, SweepReading, next_clear};
-use offsetbench_report::{Distance, Rate, Window};
+use offsetbench_report::analysis::{Analysis, SweepReading};
+use offsetbench_report::{Rate, Window};
 
 use crate::{fixture, slowed, window};
 
@@ -41,11 +41,4 @@ fn no_real_run_but_the_zen_4s_has_a_shoulder() {
             assert_eq!(shoulders, Some(Vec::new()), "{name}");
         }
     }
-}
-
-#[test]
-fn a_buffer_is_sent_to_a_cache_line_well_past_the_window_and_its_shoulder() {
-    let slow = [window(1, 15), window(16, 70)];
-    assert_eq!(next_clear(&slow[..1], Distance::wrapping(8)).index(), 128);
-    assert_eq!(next_clear(&slow, Distance::wrapping(8)).index(), 192);
 }

@@ -12,7 +12,7 @@ use crate::bench::{Bench, Copier, Distances, TimedCase, points, rounds_for};
 const NON_TEMPORAL_FROM: Size = Size::mib(1);
 /// Rungs at 2^k - 1 end here. Larger ones would take long, and thresholds that large are printed.
 const LARGEST_ODD_RUNG: Size = Size::mib(4);
-const ALL_ALIGNED_UP_TO: Size = Size::mib(16);
+const ALIGNED_UP_TO: Size = Size::mib(16);
 
 fn powers_of_two(largest: Size) -> impl Iterator<Item = Size> {
     (0..=largest.0.ilog2()).map(|exponent| Size(1 << exponent))
@@ -49,12 +49,10 @@ pub(super) fn climb(
     Ok(())
 }
 
-/// The largest copies are costly, so only `rep movsb` and the vector loop are also timed aligned there.
+/// The largest copies are costly, so they are not timed at distance 0.
 fn ladder_cases(distances: Distances, copiers: &[Copier], size: Size) -> Vec<TimedCase> {
     let mut cases = distances.cases(copiers, size, &Placement::ALL);
-    let duels = |case: &TimedCase| matches!(case.copier, Copier::RepMovsb | Copier::Vector);
-    cases
-        .retain(|case| size <= ALL_ALIGNED_UP_TO || case.distance != Distance::ZERO || duels(case));
+    cases.retain(|case| size <= ALIGNED_UP_TO || case.distance != Distance::ZERO);
     cases
 }
 

@@ -20,6 +20,10 @@ pub(super) fn faultless(libc: SimulatedLibc) -> Simulation {
     Simulation { slowdown: 1.0, noise: 0.0, crossovers, libc, ..zen_3 }
 }
 
+pub(super) fn with_both_windows(libc: SimulatedLibc) -> Simulation {
+    Simulation { slowdown: 20.0, interleaving_slowdown: 4.5, ..faultless(libc) }
+}
+
 fn between(first: u64, last: u64) -> Option<SizeRange> {
     Some(SizeRange::new(Size(first), Size(last)))
 }
@@ -135,9 +139,7 @@ fn memset_is_let_through_to_non_temporal_stores_where_rep_stosb_always_loses() {
 
 #[test]
 fn no_advice_leads_into_a_window() {
-    let both_windows =
-        |libc| Simulation { slowdown: 20.0, interleaving_slowdown: 4.5, ..faultless(libc) };
-    let exposed = thresholds(both_windows(SimulatedLibc::DEBIAN_2_36));
+    let exposed = thresholds(with_both_windows(SimulatedLibc::DEBIAN_2_36));
     assert_eq!(advice(&exposed)[..3], [Never, Lower, Keep]);
     assert_eq!(exposed.non_temporal.reason, ThresholdReason::Window);
     assert_effect(&exposed.rep_movsb, 1.0 / 1.4, 1.4);
@@ -149,7 +151,7 @@ fn no_advice_leads_into_a_window() {
         non_temporal: 2 * MIB,
         ..SimulatedLibc::FIXED_2_39
     };
-    assert_eq!(advice(&thresholds(both_windows(low)))[..3], [Keep, Keep, Keep]);
+    assert_eq!(advice(&thresholds(with_both_windows(low)))[..3], [Keep, Keep, Keep]);
 }
 
 #[test]

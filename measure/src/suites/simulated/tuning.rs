@@ -4,11 +4,7 @@ use offsetbench_report::analysis::{Analysis, Tunable};
 use offsetbench_report::{Size, Summary, Text, ThresholdReason, render};
 
 use super::model::{SimulatedLibc, Simulation};
-use super::thresholds::faultless;
-
-fn with_both_windows(libc: SimulatedLibc) -> Simulation {
-    Simulation { slowdown: 20.0, interleaving_slowdown: 4.5, ..faultless(libc) }
-}
+use super::thresholds::{faultless, with_both_windows};
 
 #[test]
 fn the_line_gains_the_window_that_it_avoids_and_states_its_largest_loss() {

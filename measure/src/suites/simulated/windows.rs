@@ -104,16 +104,13 @@ fn a_fade_is_approximate_and_a_libc_that_obeys_nothing_gets_no_advice() {
 }
 
 #[test]
-fn a_fixed_glibc_is_clean_and_the_duel_shows_what_rep_movsb_would_cost() {
+fn a_fixed_glibc_is_clean_on_an_affected_cpu() {
     let report = Simulation { libc: SimulatedLibc::FIXED_2_39, ..Simulation::zen_3(4) }.run();
     let verdicts = verdicts(&report);
     assert_eq!(
         (verdicts.cpu.status, verdicts.libc.status),
         (Status::Affected, Status::NotAffected)
     );
-    let rows = Analysis::of(&report).duel.rows;
-    assert_eq!((rows[0].size, rows.len()), (Size(1), 27));
-    assert!(rows[0].worst < 0.06 && (0.9..1.1).contains(&rows[0].median), "{:?}", rows[0]);
 }
 
 #[test]

@@ -2,8 +2,8 @@
 
 use super::rates::{CureRates, costliest_size, rep_movsb_cure, tried_on_small_copies};
 use super::tunable::Tunable;
+use crate::analysis::ladder::{Ladder, non_temporal_from};
 use crate::analysis::rules::{CLEAN_UP_TO, LEAST_LARGE_GAIN};
-use crate::analysis::sizes::ladder::{Ladder, non_temporal_from};
 use crate::analysis::verdicts::large_copy::{Confirmation, inside_and_outside};
 use crate::format::Report;
 use crate::names::Variant;

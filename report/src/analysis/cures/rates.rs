@@ -1,8 +1,8 @@
 //! The rates that a run measured without a cure and under it.
 
 use super::tunable::Tunable;
+use crate::analysis::ladder::{Ladder, Placement};
 use crate::analysis::rules::{AFFECTED_FROM, CLEAN_UP_TO};
-use crate::analysis::sizes::ladder::{Ladder, Placement};
 use crate::format::Point;
 use crate::names::{Routine, Variant};
 use crate::units::{Rate, Size};

@@ -90,7 +90,7 @@ impl Tunable {
     }
 
     /// The same change as numbers, to which other thresholds can be added.
-    pub(crate) fn as_numbers(self) -> TuningLine {
+    pub fn as_numbers(self) -> TuningLine {
         let mut line = TuningLine::default();
         if [Self::REP_MOVSB_OFF, Self::BOTH_OFF].contains(&self) {
             line.thresholds.insert(ThresholdKind::RepMovsb, Self::LARGEST_VALUE);

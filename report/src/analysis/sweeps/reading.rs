@@ -1,9 +1,7 @@
 //! Finds the windows of one sweep.
 
 use super::curve::SweepShape;
-use crate::analysis::rules::{
-    AFFECTED_FROM, CLEAN_UP_TO, CLEARANCE, CONTROL_DIP_FROM, DIP_FROM, MOST_STRAYS,
-};
+use crate::analysis::rules::{AFFECTED_FROM, CLEAN_UP_TO, CONTROL_DIP_FROM, DIP_FROM, MOST_STRAYS};
 use crate::units::{Distance, Rate, Window};
 use crate::verdict::{Shoulder, Status};
 
@@ -145,13 +143,4 @@ fn own_shoulders(
         is_own.then_some(Shoulder { distances, slowdown })
     };
     sweep.beside(windows, dip).into_iter().filter_map(shoulder).collect()
-}
-
-/// The first distance from `from` on that starts a cache line and is well clear of all that is `slow`.
-pub fn next_clear(slow: &[Window], from: Distance) -> Distance {
-    let first = Distance::wrapping(from.index().next_multiple_of(CLEARANCE) as i64);
-    let mut lines = (0..Distance::COUNT as i64).step_by(CLEARANCE).map(|step| first.plus(step));
-    let is_clear =
-        |line: &Distance| slow.iter().all(|range| !range.widened(CLEARANCE).contains(*line));
-    lines.find(is_clear).unwrap_or(first)
 }

@@ -79,7 +79,7 @@ impl Challengers {
         let mut curves = Self::default();
         for (size, points) in by_size {
             let step = |challenger, baseline| step(size, &points, &challenger, &baseline);
-            // glibc aligns a pointer before its `rep movsb`, so its own duel says more than ours.
+            // Earlier clients also timed glibc's own two ways, which say more than our loops.
             let in_glibc = step(Routine::LIBC_MOVSB, Routine::LIBC_VECTOR);
             curves.rep_movsb.extend(in_glibc.or_else(|| step(Routine::REP_MOVSB, Routine::VECTOR)));
             curves.non_temporal.extend(step(Routine::NON_TEMPORAL, Routine::VECTOR));

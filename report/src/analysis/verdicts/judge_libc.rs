@@ -1,8 +1,8 @@
 //! Does libc's `memcpy` fall into the window of `rep movsb`, and at which sizes?
 
 use super::reason::Reason;
+use crate::analysis::ladder::{Ladder, Placement, Rung};
 use crate::analysis::rules::AFFECTED_FROM;
-use crate::analysis::sizes::ladder::{Ladder, Placement, Rung};
 use crate::analysis::sweeps::judged::JudgedSweep;
 use crate::analysis::sweeps::reading::{SlowWindow, SweepReading};
 use crate::format::Report;

@@ -2,8 +2,8 @@
 
 use super::judge;
 use super::reason::Control;
+use crate::analysis::ladder::{Ladder, Placement, non_temporal_from};
 use crate::analysis::rules::{AFFECTED_FROM, WIDEST_GAP};
-use crate::analysis::sizes::ladder::{Ladder, Placement, non_temporal_from};
 use crate::analysis::sweeps::judged::JudgedSweep;
 use crate::analysis::sweeps::reading::{SlowWindow, SweepReading};
 use crate::format::{Point, Report};

@@ -1,4 +1,4 @@
-//! Judges each verdict from the sweeps and the sizes.
+//! Judges each verdict from the sweeps and the ladder.
 
 pub(super) mod judge;
 pub(super) mod judge_libc;

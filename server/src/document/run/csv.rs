@@ -32,7 +32,6 @@ pub(crate) fn write_run_csv(
 
     let mut figures: Vec<_> =
         analysis.report.counters.iter().map(OtherFigure::of_counter).collect();
-    figures.extend(duel_figures(analysis));
     for &topic in Topic::ALL {
         figures.extend(fields("verdict", topic.key(), analysis.verdicts.on(topic)));
     }
@@ -97,18 +96,6 @@ impl<'a> OtherFigure<'a> {
         row.extend([Cell::text(self.name), self.value]);
         row
     }
-}
-
-fn duel_figures(analysis: &Analysis<'_>) -> Vec<OtherFigure<'static>> {
-    let routine = if analysis.duel.in_glibc { "libc_movsb" } else { "rep_movsb" };
-    let mut figures = Vec::new();
-    for row in &analysis.duel.rows {
-        for (name, ratio) in [("worst", row.worst), ("median", row.median), ("best", row.best)] {
-            let figure = OtherFigure::new("duel", name, Cell::ratio(ratio));
-            figures.push(OtherFigure { routine, size: Some(row.size), ..figure });
-        }
-    }
-    figures
 }
 
 fn crossover_figures(analysis: &Analysis<'_>, kind: ThresholdKind) -> Vec<OtherFigure<'static>> {
@@ -192,7 +179,6 @@ mod tests {
         assert_eq!(values("verdict", "libc.sizes"), ["2113..524287"]);
         assert_eq!(values("fact", "Distribution"), ["Debian 12"]);
         assert_eq!(values("about", "address"), ["https://example.org/runs/1"]);
-        assert_eq!(values("duel", "worst")[0], format!("{:.2}", analysis.duel.rows[0].worst));
 
         let counter = report.counters.iter().find(|counter| counter.count.is_some()).unwrap();
         assert_eq!(values("counter", &counter.event)[0], counter.count.unwrap().to_string());

@@ -1,10 +1,8 @@
-//! What a whole analysis says about glibc's tunables: which are in force, and which to try.
+//! What a whole analysis says about a cure: whether one is in force, and how far it reaches.
 
-use super::cures::tunable::Tunable;
 use super::whole::Analysis;
 use crate::glibc::{Release, Strategy};
-use crate::thresholds::{ThresholdAdvice, ThresholdKind};
-use crate::tuning::TuningLine;
+use crate::thresholds::ThresholdKind;
 use crate::units::Size;
 
 impl Analysis<'_> {
@@ -35,23 +33,5 @@ impl Analysis<'_> {
         let largest_tried = self.ladder.sizes().pop();
         let first = strategy.rep_movsb_sizes()?.first();
         (Some(first) > largest_tried).then_some(first)
-    }
-
-    /// The cure, and each change of threshold that has a tunable. `None` if there is neither.
-    pub fn line_to_try(&self) -> Option<TuningLine> {
-        let mut line = self.cure.map(|cure| cure.tunable.as_numbers()).unwrap_or_default();
-        for (kind, threshold) in self.thresholds.iter() {
-            let value = match (threshold.advice, threshold.suggested) {
-                // A build that shows no such threshold is unlikely to take one.
-                _ if kind.tunable().is_none() || threshold.current.is_none() => continue,
-                (ThresholdAdvice::Never, _) => Tunable::LARGEST_VALUE,
-                (ThresholdAdvice::Lower | ThresholdAdvice::Raise, Some(size)) => {
-                    kind.value_to_start_at(size)
-                }
-                _ => continue,
-            };
-            line.thresholds.entry(kind).or_insert(value);
-        }
-        (line != TuningLine::default()).then_some(line)
     }
 }
