@@ -12,11 +12,16 @@ use crate::db::{self, Db};
 use crate::import::REFERENCE_SOURCE;
 use crate::withdrawal::{Keeper, WithdrawalError, prepare_folder};
 
+#[derive(clap::Args)]
 pub(crate) struct Recovery {
-    pub(crate) backup: PathBuf,
-    /// Copies of the record of withdrawals, from other hosts.
-    pub(crate) records: Vec<PathBuf>,
-    pub(crate) may_replace: bool,
+    /// - is standard input
+    backup: PathBuf,
+    /// On a new host: a copy of the old one's record of withdrawals, or of its folder
+    #[arg(value_name = "RECORD")]
+    records: Vec<PathBuf>,
+    /// Go ahead although the database is in use
+    #[arg(long)]
+    replace: bool,
 }
 
 pub(crate) async fn recover(
@@ -28,7 +33,7 @@ pub(crate) async fn recover(
     prepare_folder(withdrawals)?;
     let archive = Archive::open(&recovery.backup, withdrawals)?;
     if !db::is_blank(database.options()).await.map_err(|error| database.with_advice(error))? {
-        make_way(database, withdrawals, recovery.may_replace).await?;
+        make_way(database, withdrawals, recovery.replace).await?;
     }
     db::prepare_schema(database.options(), archive.schema()).await?;
     archive.restore(database).context("the database is as it was")?;

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
+use crate::admin::Recovery;
 use crate::config::Config;
 use crate::db::Hideable;
 use crate::import::SourceName;
@@ -70,16 +71,7 @@ pub(super) enum ServerCommand {
         file: PathBuf,
     },
     /// Put a backup in the database's place, and withdraw again what was withdrawn since
-    Recover {
-        /// - is standard input
-        backup: PathBuf,
-        /// On a new host: a copy of the old one's record of withdrawals, or of its folder
-        #[arg(value_name = "RECORD")]
-        records: Vec<PathBuf>,
-        /// Go ahead although the database is in use
-        #[arg(long)]
-        replace: bool,
-    },
+    Recover(Recovery),
     /// Open a restored site with a copy of its record of withdrawals
     Reapply {
         /// The record, or its folder [default: standard input]

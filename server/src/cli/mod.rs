@@ -32,7 +32,7 @@ fn run(ServerCli { command, storage, config }: ServerCli) -> Result<()> {
             serve::start_logging();
             Access::Serve
         }
-        ServerCommand::Import { .. } | ServerCommand::Recover { .. } => Access::AttachOrCreate,
+        ServerCommand::Import { .. } | ServerCommand::Recover(_) => Access::AttachOrCreate,
         _ => Access::Attach,
     };
     // Declared before the runtime, so that a private cluster stops last.
@@ -72,10 +72,7 @@ async fn run_command(
             admin::import(&open_site().await?, source, &files).await
         }
         ServerCommand::Backup { file } => admin::backup(database, &file).await,
-        ServerCommand::Recover { backup, records, replace } => {
-            let recovery = admin::Recovery { backup, records, may_replace: replace };
-            admin::recover(database, withdrawals, &recovery).await
-        }
+        ServerCommand::Recover(recovery) => admin::recover(database, withdrawals, &recovery).await,
         ServerCommand::Reapply { mut records, lost } => {
             if records.is_empty() && !lost {
                 records.push("-".into());

@@ -118,22 +118,18 @@ fn a_masked_guest_is_told_so_and_how_to_measure_itself() {
 }
 
 #[test]
-fn one_network_cannot_teach_the_lookup_its_inventions() {
+fn the_brands_in_uploads_steer_nobody() {
     let site = Site::start();
+    let bare = || addresses(site.get("/lookup?q=AMD+EPYC").is(200));
+    let before = bare();
+    for sender in 3..=5 {
+        site.upload(&Run::affected(0x00a0_0f11).branded("AMD EPYC"), sender, sender);
+    }
     site.upload(&Run::clean(0x00a6_0f12).branded("AMD Ryzen 9 5950X 16-Core Processor"), 1, 1);
     site.upload(&Run::clean(0x00a6_0f12).branded("Cheap Pills 4711X"), 2, 1);
     assert_eq!(addresses(site.get("/lookup?q=5950X")), ["/cpus/amd-19-21-0", "/cpus/amd-19-21-2"]);
     site.get("/lookup?q=Cheap+Pills+4711X").is(404);
-}
 
-#[test]
-fn a_hypervisors_bare_brand_steers_nobody() {
-    let site = Site::start();
-    let bare = || addresses(site.get("/lookup?q=AMD+EPYC").is(200));
-    let before = bare();
-    for sender in 1..=3 {
-        site.upload(&Run::affected(0x00a0_0f11).branded("AMD EPYC"), sender, sender);
-    }
     assert!(before.len() > 5 && bare() == before, "{before:?}");
     let stated = addresses(site.post("/lookup", form("Model name: AMD EPYC\nCPU family: 26")));
     assert!(!stated.is_empty() && stated.iter().all(|href| href.starts_with("/cpus/amd-1a")));

@@ -8,6 +8,7 @@ use offsetbench_report::analysis::{Analysis, CureSetting, Tunable, WINNING_MARGI
 use offsetbench_report::render::{Cell, Form, Table};
 use offsetbench_report::{Report, Topic};
 
+use super::choices::SHORT_ID;
 use super::surveyed::with_curves;
 use crate::cohort::Subject;
 use crate::document::{BuildLists, offset_table};
@@ -83,7 +84,11 @@ fn cost_rows(analysis: &Analysis<'_>) -> Vec<Vec<Cell>> {
         let gain = trial.inside_after.over(trial.inside_before);
         let noise = if cost.factor > WINNING_MARGIN { "" } else { ", which may be noise" };
         let cells = [
-            format!("{family}, {}", analysis.cpu.platform),
+            format!(
+                "{family}, {}, run {:.SHORT_ID$}",
+                analysis.cpu.platform,
+                analysis.report.id.to_string()
+            ),
             kind.to_owned(),
             format!("{gain:.1}x faster at {}", trial.size),
             format!("{:.2}x as long{noise}", cost.factor),
