@@ -13,6 +13,8 @@ const OCTAVES: (f64, f64) = (9.0, 29.0);
 const TICKS: [Size; 4] = [Size::kib(4), Size::kib(256), Size::mib(4), Size::mib(64)];
 const LINE_HEIGHT: f64 = 15.0;
 const BAR_HEIGHT: f64 = 17.0;
+/// Bold text is up to this many times wider than plain text.
+const BOLD_WIDENING: f64 = 1.2;
 
 /// The bars of `memcpy`, or those of `memset`.
 pub(crate) struct Lanes {
@@ -117,7 +119,8 @@ impl ChoicesSvg<'_> {
             let (x, width) = span(*from, *to);
             self.faults.push(PlacedFault { x, y: self.height + 1.0, width });
             self.height += 3.0;
-            self.add_line(snap(x.min(WIDTH - text_width(fault))), fault.clone(), true);
+            let furthest = WIDTH - BOLD_WIDENING * text_width(fault);
+            self.add_line(snap(x.min(furthest)), fault.clone(), true);
         }
     }
 

@@ -65,7 +65,7 @@ fn machines_without_erms_do_not_hide_those_that_fall_into_the_window() {
 
     let page = thresholds(&sample, 36);
     let text = page.text();
-    has(&text, "glibc 2.36 copies in a slow window on Zen 3");
+    has(&text, "glibc 2.36 uses rep movsb in a slow window on Zen 3");
     has(&text, "rep movsb is left out for its window");
     has(&text, "offsetbench trial libc vector --sizes 4K..256K");
     let picture = page.select("choices-amd-19-01-1-virtual-32m", "text").join(" ");
@@ -79,7 +79,9 @@ fn the_window_of_large_copies_is_held_only_against_a_glibc_with_that_loop() {
     let mut sample = Sample::default();
     sample.add(1, &[Run::milan("2.39")]);
     let sentence = "has a slow window on Milan B1, 32 MiB L3, virtual (24M..64M)";
-    has(&thresholds(&sample, 44).text(), sentence);
+    let page = thresholds(&sample, 44);
+    has(&page.text(), sentence);
+    has(&page.opening(), "no slow window that was seen here. Its loop for very large copies has");
     assert!(!thresholds(&sample, 28).text().contains("non-temporal loop of glibc"));
 }
 

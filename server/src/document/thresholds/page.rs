@@ -1,7 +1,7 @@
 //! The sections of `/thresholds`, and those that a family and a stepping repeat.
 
 use offsetbench_report::analysis::WINNING_MARGIN;
-use offsetbench_report::glibc::Release;
+use offsetbench_report::glibc::{Release, Way};
 
 use super::picture::picture;
 use super::tables::{choice_table, ratio_table, safety_table};
@@ -39,26 +39,31 @@ fn answer(cpus: &[PooledCpu], glibc: Release) -> String {
     if cpus.is_empty() {
         return "No run has measured these yet.".into();
     }
-    let families_with = |is_meant: fn(Fault) -> bool| {
+    let families_with = |is_meant: fn(Way, Fault) -> bool| {
         let mut names = Vec::new();
         for cpu in cpus {
             let choices = cpu.jobs.iter().flat_map(|job| &job.choices);
-            if choices.flat_map(|choice| choice.faults()).any(|(_, _, fault)| is_meant(fault)) {
+            if choices
+                .flat_map(|choice| choice.faults())
+                .any(|(_, way, fault)| is_meant(way, fault))
+            {
                 names.push(family_title(&cpu.signature.family_slug()));
             }
         }
         names.dedup();
         (!names.is_empty()).then(|| listed_up_to(&names, MOST_FAMILIES))
     };
-    let in_window = match families_with(|fault| fault == Fault::Window) {
-        Some(families) => format!("glibc {glibc} copies in a slow window on {families}."),
-        None => format!("glibc {glibc} was seen in no slow window on these CPUs."),
+    let rep = match families_with(|way, fault| way == Way::Rep && fault == Fault::Window) {
+        Some(families) => format!("glibc {glibc} uses rep movsb in a slow window on {families}."),
+        None => format!("glibc {glibc} uses rep movsb in no slow window that was seen here."),
     };
-    let beaten = match families_with(|fault| fault != Fault::Window) {
+    let large = families_with(|way, fault| way == Way::NonTemporal && fault == Fault::Window)
+        .map(|families| format!("Its loop for very large copies has a slow window on {families}."));
+    let beaten = match families_with(|_, fault| fault != Fault::Window) {
         Some(families) => format!("At some sizes, another way was clearly faster on {families}."),
         None => "No other way was clearly faster than the one that it takes.".into(),
     };
-    format!("{in_window} {beaten}")
+    Vec::from_iter([Some(rep), large, Some(beaten)].into_iter().flatten()).join(" ")
 }
 
 fn how_to_read() -> String {
@@ -66,7 +71,7 @@ fn how_to_read() -> String {
         "Each way is timed under two uses: with the call repeated, and with its result read. One \
          way is faster than another if, at two adjacent sizes, it leads by {WINNING_MARGIN}x under \
          one use and is no slower under the other. Anything else is a tie. NT is non-temporal \
-         stores. Each stepping is pooled from up to {POOLED_NETWORKS} networks and \
+         stores, timed one page at a time, so without the window of glibc's own loop. Each stepping is pooled from up to {POOLED_NETWORKS} networks and \
          {POOLED_MACHINES_A_NETWORK} machines of each, and shows up to {MOST_CACHE_SIZES} sizes \
          of L3."
     )

@@ -9,7 +9,8 @@ use super::words::{builds, no_finding, row_name, sides, trial_answers, trial_tit
 use super::{mail, map};
 use crate::cohort::{Finding, TrialResults, TrialRow};
 use crate::document::model::{Block, Document, Mail, PageLink};
-use crate::document::words::{counted, family_title, listed};
+use crate::document::words::counted;
+use crate::document::words::naming::generation_title;
 
 /// Uploads choose their own CPUs, so the page needs a bound. The answer and the CSV have none.
 const MOST_ROWS: usize = 100;
@@ -79,8 +80,12 @@ fn table_row(row: &TrialRow) -> Vec<Cell> {
 fn how_to_join(trial: &TrialResults) -> Vec<Block> {
     let mut blocks = Vec::new();
     if !trial.untried_families.is_empty() {
-        let names: Vec<_> = trial.untried_families.iter().map(|slug| family_title(slug)).collect();
-        blocks.push(Block::Paragraph(format!("Nobody has tried it on {}.", listed(&names))));
+        let names: Vec<_> =
+            trial.untried_families.iter().map(|slug| generation_title(slug)).collect();
+        blocks.push(Block::Paragraph(format!(
+            "Nobody has tried it on these yet: {}.",
+            names.join(", ")
+        )));
     }
     for side in [&trial.matchup.old, &trial.matchup.new] {
         let what = match side {
