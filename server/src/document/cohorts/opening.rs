@@ -76,18 +76,16 @@ fn summary(survey: &Survey, topic: Topic) -> Option<String> {
     for group in &groups {
         let name =
             if *page == Subject::Libc { group.with_sizes(topic) } else { group.name.clone() };
-        // The clean ones follow the affected ones at once, so that "Not on" can refer to those.
-        let standing = group.standing();
-        let is_plain = matches!(standing, Standing::Affected | Standing::Clean);
-        by_standing.entry((!is_plain, standing)).or_default().push(name);
+        by_standing.entry(group.standing()).or_default().push(name);
     }
     let on = if *page == Subject::Libc { "in" } else { "on" };
     let subject = match topic {
         Topic::LargeCopy => "A large memcpy",
         _ => topic.subject(),
     };
+    let is_plain = by_standing.keys().eq(&[Standing::Affected, Standing::Clean]);
     let mut sentences = Vec::new();
-    for ((_, standing), names) in by_standing {
+    for (standing, names) in by_standing {
         let lead = |state: &str| match page {
             // The overview's heading says what is slow.
             Subject::Overview => capitalised(state.into()),
@@ -98,7 +96,7 @@ fn summary(survey: &Survey, topic: Topic) -> Option<String> {
         let sentence = match standing {
             Standing::Affected => format!("{} {on} {all}.", lead("slow")),
             Standing::Clean => {
-                let not = if sentences.is_empty() { lead("not slow") } else { "Not".into() };
+                let not = if is_plain { "Not".into() } else { lead("not slow") };
                 match page {
                     Subject::Overview | Subject::Matrix => {
                         format!("{not} on the {all} CPUs measured so far.")

@@ -70,9 +70,9 @@ fn how_to_read() -> String {
     format!(
         "Each way is timed under two uses: with the call repeated, and with its result read. One \
          way is faster than another if, at two adjacent sizes, it leads by {WINNING_MARGIN}x under \
-         one use and is no slower under the other. Anything else is a tie. NT is non-temporal \
-         stores, timed one page at a time, so without the window of glibc's own loop. Each stepping is pooled from up to {POOLED_NETWORKS} networks and \
-         {POOLED_MACHINES_A_NETWORK} machines of each, and shows up to {MOST_CACHE_SIZES} sizes \
-         of L3."
+         one use and is no slower under the other. Anything else is a tie. Non-temporal (NT) \
+         stores are timed one page at a time, which avoids the window of glibc's own loop. Each \
+         stepping is pooled from up to {POOLED_NETWORKS} networks and {POOLED_MACHINES_A_NETWORK} \
+         machines of each, and shows up to {MOST_CACHE_SIZES} sizes of L3."
     )
 }

@@ -57,6 +57,7 @@ fn no_label_is_cut_off_or_covers_a_plot() {
     let real =
         include_bytes!("../../../../report/tests/fixtures/reports/zen3-glibc2.36-all-suites.json");
     let id = site.send(real, 1, 1).is(201).json()["id"].as_str().unwrap().to_owned();
+    site.send(include_bytes!("../../../data/reference/zen3-milan.json"), 2, 2).is(201);
     let browser = Browser::open(&site, Visitor::WithMouse);
     for path in ["/".to_owned(), format!("/runs/{id}"), "/cpus/amd-19-01-1".to_owned()] {
         browser.visit(&path);
