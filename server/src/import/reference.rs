@@ -7,7 +7,7 @@ use super::importer::{Imported, Importer};
 use crate::db::Db;
 
 pub(crate) const REFERENCE_SOURCE: &str = "the offsetbench project";
-pub(crate) const REFERENCE_RUNS: [&[u8]; 7] = [
+pub(crate) const REFERENCE_RUNS: [&[u8]; 8] = [
     include_bytes!("../../data/reference/skylake.json"),
     include_bytes!("../../data/reference/ice-lake.json"),
     include_bytes!("../../data/reference/zen2-rome.json"),
@@ -15,6 +15,7 @@ pub(crate) const REFERENCE_RUNS: [&[u8]; 7] = [
     include_bytes!("../../data/reference/zen3-milan-one-page.json"),
     include_bytes!("../../data/reference/zen4-genoa.json"),
     include_bytes!("../../data/reference/zen5-turin.json"),
+    include_bytes!("../../data/reference/zen5-turin-one-page.json"),
 ];
 
 /// Those that are stored already stay as they are, hidden or not.

@@ -112,19 +112,21 @@ fn the_reference_runs_count_as_one_networks_virtual_machines_and_can_be_hidden()
             "intel-06-6a-6 not_affected",
             "amd-17-31-0 affected",
             "amd-19-01-1 affected",
+            "amd-19-01-1 affected",
             "amd-19-11-1 affected",
+            "amd-1a-02-1 not_affected",
             "amd-1a-02-1 not_affected",
         ]
     );
     let milan = site.get("/api/v1/cpus/amd-19-01-1").json();
     assert_eq!(
         (&milan["virtual"]["machines"], &milan["bare_metal"]["machines"]),
-        (&1.into(), &0.into())
+        (&2.into(), &0.into())
     );
     assert_eq!(site.sql("SELECT count(DISTINCT network) FROM machines"), "1");
 
     site.moderate("hide", "run", dump[0]["id"].as_str().unwrap());
     let again = Site::start_with(&["--reference-runs", "--database-url", &site.database_url]);
     until("it has imported them", || again.log().contains(r#""new":0"#));
-    assert_eq!(again.dump().len(), 5);
+    assert_eq!(again.dump().len(), 7);
 }
