@@ -14,6 +14,8 @@ use crate::cohort::{Member, Split, Subject};
 use crate::db::Absent;
 
 const OVERVIEW: &str = "/overview";
+/// How the names begin of the charts that pages once had. Mails link to them, and cannot be edited.
+const RETIRED_CHARTS: [&str; 5] = ["movsb-or-vector", "profiles", "routines", "suite-", "choices-"];
 
 #[derive(Clone, PartialEq)]
 pub(super) enum Format {
@@ -34,6 +36,12 @@ impl Format {
             Some((stem, "csv")) => (stem, Self::Csv),
             _ => (name, Self::Html),
         }
+    }
+
+    /// Whether a link to this file should lead to its page, if the page no longer has the file.
+    pub(super) fn is_retired(&self) -> bool {
+        let Self::Chart(name) = self else { return false };
+        RETIRED_CHARTS.iter().any(|start| name.starts_with(start))
     }
 
     /// Of a file below a page, such as `sweep.svg`.

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use axum::extract::{FromRequestParts, RawPathParams};
-use axum::http::HeaderMap;
 use axum::http::request::Parts;
-use axum::response::Response;
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::{IntoResponse, Redirect, Response};
 use serde::Serialize;
 
 use super::address::{Format, Location};
@@ -81,7 +81,13 @@ impl Visit {
     where
         F: Future<Output = Result<Rendered, Problem>>,
     {
-        self.cached(location.in_format(&self.format) + &self.variant, render).await
+        let answer = self.cached(location.in_format(&self.format) + &self.variant, render).await;
+        match answer {
+            Err(problem) if problem.status == StatusCode::NOT_FOUND && self.format.is_retired() => {
+                Ok(Redirect::temporary(&location.to_string()).into_response())
+            }
+            answer => answer,
+        }
     }
 
     /// The same for an answer that has only one format. `key` names all that it depends on.

@@ -37,6 +37,21 @@ fn a_link_still_works_with_what_a_sentence_or_a_typist_adds() {
 }
 
 #[test]
+fn a_link_to_a_chart_that_is_no_longer_drawn_leads_to_its_page() {
+    let (site, run) = Site::with_a_run();
+    let run_page = format!("/runs/{}", run.id());
+    for (chart, page) in [
+        ("/families/zen-3/movsb-or-vector.svg?by=libc", "/families/zen-3?by=libc"),
+        ("/families/zen-3/case/choices-amd-19-21-0-virtual-32m.svg", "/families/zen-3/case"),
+        ("/cpus/amd-19-21-0/suite-pipe.svg", "/cpus/amd-19-21-0"),
+        (&format!("{run_page}/profiles.svg"), &run_page),
+    ] {
+        assert_eq!(site.get(chart).is(307).header("location"), page);
+    }
+    site.get("/cpus/amd-19-21-0/never-drawn.svg").is(404);
+}
+
+#[test]
 fn a_page_takes_only_get_and_head_and_only_its_own_files() {
     let site = Site::start();
     assert!(site.post("/cpus", "x").is(405).header("allow").contains("GET"));

@@ -81,7 +81,7 @@ fn the_csv_has_every_table_of_the_page(site: &Site) {
     let rows = site.get(&format!("/compare.csv?{query}")).rows();
     let values = rows.iter().filter(|row| row["table"] != "verdicts").map(|row| &row["value"]);
     let cells = site.get(&format!("/compare?{query}")).select("table.plain td:not(:first-child)");
-    assert!(!cells.is_empty() && values.eq(&cells));
+    assert!(cells.len() == 6 && values.eq(&cells), "{cells:?}");
 }
 
 #[test]
