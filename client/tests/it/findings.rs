@@ -92,6 +92,17 @@ fn distances_on_both_sides_of_zero_are_one_short_range() {
 }
 
 #[test]
+fn the_printed_line_runs_the_same_command() {
+    let (home, argument) = (home_with_findings(), "it's\n\x1b$HOME");
+    let mut findings = json_in(&fs::read_to_string(home.path("check-user.json")).unwrap());
+    findings["checked"]["subject"]["command"] = json!(["sh", "-c", r#"printf %s "$0""#, argument]);
+    fs::write(home.path("changed.json"), findings.to_string()).unwrap();
+    let shown = home.run("$CLIENT show changed.json").out;
+    let line = shown.lines().find_map(|line| line.strip_prefix("Try: ")).unwrap();
+    assert_eq!(home.run(line).out, argument);
+}
+
+#[test]
 fn each_file_is_read_once_by_what_it_holds() {
     let home = home_with_findings();
     let ran =

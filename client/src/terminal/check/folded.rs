@@ -31,3 +31,16 @@ fn name(frame: &Frame) -> String {
         (None, None) => "[unknown]".into(),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn stacks_run_from_the_outermost_frame_and_add_up_to_the_slow_time() {
+        let saved = include_str!("../../../tests/fixtures/check-user.json");
+        assert_eq!(
+            super::folded(&serde_json::from_str(saved).unwrap()),
+            "clone3;start_thread;work;copy_a_batch;copy_memory;memmove;[rep movs] 300525\n\
+             clone3;start_thread;work;copy_a_batch;copy_memory;[rep movs] 1012\n"
+        );
+    }
+}

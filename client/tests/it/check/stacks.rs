@@ -61,16 +61,3 @@ fn a_program_that_is_deleted_while_it_runs_keeps_its_names() {
     let line = "check -- sh -c 'cp copier doomed; exec 3<doomed; rm doomed; /proc/self/fd/3 movsb 16 100 0.2'";
     workshop.check(line).says("copy_a_batch (copier.c:");
 }
-
-#[test]
-fn folded_stacks_run_from_the_outermost_frame_and_add_up_to_the_slow_time() {
-    let workshop = Workshop::new();
-    let checked =
-        workshop.check("check --folded folded -- ./copier movsb 16 100 0.2 >/dev/null; cat folded");
-    let lines: Vec<_> =
-        checked.ran.out.lines().map(|line| line.rsplit_once(' ').unwrap()).collect();
-    assert!(lines[0].0.ends_with(";work;copy_a_batch;copy_memory;[rep movs]"), "{}", lines[0].0);
-    let microseconds: f64 = lines.iter().map(|(_, count)| count.parse::<f64>().unwrap()).sum();
-    let slow = checked.share() * checked.found["cpu_seconds"].as_f64().unwrap() * 1e6;
-    assert!((microseconds - slow).abs() <= lines.len() as f64);
-}

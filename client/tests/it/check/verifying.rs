@@ -13,16 +13,6 @@ fn the_line_for_a_command_that_starts_with_env_cures_it() {
 }
 
 #[test]
-fn the_printed_line_runs_the_same_command() {
-    let workshop = Workshop::new();
-    let command =
-        r#"sh -c './copier read 16 100 0.2 >/dev/null; printf %s "$0"' $'it\'s\n\e$HOME'"#;
-    let checked = workshop.check(&format!("check -- {command}"));
-    let line = checked.ran.err.lines().find_map(|line| line.strip_prefix("Try: ")).unwrap();
-    assert_eq!(workshop.run(line).out, "it's\n\x1b$HOME");
-}
-
-#[test]
 fn verifying_is_announced_alternates_and_gives_each_run_the_same_input() {
     let workshop = Workshop::new();
     // The cured runs do a two-hundredth of the work, so the gain is plain on any CPU.
