@@ -222,24 +222,3 @@ impl LibcFacts {
         self.tunables == Some(true) || self.preload == Some(true)
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::public_kernel_release;
-
-    #[test]
-    fn a_kernel_release_loses_its_custom_suffix() {
-        for (release, public) in [
-            ("6.8.0-53-generic", Some("6.8.0-53")),
-            ("5.14.0-427.13.1.el9_4.x86_64", Some("5.14.0-427")),
-            ("5.15.167.4-microsoft-standard-WSL2", Some("5.15.167")),
-            ("6.12.1-alices-laptop", Some("6.12.1")),
-            ("6.12.1-4lice", Some("6.12.1")),
-            ("6.12.1-20261225", Some("6.12.1")),
-            ("6.12é", Some("6.12")),
-            ("alice", None),
-        ] {
-            assert_eq!(public_kernel_release(release), public, "{release}");
-        }
-    }
-}

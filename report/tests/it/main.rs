@@ -9,6 +9,7 @@ mod masking;
 mod odd_reports;
 mod reading;
 mod shoulders;
+mod statistics;
 mod sweeps;
 mod tables;
 mod thresholds;
