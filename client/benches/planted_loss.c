@@ -7,12 +7,16 @@
 #include <string.h>
 #include <x86intrin.h>
 
+#ifndef LOSS_PERCENT
+#define LOSS_PERCENT 5
+#endif
+
 // From this size on, reading the clock twice adds less than 1%.
 enum { TIMED_FROM = 128 << 10 };
 
 void *trial_memcpy(void *to, const void *from, size_t size) {
-    static unsigned owed;
     if (size < TIMED_FROM) {
+        static unsigned owed;
         owed += LOSS_PERCENT;
         if (owed >= 100 - LOSS_PERCENT) {
             owed -= 100 - LOSS_PERCENT;
