@@ -102,7 +102,7 @@ fn moves(places: &[NamedPlace], zones: &Zones) -> Vec<Option<i32>> {
     }
     let moves = places.iter().map(|place| {
         let steady = steady_distance(&call_sites[&place.call_site()])?;
-        place.slow.slow.contains_key(&steady).then(|| move_from(steady, place.path, zones))
+        move_from(steady, place.path, zones).filter(|_| place.slow.slow.contains_key(&steady))
     });
     moves.collect()
 }
@@ -157,22 +157,23 @@ fn steady_distance(copies: &Copies) -> Option<Distance> {
         .then_some(distance)
 }
 
-fn move_from(distance: Distance, path: Path, zones: &Zones) -> i32 {
+/// `None` if no distance is clear.
+fn move_from(distance: Distance, path: Path, zones: &Zones) -> Option<i32> {
     let mut slow = [zones.windows.as_slice(), &zones.shoulders].concat();
     slow.push(Window::new(distance, distance));
     let from = if path == Path::NonTemporal { CLEAR_OF_NON_TEMPORAL } else { distance };
-    let bytes = next_clear(&slow, from).plus(-(distance.index() as i64)).index() as i32;
+    let bytes = next_clear(&slow, from)?.plus(-(distance.index() as i64)).index() as i32;
     // A write's buffer is the source, so the distance grows as it moves down.
-    if path == Path::Write { -bytes } else { bytes }
+    Some(if path == Path::Write { -bytes } else { bytes })
 }
 
 /// The first distance from `from` on that starts a cache line and is well clear of all that is `slow`.
-fn next_clear(slow: &[Window], from: Distance) -> Distance {
+fn next_clear(slow: &[Window], from: Distance) -> Option<Distance> {
     let first = Distance::wrapping(from.index().next_multiple_of(CLEARANCE) as i64);
     let mut lines = (0..Distance::COUNT as i64).step_by(CLEARANCE).map(|step| first.plus(step));
     let is_clear =
         |line: &Distance| slow.iter().all(|range| !range.widened(CLEARANCE).contains(*line));
-    lines.find(is_clear).unwrap_or(first)
+    lines.find(is_clear)
 }
 
 /// Places that differ only in their addresses are one site. The heaviest comes first.

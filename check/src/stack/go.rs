@@ -5,8 +5,9 @@ use object::Object;
 use super::frame::Frame;
 use super::object_file::{Elf, section_addresses, section_bytes};
 
-/// Of Go 1.18 and of Go 1.20, which differ only in fields that are not read here.
-const MAGIC_NUMBERS: [u32; 2] = [0xffff_fff0, 0xffff_fff1];
+/// How the table begins on x86-64, in Go 1.18 and from Go 1.20. The two differ only in fields that
+/// are not read here.
+const FIRST_WORDS: [u64; 2] = [0x0801_0000_ffff_fff0, 0x0801_0000_ffff_fff1];
 /// Where a function's record has each field.
 const NAME: usize = 4;
 const FRAME_SIZES: usize = 16;
@@ -37,18 +38,16 @@ struct InFunction {
 
 impl GoTable {
     pub(super) fn of(elf: &Elf<'_>) -> Option<Self> {
-        let (address, bytes) = section(elf, &[".gopclntab", ".data.rel.ro.gopclntab"])?;
+        let (address, bytes) = table(elf)?;
         let (words, _) = bytes.as_chunks();
         let header = words.first_chunk::<9>()?.map(u64::from_le_bytes);
-        let [magic, functions, _, text, names, units, file_names, values, index] =
+        let [_, functions, _, text, names, units, file_names, values, index] =
             header.map(|word| word as usize);
-        if !MAGIC_NUMBERS.contains(&(magic as u32)) || functions > bytes.len() {
-            return None;
-        }
         // The field is 0 from Go 1.26, and in some position-independent programs before that.
         let text = if text == 0 { text_of_module(elf, address)? } else { text as u64 };
-        let is_whole =
-            [names, units, file_names, values, index].iter().all(|&at| at <= bytes.len());
+        let is_whole = [functions, names, units, file_names, values, index]
+            .iter()
+            .all(|&at| at <= bytes.len());
         is_whole.then_some(Self { bytes, functions, text, names, units, file_names, values, index })
     }
 
@@ -105,6 +104,17 @@ impl GoTable {
         let text = std::ffi::CStr::from_bytes_until_nul(self.bytes.get(at..)?).ok()?;
         Some(text.to_string_lossy().into_owned())
     }
+}
+
+/// The address of the table, and the bytes from there on. A C linker may have merged its section
+/// with others.
+fn table(elf: &Elf<'_>) -> Option<(u64, Vec<u8>)> {
+    elf.section_by_name(".go.buildinfo")?;
+    let (start, mut bytes) =
+        section(elf, &[".gopclntab", ".data.rel.ro.gopclntab", ".data.rel.ro"])?;
+    let (words, _) = bytes.as_chunks();
+    let word = words.iter().position(|&word| FIRST_WORDS.contains(&u64::from_le_bytes(word)))?;
+    Some((start + 8 * word as u64, bytes.split_off(8 * word)))
 }
 
 /// The address and the bytes of the first of these sections that the file has.

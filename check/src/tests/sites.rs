@@ -73,6 +73,12 @@ fn a_site_is_not_steady_if_most_of_its_copies_are_fast_or_few_were_seen() {
 }
 
 #[test]
+fn no_move_is_advised_where_every_distance_is_slow() {
+    let found = Replay::within(Zones::given(window(0, 4095))).copies("read", 100, 0).findings();
+    assert_eq!((found.sites[0].move_by, found.cure), (None, None));
+}
+
+#[test]
 fn a_host_lists_its_costliest_processes_and_forgets_the_rest_in_time() {
     let start = |replay: &mut Replay, pid: i32| {
         let key = ProcessKey(pid as u64);
