@@ -225,7 +225,7 @@ mod tests {
     fn a_buffer_is_sent_to_a_cache_line_well_past_the_window_and_its_shoulder() {
         let window = |first, last| Window::new(Distance::wrapping(first), Distance::wrapping(last));
         let slow = [window(1, 15), window(16, 70)];
-        assert_eq!(next_clear(&slow[..1], Distance::wrapping(8)).index(), 128);
-        assert_eq!(next_clear(&slow, Distance::wrapping(8)).index(), 192);
+        assert_eq!(next_clear(&slow[..1], Distance::wrapping(8)).unwrap().index(), 128);
+        assert_eq!(next_clear(&slow, Distance::wrapping(8)).unwrap().index(), 192);
     }
 }
