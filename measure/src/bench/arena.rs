@@ -46,14 +46,18 @@ impl Arena {
         Ok(Rate::rounded(bytes as f64 * 1e3 / self.time(case, round, &mut timer)?))
     }
 
-    /// The nanoseconds of one turn of a trial.
+    /// The nanoseconds of one turn of a trial. A neighbour that wakes often would interrupt every
+    /// attempt of the same length, so each new attempt makes half of the calls and is scaled up.
     pub(super) fn turn(&mut self, case: &TimedCase, round: usize) -> io::Result<f64> {
         let (began, mut timer) = (Instant::now(), TurnTimer::new(self.timer));
+        let (wanted, mut calls) = (self.calls(case), self.calls(case));
         loop {
-            let nanoseconds = self.time(case, round, &mut timer)?;
+            let attempt = TimedCase { calls: Some(calls), ..*case };
+            let nanoseconds = self.time(&attempt, round, &mut timer)?;
             if !timer.was_preempted || began.elapsed() >= RETAKE_WITHIN {
-                return Ok(nanoseconds);
+                return Ok(nanoseconds * wanted as f64 / calls as f64);
             }
+            calls = calls.div_ceil(2);
         }
     }
 
