@@ -23,7 +23,7 @@ const WHOLE: [Case; 16] = [
     ("doctest_fails", "sh -c './doctest_fails >/dev/null; test $? = 1'"),
     ("sanitized", "./sanitized movsb 16 100 0.2"),
     ("crowd", "./crowd 600 2"),
-    ("leader_exits", "./leader_exits 1"),
+    ("leader_exits", "sh -c './leader_exits 1; test $? = 7'"),
     ("varying_offsets", "./varying_offsets 0 100000"),
     ("neighbour_vecs", "./neighbour_vecs 4096"),
     ("one_large_read", "./one_large_read data 2"),
