@@ -16,7 +16,7 @@ use crate::timer::{Stopwatch, Timer};
 
 /// An odd count of pages, so that the halves do not lie a power of two apart.
 const SLACK: usize = 131 * PAGE;
-/// A turn that was preempted is taken again, as long as its attempts have taken less than this.
+/// A turn of one call that was preempted is taken again, while its attempts have taken less than this.
 const RETAKE_WITHIN: Duration = Duration::from_millis(1);
 
 pub(super) struct Arena {
@@ -54,7 +54,7 @@ impl Arena {
         loop {
             let attempt = TimedCase { calls: Some(calls), ..*case };
             let nanoseconds = self.time(&attempt, round, &mut timer)?;
-            if !timer.was_preempted || began.elapsed() >= RETAKE_WITHIN {
+            if !timer.was_preempted || calls == 1 && began.elapsed() >= RETAKE_WITHIN {
                 return Ok(nanoseconds * wanted as f64 / calls as f64);
             }
             calls = calls.div_ceil(2);
