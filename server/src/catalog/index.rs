@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, RwLock};
 use std::time::{Duration, Instant};
 
-use tokio::task::spawn_blocking;
+use tokio::task::block_in_place;
 
 use crate::cohort::Index;
 use crate::db::{Changes, Db, DbError, LogPosition};
@@ -89,14 +89,9 @@ impl Catalog {
         tokio::spawn(self.clone().follow(Instant::now())).await.expect("syncing does not panic")
     }
 
-    /// Counting takes milliseconds, so it runs off the async threads.
-    pub(crate) async fn read<T: Send + 'static>(
-        self: &Arc<Self>,
-        read: impl FnOnce(&Index) -> T + Send + 'static,
-    ) -> T {
-        let catalog = self.clone();
-        let work = move || read(&catalog.index.read().expect("no writer panics"));
-        self.cores.run(work).await
+    /// Counting takes milliseconds, so it needs one of the asking network's cores.
+    pub(crate) async fn read<T>(&self, read: impl FnOnce(&Index) -> T) -> T {
+        self.cores.run(|| read(&self.index.read().expect("no writer panics"))).await
     }
 
     fn synced(&self) -> Option<Synced> {
@@ -115,7 +110,7 @@ impl Catalog {
         }
         let (at, own_writes) = (Instant::now(), self.own_writes.load(SeqCst));
         let recent = last.is_some_and(|last| last.at.elapsed() < LOG_TRUSTED_FOR);
-        let outcome = self.clone().catch_up(follower.position.as_ref().filter(|_| recent)).await;
+        let outcome = self.catch_up(follower.position.as_ref().filter(|_| recent)).await;
         let (position, changed) =
             outcome.inspect_err(|_| follower.failed_at = Some(Instant::now()))?;
         follower.position = Some(position);
@@ -126,21 +121,17 @@ impl Catalog {
         Ok(generation)
     }
 
-    async fn catch_up(
-        self: Arc<Self>,
-        since: Option<&LogPosition>,
-    ) -> Result<(LogPosition, bool), DbError> {
+    async fn catch_up(&self, since: Option<&LogPosition>) -> Result<(LogPosition, bool), DbError> {
         let (position, changes) = self.db.changes(since).await?;
         match changes {
             Changes::Runs(ids) if ids.is_empty() => return Ok((position, false)),
             Changes::Runs(ids) => {
                 let listings = self.db.listings(&ids).await?;
-                let apply = move || {
+                block_in_place(|| {
                     let mut index = self.index.write().expect("no writer panics");
                     let runs = index.compact(&listings);
                     index.replace(&ids, runs);
-                };
-                spawn_blocking(apply).await.expect("updating does not panic");
+                });
             }
             Changes::Everything => {
                 let (mut fresh, mut runs, mut after) = (Index::default(), Vec::new(), 0);
@@ -148,13 +139,12 @@ impl Catalog {
                     after = last;
                     runs.extend(fresh.compact(&listings));
                 }
-                let apply = move || {
+                block_in_place(|| {
                     // The old one goes first, so that memory never holds both.
                     let mut index = self.index.write().expect("no writer panics");
                     *index = fresh;
                     index.replace(&[], runs);
-                };
-                spawn_blocking(apply).await.expect("updating does not panic");
+                });
             }
         }
         Ok((position, true))

@@ -21,9 +21,10 @@ pub(crate) struct Renewed {
     pub(crate) changed: usize,
 }
 
-/// A run can become stale at any time, by being found unreadable or through an older replica that
-/// is still taking uploads.
+/// A run can become stale at any time, by being found damaged or through an older replica that is
+/// still taking uploads.
 pub(crate) async fn renew_stale(db: &Db, cores: &Cores, broken: &mut Broken) -> Result<()> {
+    db.mark_damaged_runs_stale().await?;
     if db.has_stale_runs().await?
         && let Renewed { runs: runs @ 1.., .. } = renew(db, cores, RULES, broken).await?
     {
@@ -46,7 +47,7 @@ pub(crate) async fn renew(
         after = last.seq;
         batch.retain(|stored| !broken.contains_key(&stored.id));
         for stored in batch {
-            match cores.run(move || derive(&stored.report)).await {
+            match cores.run(|| derive(&stored.report)).await {
                 Ok(derived) => {
                     renewed.changed += usize::from(db.update_derived(stored.id, &derived).await?);
                     renewed.runs += 1;

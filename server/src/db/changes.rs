@@ -74,7 +74,7 @@ impl Db {
                FROM listed_runs WHERE id = ANY($1) AND (SELECT require_withdrawals())"#,
             ids
         );
-        self.readable(&in_time(query.fetch_all(&self.pool)).await?).await
+        Ok(self.readable(&in_time(query.fetch_all(&self.pool)).await?))
     }
 
     /// The next batch in order of upload, and where it ended; `None` at the end.
@@ -90,26 +90,14 @@ impl Db {
         );
         let rows = in_time(query.fetch_all(&self.pool)).await?;
         let Some(last) = rows.last() else { return Ok(None) };
-        Ok(Some((self.readable(&rows).await?, last.seq)))
+        Ok(Some((self.readable(&rows), last.seq)))
     }
 
     /// One unreadable row must not take every page down. It is left out until it has been derived
     /// again, which comes back through the log of changes.
-    async fn readable(&self, rows: &[ListingRow]) -> Result<Vec<Listing>> {
-        let (mut listings, mut stale) = (Vec::with_capacity(rows.len()), Vec::new());
-        for row in rows {
-            match row.listing() {
-                Ok(listing) => listings.push(listing),
-                Err(error) => {
-                    tracing::warn!(run = %row.id, %error, "a run will be derived again");
-                    stale.push(row.id);
-                }
-            }
-        }
-        if !stale.is_empty() {
-            self.mark_stale(&stale).await?;
-        }
-        Ok(listings)
+    fn readable(&self, rows: &[ListingRow]) -> Vec<Listing> {
+        let read = |row: &ListingRow| row.listing().inspect_err(|_| self.note_damaged(row.id)).ok();
+        rows.iter().filter_map(read).collect()
     }
 }
 

@@ -42,16 +42,27 @@ impl Db {
         Ok(oldest.is_some_and(|rules| rules < RULES))
     }
 
-    /// Has these runs derived again, because something stored beside them cannot be read. What a
-    /// newer server wrote during an upgrade is left to that server.
-    pub(crate) async fn mark_stale(&self, ids: &[Uuid]) -> Result<()> {
-        sqlx::query!("UPDATE runs SET rules = 0 WHERE id = ANY($1) AND rules = $2", ids, RULES)
-            .execute(&self.pool)
-            .await?;
+    /// For a run of which something stored cannot be read. This writes nothing, so that a visitor's
+    /// request need not: the server's upkeep has the run derived again.
+    pub(crate) fn note_damaged(&self, id: Uuid) {
+        self.damaged.lock().expect("no holder panics").insert(id);
+    }
+
+    /// What a newer server wrote during an upgrade is left to that server.
+    pub(crate) async fn mark_damaged_runs_stale(&self) -> Result<()> {
+        let ids = Vec::from_iter(self.damaged.lock().expect("no holder panics").iter().copied());
+        for id in ids {
+            let marking =
+                sqlx::query!("UPDATE runs SET rules = 0 WHERE id = $1 AND rules = $2", id, RULES);
+            if marking.execute(&self.pool).await?.rows_affected() > 0 {
+                tracing::warn!(run = %id, "a damaged run will be derived again");
+            }
+            self.damaged.lock().expect("no holder panics").remove(&id);
+        }
         Ok(())
     }
 
-    /// For a row that is damaged. It is logged the first time only, and `recent` shows it until it
+    /// For a report that is damaged. It is logged the first time only, and `recent` shows it until it
     /// has been derived again.
     pub(crate) async fn note_unreadable(&self, id: Uuid, cause: &anyhow::Error) -> Result<()> {
         let noting = sqlx::query!(

@@ -1,11 +1,14 @@
 //! Connects to the database, migrates it, and looks after it.
 
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::{Context, bail};
 use sqlx::migrate::{MigrateError, Migrator};
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::{ConnectOptions, PgConnection, PgPool};
+use uuid::Uuid;
 
 use super::error::{DbError, Result, in_time};
 use crate::visitor::secrets::NetworkSecret;
@@ -21,6 +24,8 @@ const FIRST_CONNECT_ATTEMPTS: u32 = 10;
 #[derive(Clone)]
 pub(crate) struct Db {
     pub(super) pool: PgPool,
+    /// The runs that were found damaged, and are not yet marked as stale.
+    pub(super) damaged: Arc<Mutex<BTreeSet<Uuid>>>,
 }
 
 impl Db {
@@ -35,7 +40,7 @@ impl Db {
             migrated => migrated.context("cannot migrate the database")?,
         }
         let pool = PgPoolOptions::new().max_connections(CONNECTIONS).acquire_timeout(CONNECT_TIME);
-        Ok(Self { pool: pool.connect_lazy_with(adjusted(options)) })
+        Ok(Self { pool: pool.connect_lazy_with(adjusted(options)), damaged: Arc::default() })
     }
 
     /// Every later query finds the database unavailable.
@@ -49,7 +54,7 @@ impl Db {
             "SELECT EXISTS (SELECT FROM listed_runs WHERE id = $1) AS runs,
                     EXISTS (SELECT FROM deleted_runs WHERE id = $1) AS deleted,
                     EXISTS (SELECT FROM snapshots) AS snapshots, require_withdrawals()",
-            uuid::Uuid::nil()
+            Uuid::nil()
         );
         in_time(query.fetch_one(&self.pool)).await?;
         Ok(())

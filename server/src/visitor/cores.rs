@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, Weak};
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
-use tokio::task::spawn_blocking;
+use tokio::task::block_in_place;
 
 use crate::visitor::secrets::Network;
 
@@ -29,7 +29,7 @@ pub(crate) fn on_behalf_of<F: Future>(
 }
 
 pub(crate) struct Cores {
-    free: Arc<Semaphore>,
+    free: Semaphore,
     count: usize,
     /// `None` stands for the server's own work.
     turns: Mutex<HashMap<Option<Network>, Weak<Semaphore>>>,
@@ -43,26 +43,18 @@ impl Cores {
     fn new(cores: usize) -> Self {
         // On a single core the scheduler shares it between two threads.
         let cores = cores.max(2);
-        Self { free: Arc::new(Semaphore::new(cores)), count: cores, turns: Mutex::default() }
+        Self { free: Semaphore::new(cores), count: cores, turns: Mutex::default() }
     }
 
     pub(crate) fn count(&self) -> usize {
         self.count
     }
 
-    /// Runs `work` off the async threads. Running only so much at once also bounds its memory.
-    pub(crate) async fn run<T: Send + 'static>(
-        &self,
-        work: impl FnOnce() -> T + Send + 'static,
-    ) -> T {
-        let turn = self.turn().await;
-        let core = self.free.clone().acquire_owned().await.expect("it is never closed");
-        // The work owns the permits, because it runs on when its request is given up.
-        let task = spawn_blocking(move || {
-            let _permits = (turn, core);
-            work()
-        });
-        task.await.unwrap_or_else(|failure| std::panic::resume_unwind(failure.into_panic()))
+    /// Runs `work` on this thread, while another thread takes over its async tasks. Running only so
+    /// much at once also bounds the memory that it takes.
+    pub(crate) async fn run<T>(&self, work: impl FnOnce() -> T) -> T {
+        let _permits = (self.turn().await, self.free.acquire().await);
+        block_in_place(work)
     }
 
     /// Waits for a turn once, and keeps it for all of `job`. A job that other networks may be
@@ -100,16 +92,15 @@ mod tests {
 
     use futures_util::FutureExt;
     use tokio::sync::oneshot;
-    use tokio::task::JoinHandle;
 
     use super::*;
 
     /// Starts work that lasts until the sender is dropped.
-    async fn occupy(cores: &Arc<Cores>, network: i64) -> (JoinHandle<()>, mpsc::Sender<()>) {
+    async fn occupy(cores: &Arc<Cores>, network: i64) -> mpsc::Sender<()> {
         let (started, has_started) = oneshot::channel();
         let (release, released) = mpsc::channel();
         let cores = cores.clone();
-        let request = tokio::spawn(on_behalf_of(Network(network), async move {
+        tokio::spawn(on_behalf_of(Network(network), async move {
             let work = move || {
                 started.send(()).unwrap();
                 released.recv().ok();
@@ -117,14 +108,14 @@ mod tests {
             cores.run(work).await;
         }));
         has_started.await.unwrap();
-        (request, release)
+        release
     }
 
     fn has_a_turn(cores: &Cores, network: i64) -> bool {
         on_behalf_of(Network(network), cores.turn()).now_or_never().is_some()
     }
 
-    #[tokio::test]
+    #[tokio::test(flavor = "multi_thread")]
     async fn one_network_gets_half_of_the_cores_and_others_do_not_wait_for_it() {
         let cores = Arc::new(Cores::new(4));
         let _first = occupy(&cores, 1).await;
@@ -134,20 +125,7 @@ mod tests {
         assert_eq!(on_behalf_of(Network(2), cores.run(|| 7)).await, 7);
     }
 
-    #[tokio::test]
-    async fn work_keeps_its_permits_after_its_request_is_given_up() {
-        let cores = Arc::new(Cores::new(2));
-        let (request, release) = occupy(&cores, 1).await;
-        request.abort();
-        assert!(request.await.unwrap_err().is_cancelled());
-        assert!(!has_a_turn(&cores, 1));
-        assert_eq!(cores.free.available_permits(), 1);
-
-        drop(release);
-        assert_eq!(on_behalf_of(Network(1), cores.run(|| 7)).await, 7);
-    }
-
-    #[tokio::test]
+    #[tokio::test(flavor = "multi_thread")]
     async fn a_job_does_all_its_work_in_the_turn_that_it_holds() {
         let cores = Cores::new(2);
         let job = async {

@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 use axum::extract::State;
+use futures_util::FutureExt;
 use tokio::sync::Semaphore;
 
 use super::builds::Installer;
@@ -13,7 +14,7 @@ use super::cache::{Moment, PageCache};
 use super::error::Problem;
 use super::metrics::Metrics;
 use super::proxies::Proxies;
-use super::rendered::Rendered;
+use super::rendered::{Rendered, Rendering};
 use super::shares::Shares;
 use crate::catalog::Catalog;
 use crate::config::{Config, PublicUrl, Site};
@@ -75,34 +76,31 @@ impl App {
         }))
     }
 
-    /// Runs `work` off the async threads, within the asking network's share of the cores.
-    pub(super) async fn compute<T: Send + 'static>(
-        &self,
-        work: impl FnOnce() -> T + Send + 'static,
-    ) -> T {
+    /// Runs heavy `work` within the asking network's share of the cores.
+    pub(super) async fn compute<T>(&self, work: impl FnOnce() -> T) -> T {
         self.cores.run(work).await
     }
 
-    /// `render` runs only if it must, and only once the index is up to date.
-    pub(super) async fn cached<F>(
-        self: &Arc<Self>,
-        key: String,
-        render: impl FnOnce(Arc<App>) -> F,
-    ) -> Result<Rendered, Problem>
-    where
-        F: Future<Output = Result<Rendered, Problem>>,
-    {
-        // Before any queue, so that with the database down nobody waits in one.
-        let now = Moment { at: Instant::now(), generation: self.catalog.sync().await? };
-        if let Some(page) = self.cache.get(&key, now).await {
-            return Ok(page);
+    /// `rendering` runs only if it must, and only once the index is up to date.
+    pub(super) async fn cached(
+        &self,
+        key: &str,
+        rendering: Rendering<'_>,
+    ) -> Result<Rendered, Problem> {
+        let (at, kept) = (Instant::now(), self.cache.get(key).await);
+        if let Some(kept) = kept.as_ref().filter(|kept| kept.may_lag(at)) {
+            return Ok(kept.page.clone());
         }
-        let render = async {
+        // Before any queue, so that with the database down nobody waits in one.
+        let now = Moment { at, generation: self.catalog.sync().await? };
+        if let Some(kept) = kept.filter(|kept| kept.will_do(now)) {
+            return Ok(kept.page.clone());
+        }
+        let rendering = async {
             // A rendering holds what it has fetched while it waits for a core.
             let _place = self.renderings.acquire().await;
-            render(self.clone()).await
+            rendering.await
         };
-        // Boxed, or every cached request would carry the room that rendering needs.
-        Box::pin(self.cores.in_one_turn(self.cache.render(&key, now, render))).await
+        self.cores.in_one_turn(self.cache.renew(key, now, rendering)).boxed().await
     }
 }

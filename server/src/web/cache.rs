@@ -1,17 +1,20 @@
 //! Rendered pages, by canonical address.
 //!
-//! A page is current until anything changes, and then the next visitor has it rendered again.
-//! Whoever comes meanwhile waits for that same rendering, and thereby shows that the page is in
-//! demand. Such a page may lag by a second, so that a stream of uploads does not have it rendered
-//! for each of them. A visitor who has a page to themselves always sees the latest change.
+//! A page is current until anything changes, and then the next visitor has it rendered again. So a
+//! visitor who has a page to themselves always sees the latest change.
+//!
+//! Whoever comes during a rendering shows that the page is in demand. Such a page may lag a little:
+//! once a second one visitor renews it, and the others do not wait for that. A stream of uploads
+//! then delays almost nobody.
 
-use std::pin::pin;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::time::{Duration, Instant};
 
+use moka::Entry;
 use moka::future::Cache;
+use moka::ops::compute::Op;
 
 use super::error::Problem;
 use super::rendered::Rendered;
@@ -20,7 +23,9 @@ use crate::catalog::Generation;
 const BYTES: u64 = 16 << 20;
 /// Pages print the date, so none is kept for long.
 const KEPT_FOR: Duration = Duration::from_secs(600);
-const LAG_IN_DEMAND: Duration = Duration::from_secs(1);
+/// The age at which a page in demand is renewed, and that from which visitors wait for it.
+const DUE_AFTER: Duration = Duration::from_secs(1);
+const LONGEST_LAG: Duration = Duration::from_secs(3);
 
 pub(super) struct PageCache {
     entries: Cache<String, Arc<CachedPage>>,
@@ -33,10 +38,12 @@ pub(super) struct Moment {
     pub(super) at: Instant,
 }
 
-struct CachedPage {
-    page: Rendered,
+pub(super) struct CachedPage {
+    pub(super) page: Rendered,
     shows: Moment,
     is_in_demand: AtomicBool,
+    /// Those who came after it was due. The first of them renews it.
+    late_visitors: AtomicUsize,
 }
 
 impl PageCache {
@@ -48,48 +55,60 @@ impl PageCache {
         Self { entries: entries.build() }
     }
 
-    /// The page, if it will do for a visitor who came at `now`. One that will not is dropped.
-    pub(super) async fn get(&self, key: &str, now: Moment) -> Option<Rendered> {
-        let entry = self.entries.get(key).await?;
-        if entry.will_do(now) {
-            return Some(entry.page.clone());
-        }
-        self.entries.invalidate(key).await;
-        None
+    /// The last rendering, however old it is.
+    pub(super) async fn get(&self, key: &str) -> Option<Arc<CachedPage>> {
+        self.entries.get(key).await
     }
 
-    /// For a visitor whom [`Self::get`] gave nothing. `render` runs only if nobody else's does.
-    pub(super) async fn render(
+    /// Visitors of one page take turns here, so `rendering` runs only if no other has just done.
+    pub(super) async fn renew(
         &self,
         key: &str,
         now: Moment,
-        render: impl Future<Output = Result<Rendered, Problem>>,
+        rendering: impl Future<Output = Result<Rendered, Problem>>,
     ) -> Result<Rendered, Problem> {
-        let mut rendering = pin!(async {
-            let page = render.await?;
-            Ok(Arc::new(CachedPage { page, shows: now, is_in_demand: false.into() }))
-        });
-        loop {
-            let entry = self.entries.entry_by_ref(key).or_try_insert_with(&mut rendering).await;
-            let entry = entry.map_err(Arc::<Problem>::unwrap_or_clone)?;
-            entry.value().is_in_demand.fetch_or(!entry.is_fresh(), Relaxed);
-            if entry.value().will_do(now) {
-                return Ok(entry.value().page.clone());
+        let successor = async |kept: Option<Entry<String, Arc<CachedPage>>>| {
+            let kept = kept.map(Entry::into_value);
+            if let Some(kept) = kept.as_ref().filter(|kept| kept.will_do(now)) {
+                kept.is_in_demand.store(true, Relaxed);
+                return Ok(Op::Nop);
             }
-            self.entries.invalidate(key).await;
+            let page = rendering.await?;
+            let others_came = kept.is_some_and(|kept| kept.late_visitors.load(Relaxed) > 1);
+            let (is_in_demand, late_visitors) = (others_came.into(), 0.into());
+            Ok(Op::Put(Arc::new(CachedPage { page, shows: now, is_in_demand, late_visitors })))
+        };
+        match self.entries.entry_by_ref(key).and_try_compute_with(successor).await {
+            Ok(stored) => Ok(stored.unwrap().value().page.clone()),
+            Err(problem) => {
+                // The page may be that of a run which has just been deleted.
+                self.entries.invalidate(key).await;
+                Err(problem)
+            }
         }
     }
 }
 
 impl CachedPage {
-    fn will_do(&self, now: Moment) -> bool {
-        let may_lag = self.is_in_demand.load(Relaxed) && now.at - self.shows.at < LAG_IN_DEMAND;
-        self.shows.generation >= now.generation || may_lag
+    /// Whether a visitor who came at this time gets it, whatever has changed.
+    pub(super) fn may_lag(&self, at: Instant) -> bool {
+        let age = at - self.shows.at;
+        if !self.is_in_demand.load(Relaxed) || age >= LONGEST_LAG {
+            return false;
+        }
+        age < DUE_AFTER || self.late_visitors.fetch_add(1, Relaxed) > 0
+    }
+
+    pub(super) fn will_do(&self, now: Moment) -> bool {
+        let is_recent = self.is_in_demand.load(Relaxed) && now.at - self.shows.at < DUE_AFTER;
+        self.shows.generation >= now.generation || is_recent
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use axum::http::StatusCode;
+
     use super::*;
     use crate::web::rendered::TEXT;
 
@@ -109,10 +128,17 @@ mod tests {
             tokio::task::yield_now().await;
             Ok(Rendered::new(TEXT, vec![b'x'; length]))
         };
-        match cache.get(KEY, now).await {
-            Some(page) => page.bytes().len(),
-            None => cache.render(KEY, now, rendering).await.ok().unwrap().bytes().len(),
+        match cache.get(KEY).await.filter(|kept| kept.may_lag(now.at) || kept.will_do(now)) {
+            Some(kept) => kept.page.bytes().len(),
+            None => cache.renew(KEY, now, rendering).await.ok().unwrap().bytes().len(),
         }
+    }
+
+    /// A cache whose page has the length 1, and is in demand.
+    async fn in_demand() -> (PageCache, Moment) {
+        let (cache, start) = (PageCache::new(), first());
+        assert_eq!(tokio::join!(visit(&cache, start, 1), visit(&cache, start, 2)), (1, 1));
+        (cache, start)
     }
 
     #[tokio::test]
@@ -123,17 +149,27 @@ mod tests {
     }
 
     #[tokio::test]
-    async fn visitors_who_miss_together_share_one_rendering_which_may_then_lag_a_little() {
-        let (cache, start) = (PageCache::new(), first());
-        assert_eq!(tokio::join!(visit(&cache, start, 1), visit(&cache, start, 2)), (1, 1));
-        assert_eq!(visit(&cache, changed(start, LAG_IN_DEMAND / 2), 3).await, 1);
-        assert_eq!(visit(&cache, changed(start, LAG_IN_DEMAND), 4).await, 4);
+    async fn one_visitor_renews_a_page_in_demand_and_the_others_do_not_wait() {
+        let (cache, start) = in_demand().await;
+        assert_eq!(visit(&cache, changed(start, DUE_AFTER / 2), 3).await, 1);
+        let due = changed(start, DUE_AFTER);
+        assert_eq!(tokio::join!(visit(&cache, due, 4), visit(&cache, due, 5)), (4, 1));
+
+        // It stays in demand until nobody comes during a renewal.
+        assert_eq!(visit(&cache, changed(due, Duration::ZERO), 6).await, 4);
+        let quiet = changed(due, DUE_AFTER);
+        assert_eq!(visit(&cache, quiet, 7).await, 7);
+        assert_eq!(visit(&cache, changed(quiet, Duration::ZERO), 8).await, 8);
     }
 
     #[tokio::test]
-    async fn a_rendering_that_began_too_long_before_a_change_is_not_shared() {
-        let (cache, start) = (PageCache::new(), first());
-        let later = changed(start, LAG_IN_DEMAND);
-        assert_eq!(tokio::join!(visit(&cache, start, 1), visit(&cache, later, 2)), (1, 2));
+    async fn nobody_gets_a_page_past_the_longest_lag_or_after_its_renewal_has_failed() {
+        let (cache, start) = in_demand().await;
+        let late = changed(start, LONGEST_LAG);
+        assert_eq!(tokio::join!(visit(&cache, late, 3), visit(&cache, late, 4)), (3, 3));
+
+        let gone = async { Err(Problem::new(StatusCode::GONE, "it was deleted")) };
+        assert!(cache.renew(KEY, changed(late, DUE_AFTER), gone).await.is_err());
+        assert!(cache.get(KEY).await.is_none());
     }
 }

@@ -104,14 +104,7 @@ async fn next_piece(
         };
         return Ok(Some((rest, None)));
     }
-    let write = move || {
-        let mut unreadable = Vec::new();
-        export.write_piece(&mut unreadable).map(|piece| (piece, export, unreadable))
-    };
-    let (piece, mut export, unreadable) = app.compute(write).await?;
-    for (id, cause) in unreadable {
-        app.db.note_unreadable(id, &cause).await?;
-    }
+    let piece = app.compute(|| export.write_piece(&app)).await?;
     export.fetch(&app).await?;
     Ok(Some((piece, Some(export))))
 }
@@ -125,8 +118,8 @@ impl Export {
         Ok(())
     }
 
-    /// A run that cannot be read is left out, and added to `unreadable`.
-    fn write_piece(&mut self, unreadable: &mut Vec<(Uuid, anyhow::Error)>) -> Result<Vec<u8>> {
+    /// A run that cannot be read is left out.
+    fn write_piece(&mut self, app: &App) -> Result<Vec<u8>> {
         let mut written = 0;
         while written < PIECE_BYTES
             && let Some(run) = self.waiting.pop_front()
@@ -141,7 +134,7 @@ impl Export {
                     output.write_all(&line)?;
                     written += line.len();
                 }
-                Err(cause) => unreadable.push((run.id, cause)),
+                Err(_) => app.db.note_damaged(run.id),
             }
         }
         Ok(match &mut self.output {

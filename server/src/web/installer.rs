@@ -1,15 +1,12 @@
 //! `/install.sh` and the two client builds that it installs.
 
-use std::sync::Arc;
-
 use askama::Template;
 use axum::Extension;
 use axum::extract::{Path, State};
 use axum::http::HeaderMap;
 use axum::response::{IntoResponse, Response};
 
-use super::app::{App, Shared};
-use super::builds::Build;
+use super::app::Shared;
 use super::error::Problem;
 use super::rendered::{Lifetime, Rendered, TEXT};
 use super::shares::AlwaysInMemory;
@@ -26,15 +23,11 @@ struct Script<'a> {
     obstacle: &'static str,
 }
 
-async fn builds(app: &Arc<App>) -> Vec<Arc<Build>> {
-    let shared = app.clone();
-    app.compute(move || shared.installer.builds()).await
-}
-
 /// Even with nothing to install it is a script, because `curl -f` would hide an error's words.
 pub(super) async fn script(State(app): Shared, headers: HeaderMap) -> Response {
+    let builds = app.compute(|| app.installer.builds()).await;
     let builds: Vec<_> =
-        builds(&app).await.iter().map(|build| format!("{}:{}", build.name, build.sha256)).collect();
+        builds.iter().map(|build| format!("{}:{}", build.name, build.sha256)).collect();
     let obstacle = app.installer.obstacle().unwrap_or_default();
     let script = Script {
         server: &app.public_url,
@@ -50,7 +43,8 @@ pub(super) async fn download(
     Path(file): Path<String>,
     headers: HeaderMap,
 ) -> Result<Response, Problem> {
-    let build = builds(&app).await.into_iter().find(|build| build.name == file);
+    let builds = app.compute(|| app.installer.builds()).await;
+    let build = builds.into_iter().find(|build| build.name == file);
     let build =
         build.ok_or_else(|| Problem::not_found("this server has no client build of that name"))?;
     Ok((Extension(AlwaysInMemory), build.download.respond(&headers, Lifetime::Checked))

@@ -11,6 +11,7 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use tokio::time::timeout;
 use tower_http::cors::{Any, CorsLayer};
+use tower_http::set_header::response::SetMultipleResponseHeadersLayer;
 
 use super::app::{App, Shared};
 use super::client::Client;
@@ -20,24 +21,24 @@ use super::{limits, pages};
 use crate::config::patience;
 use crate::visitor::cores;
 
-static HEADERS: [(HeaderName, HeaderValue); 6] = [
-    (
-        header::CONTENT_SECURITY_POLICY,
-        HeaderValue::from_static(
-            "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; \
-             form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
-        ),
-    ),
-    (header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff")),
-    (header::X_FRAME_OPTIONS, HeaderValue::from_static("DENY")),
-    (header::REFERRER_POLICY, HeaderValue::from_static("no-referrer")),
-    // Browsers ignore it over plain HTTP.
-    (header::STRICT_TRANSPORT_SECURITY, HeaderValue::from_static("max-age=31536000")),
-    (
-        HeaderName::from_static("cross-origin-opener-policy"),
-        HeaderValue::from_static("same-origin"),
-    ),
-];
+const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; style-src 'self'; script-src 'self'; \
+     img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+
+/// Every answer has these, unless it has chosen its own value.
+pub(super) fn safe_headers() -> SetMultipleResponseHeadersLayer<Response> {
+    let headers = [
+        ("content-security-policy", CONTENT_SECURITY_POLICY),
+        ("x-content-type-options", "nosniff"),
+        ("x-frame-options", "DENY"),
+        ("referrer-policy", "no-referrer"),
+        // Browsers ignore it over plain HTTP.
+        ("strict-transport-security", "max-age=31536000"),
+        ("cross-origin-opener-policy", "same-origin"),
+        ("cache-control", "no-store"),
+    ];
+    let parse = |(name, value)| (HeaderName::from_static(name), HeaderValue::from_static(value));
+    SetMultipleResponseHeadersLayer::if_not_present(headers.map(parse).map(Into::into).into())
+}
 
 /// Lets other sites' scripts read. They cannot upload or delete, which takes a header that this
 /// does not allow. The site has no cookies, so a script sees only what anyone can.
@@ -55,10 +56,6 @@ pub(super) async fn around(State(app): Shared, request: Request, next: Next) -> 
     if failed && response.extensions().get::<OwnErrorPage>().is_none() {
         response = dress_error(response, uri.path());
     }
-    let headers = response.headers_mut();
-    headers.extend(HEADERS.iter().cloned());
-    headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("no-store"));
-
     let took = began.elapsed();
     let route = route.as_ref().map(MatchedPath::as_str);
     app.metrics.count(&method, route, status, took);

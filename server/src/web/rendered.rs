@@ -8,7 +8,10 @@ use axum::http::header::{self, HeaderMap, HeaderValue};
 use axum::response::Response;
 use flate2::Compression;
 use flate2::write::GzEncoder;
+use futures_util::future::BoxFuture;
 use sha2::{Digest, Sha256};
+
+use super::error::Problem;
 
 pub(super) const HTML: &str = "text/html; charset=utf-8";
 pub(super) const TEXT: &str = "text/plain; charset=utf-8";
@@ -35,6 +38,9 @@ impl Lifetime {
         }
     }
 }
+
+/// The work of making a response. It does nothing until it is awaited.
+pub(super) type Rendering<'a> = BoxFuture<'a, Result<Rendered, Problem>>;
 
 #[derive(Clone)]
 pub(super) struct Rendered {

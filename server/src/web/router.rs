@@ -47,6 +47,7 @@ pub(crate) fn router(app: Arc<App>) -> Router {
         .layer(CatchPanicLayer::custom(error::on_panic))
         .layer(middleware::readable_anywhere())
         .layer(from_fn_with_state(app.clone(), middleware::around))
+        .layer(middleware::safe_headers())
         .with_state(app)
 }
 

@@ -6,13 +6,14 @@ use axum::extract::{FromRequestParts, RawPathParams};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Redirect, Response};
+use futures_util::FutureExt;
 use serde::Serialize;
 
 use super::address::{Format, Location};
 use super::app::App;
 use super::error::Problem;
 use super::parameters::Parameters;
-use super::rendered::{Lifetime, Rendered};
+use super::rendered::{Lifetime, Rendered, Rendering};
 use crate::cohort::Index;
 use crate::lookup::{Target, recognised};
 
@@ -72,17 +73,13 @@ impl Visit {
         Some(sentence)
     }
 
-    /// Answers with the page at `location`. `render` runs only if the cache does not have it.
-    pub(super) async fn answer<F>(
+    /// Answers with the page at `location`. `rendering` runs only if the cache does not have it.
+    pub(super) async fn answer(
         &self,
         location: &Location,
-        render: impl FnOnce(Arc<App>) -> F,
-    ) -> Result<Response, Problem>
-    where
-        F: Future<Output = Result<Rendered, Problem>>,
-    {
-        let answer = self.cached(location.in_format(&self.format) + &self.variant, render).await;
-        match answer {
+        rendering: Rendering<'_>,
+    ) -> Result<Response, Problem> {
+        match self.cached(&(location.in_format(&self.format) + &self.variant), rendering).await {
             Err(problem) if problem.status == StatusCode::NOT_FOUND && self.format.is_retired() => {
                 Ok(Redirect::temporary(&location.to_string()).into_response())
             }
@@ -91,28 +88,25 @@ impl Visit {
     }
 
     /// The same for an answer that has only one format. `key` names all that it depends on.
-    pub(super) async fn cached<F>(
+    pub(super) async fn cached(
         &self,
-        key: String,
-        render: impl FnOnce(Arc<App>) -> F,
-    ) -> Result<Response, Problem>
-    where
-        F: Future<Output = Result<Rendered, Problem>>,
-    {
-        Ok(self.app.cached(key, render).await?.respond(&self.headers, self.lifetime))
+        key: &str,
+        rendering: Rendering<'_>,
+    ) -> Result<Response, Problem> {
+        Ok(self.app.cached(key, rendering).await?.respond(&self.headers, self.lifetime))
     }
 
     /// The same for an answer that needs nothing but the index.
     pub(super) async fn of_index(
         &self,
-        key: String,
-        render: impl FnOnce(&Index) -> Result<Rendered, Problem> + Send + 'static,
+        key: &str,
+        render: impl FnOnce(&Index) -> Result<Rendered, Problem> + Send,
     ) -> Result<Response, Problem> {
-        self.cached(key, async |app| app.catalog.read(render).await).await
+        self.cached(key, self.app.catalog.read(render).boxed()).await
     }
 
     /// Answers without the cache.
-    pub(super) async fn json(&self, value: impl Serialize + Send + 'static) -> Response {
+    pub(super) async fn json(&self, value: impl Serialize) -> Response {
         self.app.compute(move || Rendered::json(&value)).await.respond(&self.headers, self.lifetime)
     }
 }

@@ -1,5 +1,6 @@
 //! An owner takes runs back, through the API or a form.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use axum::http::StatusCode;
@@ -38,7 +39,7 @@ pub(super) async fn withdraw_all(app: &Arc<App>, key: &Credential) -> Result<Vec
 
 /// In a task of its own, so that a visitor who leaves cannot stop it halfway.
 async fn erase(app: &Arc<App>, ids: Vec<Uuid>) -> Result<Vec<Uuid>, Problem> {
-    let app = app.clone();
+    let (app, ids) = (app.clone(), BTreeSet::from_iter(ids));
     let task = tokio::spawn(async move {
         let mut erased = app.keeper.withdraw(Withdrawals::of(ids.clone(), []), "").await?.erased;
         // The record may also have had a deletion that a crash kept from the database.

@@ -52,7 +52,7 @@ fn unreadable_rows_are_derived_again_while_the_site_serves() {
         });
         site.shows("affected provisional 1/1");
     }
-    assert!(site.log().contains("a digest is unreadable"));
+    assert_eq!(site.log().matches("a damaged run will be derived again").count(), 3);
 }
 
 #[test]
@@ -92,6 +92,8 @@ fn a_corrupt_report_is_left_out_of_the_dump_named_once_and_shown_in_recent() {
         assert_eq!(dumped, [first.id(), last.id()]);
     }
     let named = format!(r#""a stored report is unreadable","run":"{id}""#);
+    until("it is named", || site.log().contains(&named));
+    site.dump();
     assert_eq!(site.log().matches(&named).count(), 1);
     site.get(&format!("/runs/{id}")).is(500);
     assert!(site.log().contains(&format!(r#""path":"/runs/{id}","status":500"#)));

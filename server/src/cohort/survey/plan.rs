@@ -38,12 +38,6 @@ pub(crate) struct Plan {
     timed: Vec<SteppingSample>,
 }
 
-/// A run whose digest must be derived again.
-pub(crate) struct Unreadable {
-    pub(crate) run: Uuid,
-    pub(crate) cause: anyhow::Error,
-}
-
 impl Survey {
     /// The whole, then its parts.
     pub(crate) fn cohorts(&self) -> impl Iterator<Item = &CohortCounts> {
@@ -152,13 +146,13 @@ impl Plan {
         runs
     }
 
-    /// Draws the curves from the digests that can be read, and names those that cannot.
-    pub(crate) fn finish(self, stored: &HashMap<Uuid, Vec<u8>>) -> (Survey, Vec<Unreadable>) {
+    /// Draws the curves from the digests that can be read, and names the runs whose digests cannot.
+    pub(crate) fn finish(self, stored: &HashMap<Uuid, Vec<u8>>) -> (Survey, Vec<Uuid>) {
         let (mut digests, mut unreadable) = (HashMap::new(), Vec::new());
         for (&run, packed) in stored {
             match Digest::decode(packed) {
                 Ok(digest) => digests.extend(digest.map(|digest| (run, digest))),
-                Err(cause) => unreadable.push(Unreadable { run, cause }),
+                Err(_) => unreadable.push(run),
             }
         }
         let glibc = self.survey.subject.glibc();

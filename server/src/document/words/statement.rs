@@ -48,7 +48,7 @@ impl<'a> Statement<'a> {
             }
             (Standing::Affected | Standing::Mild, None) => "no".into(),
             (Standing::DependsOn(_) | Standing::Mixed, _) => "not on every machine".into(),
-            (Standing::Inconclusive | Standing::NotMeasured, _) => "not measured".into(),
+            (Standing::Inconclusive | Standing::NotMeasured, _) => standing.to_string(),
         }
     }
 

@@ -65,5 +65,5 @@ pub(super) async fn one(Path(slug): Path<String>, visit: Visit) -> Result<Respon
     let render = move |index: &Index| {
         Ok(Rendered::json(&Platforms::from(&index.stepping_counts(signature))))
     };
-    visit.of_index(format!("counts {signature}"), render).await
+    visit.of_index(&format!("counts {signature}"), render).await
 }

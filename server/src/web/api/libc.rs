@@ -40,7 +40,7 @@ pub(super) async fn list(visit: Visit) -> Result<Response, Problem> {
         let items = wanted.filter_map(LibcBuild::of).collect();
         Ok(Rendered::json(&paging.of("/api/v1/libc", items, builds.len())))
     };
-    visit.of_index(format!("builds {} {}", paging.skip(), paging.per_page), render).await
+    visit.of_index(&format!("builds {} {}", paging.skip(), paging.per_page), render).await
 }
 
 impl LibcBuild {

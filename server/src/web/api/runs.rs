@@ -1,11 +1,10 @@
 //! Reads and deletes runs.
 
-use std::sync::Arc;
-
 use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
 use axum::response::Response;
+use futures_util::FutureExt;
 use offsetbench_report::{Report, Summary};
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -42,7 +41,7 @@ async fn summaries(app: &App, ids: &[Uuid]) -> Result<Vec<MarkedSummary>, Proble
     let mut summaries = Vec::new();
     for StoredSummary { id, exclusion, json } in app.db.summaries(ids).await? {
         let Ok(summary) = serde_json::from_str(&json) else {
-            app.db.mark_stale(&[id]).await?;
+            app.db.note_damaged(id);
             return Err(Problem::unavailable("a run's summary is being worked out again"));
         };
         let counted = Some(exclusion.is_none());
@@ -97,13 +96,13 @@ pub(super) async fn summary(Path(id): Path<String>, visit: Visit) -> Result<Resp
     (status = 410, description = "Deleted", body = Problem, content_type = "application/problem+json"),
 ))]
 pub(super) async fn report(Path(id): Path<String>, visit: Visit) -> Result<Response, Problem> {
-    let id = parse_run_id(&id)?;
-    let render = async move |app: Arc<App>| {
+    let (app, id) = (&visit.app, parse_run_id(&id)?);
+    let rendering = async {
         let run = app.db.run(id).await?.map_err(|why| Problem::absent("run", why))?;
-        let unpack = move || unpack_report(&run.report).map(|json| Rendered::new(JSON, json));
+        let unpack = || unpack_report(&run.report).map(|json| Rendered::new(JSON, json));
         app.compute(unpack).await.map_err(Problem::internal)
     };
-    visit.cached(format!("report {id}"), render).await
+    visit.cached(&format!("report {id}"), rendering.boxed()).await
 }
 
 /// Delete a run

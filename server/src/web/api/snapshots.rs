@@ -2,6 +2,7 @@ use axum::Json;
 use axum::extract::{Path, Request, State};
 use axum::http::StatusCode;
 use axum::response::Response;
+use futures_util::FutureExt;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -61,10 +62,10 @@ pub(super) async fn create(
 pub(super) async fn one(Path(id): Path<String>, mut visit: Visit) -> Result<Response, Problem> {
     let id = parse_snapshot_id(&id)?;
     visit.lifetime = Lifetime::Settled;
-    let answer = visit.cached(format!("snapshot {id}"), async move |app| {
-        let origin =
-            app.db.snapshot_origin(&id).await?.map_err(|why| Problem::absent("snapshot", why))?;
-        Ok(app.compute(move || Rendered::json(&origin)).await)
-    });
-    answer.await
+    let rendering = async {
+        let origin = visit.app.db.snapshot_origin(&id).await?;
+        let origin = origin.map_err(|why| Problem::absent("snapshot", why))?;
+        Ok(visit.app.compute(|| Rendered::json(&origin)).await)
+    };
+    visit.cached(&format!("snapshot {id}"), rendering.boxed()).await
 }

@@ -79,7 +79,7 @@ pub(super) async fn one(Path(id): Path<String>, visit: Visit) -> Result<Response
         let trial = TrialResults::find(index, id).ok_or_else(no_such_trial)?;
         Ok(Rendered::json(&PooledTrial::from(trial)))
     };
-    visit.of_index(format!("trial {id}"), render).await
+    visit.of_index(&format!("trial {id}"), render).await
 }
 
 impl From<TrialResults> for PooledTrial {

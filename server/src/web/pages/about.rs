@@ -32,9 +32,8 @@ impl About<'_> {
 }
 
 pub(in crate::web) async fn about(State(app): Shared, headers: HeaderMap) -> Response {
-    let shared = app.clone();
-    let render = move || {
-        let page = About { site: Site::get(), builds: shared.installer.builds() };
+    let render = || {
+        let page = About { site: Site::get(), builds: app.installer.builds() };
         Rendered::new(HTML, page.to_string())
     };
     app.compute(render).await.respond(&headers, Lifetime::Checked)

@@ -51,12 +51,12 @@ pub(in crate::web) async fn press(
     let (address, shown) = (form.form_field("path")?, form.form_field("shown")?);
     let last_upload = form.form_field("last_upload")?.parse().ok();
     let subject = admit(&app, &client, &address).await?;
-    let (figures, runs) = count(&app, subject.clone(), last_upload).await?;
+    let (figures, runs) = count(&app, &subject, last_upload).await?;
     if shown.is_empty() || shown == figures.cite.fingerprint {
         return Ok(Redirect::to(&store(&app, figures, runs).await?.path).into_response());
     }
     // A run behind the figures has gone, for example.
-    let (page, _) = surveyed::figures(&app, subject).await?.into_page(&app);
+    let (page, _) = surveyed::figures(&app, &subject).await?.into_page(&app);
     let html = app.compute(move || Citable { notice: Some(CHANGED), ..page }.html()).await;
     Ok((StatusCode::CONFLICT, Extension(OwnErrorPage), Html(html)).into_response())
 }
@@ -67,7 +67,7 @@ pub(in crate::web) async fn freeze(
     client: &Client,
     address: &str,
 ) -> Result<Frozen, Problem> {
-    let (figures, runs) = count(app, admit(app, client, address).await?, None).await?;
+    let (figures, runs) = count(app, &admit(app, client, address).await?, None).await?;
     store(app, figures, runs).await
 }
 
@@ -121,7 +121,7 @@ fn parse_pasted(address: &str) -> Option<Uri> {
 /// With `last_upload`, this leaves out later uploads, so that a reader can cite the page that they saw.
 async fn count(
     app: &App,
-    subject: Subject,
+    subject: &Subject,
     last_upload: Option<i64>,
 ) -> Result<(Figures, CitedRuns), Problem> {
     // A snapshot bears today's date, so it may lag only by yesterday's uploads and today's.

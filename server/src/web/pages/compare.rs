@@ -78,7 +78,7 @@ async fn empty_form(visit: &Visit) -> Result<Response, Problem> {
         let form = CompareForm { choices: Choices::new(index, first.as_slice()), error: None };
         Ok(Rendered::new(HTML, form.to_string()))
     };
-    visit.of_index(location.to_string(), render).await
+    visit.of_index(&location.to_string(), render).await
 }
 
 /// Shows the form again, with the cause and with all that was chosen. But if all that was not

@@ -36,15 +36,14 @@ pub(in crate::web) async fn page(visit: Visit) -> Result<Response, Problem> {
     entries.retain(|entry| family.is_none() || entry.family == family);
     // An entry is added a moment after the change that it tells of, so the key names the newest.
     let key = format!("{path} {:?}", entries.first().map(|entry| entry.id));
-    let site = visit.app.public_url.clone();
-    let render = move |index: &Index| {
+    let render = |index: &Index| {
         let listed: HashSet<_> =
             Position::all(index).into_iter().map(|position| position.key).collect();
         entries.retain(|entry| listed.contains(&entry.subject));
         entries.truncate(MOST_ENTRIES);
         let updated = entries.first().map_or(NEVER, |entry| &entry.announced_on);
         let feed = Feed {
-            site: &site,
+            site: &visit.app.public_url,
             path: &path,
             family: family.as_deref(),
             updated,
@@ -52,5 +51,5 @@ pub(in crate::web) async fn page(visit: Visit) -> Result<Response, Problem> {
         };
         Ok(Rendered::new(ATOM, feed.to_string()))
     };
-    visit.of_index(key, render).await
+    visit.of_index(&key, render).await
 }

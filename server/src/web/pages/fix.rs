@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use askama::Template;
 use axum::response::Response;
+use futures_util::FutureExt;
 use offsetbench_report::analysis::{Analysis, CureSetting, Tunable, WINNING_MARGIN};
 use offsetbench_report::render::{Cell, Form, Table};
 use offsetbench_report::{Report, Topic};
@@ -13,6 +14,7 @@ use super::surveyed::with_curves;
 use crate::cohort::Subject;
 use crate::document::{BuildLists, offset_table};
 use crate::import::REFERENCE_RUNS;
+use crate::web::app::App;
 use crate::web::error::Problem;
 use crate::web::rendered::{HTML, Rendered};
 use crate::web::visit::Visit;
@@ -105,18 +107,18 @@ pub(in crate::web) async fn page(visit: Visit) -> Result<Response, Problem> {
     };
     let uses_heap = visit.parameters.values("heap").next().is_some();
     let key = format!("/fix {} {uses_heap}", tunable.map_or(NO_TUNABLE, Tunable::key));
-    let page = visit.cached(key, move |app| async move {
-        let read = |index: &_| {
-            (BuildLists::of(index), Subject::Overview.plan_with_strips(index, Topic::Kernel))
-        };
-        let (builds, plan) = app.catalog.read(read).await;
-        let survey = with_curves(&app, plan).await?;
-        let render = move || {
-            let reads = survey.curves.sweeps.first();
-            let offsets = reads.map(|(_, drawn)| offset_table(drawn, &survey)).unwrap_or_default();
-            Rendered::new(HTML, Fix { tunable, uses_heap, builds, offsets }.to_string())
-        };
-        Ok(app.compute(render).await)
-    });
-    page.await
+    visit.cached(&key, render(&visit.app, tunable, uses_heap).boxed()).await
+}
+
+async fn render(app: &App, tunable: Option<Tunable>, uses_heap: bool) -> Result<Rendered, Problem> {
+    let read = |index: &_| {
+        (BuildLists::of(index), Subject::Overview.plan_with_strips(index, Topic::Kernel))
+    };
+    let (builds, plan) = app.catalog.read(read).await;
+    with_curves(app, plan, |survey| {
+        let reads = survey.curves.sweeps.first();
+        let offsets = reads.map(|(_, drawn)| offset_table(drawn, survey)).unwrap_or_default();
+        Rendered::new(HTML, Fix { tunable, uses_heap, builds, offsets }.to_string())
+    })
+    .await
 }

@@ -2,6 +2,7 @@
 
 use askama::Template;
 use axum::response::Response;
+use futures_util::FutureExt;
 
 use super::citable::CiteButton;
 use super::surveyed;
@@ -18,7 +19,7 @@ use crate::web::visit::Visit;
 #[derive(Template)]
 #[template(path = "home.html")]
 struct Home<'a> {
-    site: PublicUrl,
+    site: &'a PublicUrl,
     obstacle: Option<&'static str>,
     picture: Option<&'a Chart>,
     cite_picture: CiteButton,
@@ -33,18 +34,17 @@ struct Home<'a> {
 pub(in crate::web) async fn page(mut visit: Visit) -> Result<Response, Problem> {
     let obstacle = visit.app.installer.obstacle();
     visit.variant = obstacle.unwrap_or_default().into();
-    visit.answer(&Location::new("/"), async move |app| render(&app, obstacle).await).await
+    visit.answer(&Location::new("/"), render(&visit.app, obstacle).boxed()).await
 }
 
 /// The front page shows parts of two others, which are what its Cite buttons freeze.
 async fn render(app: &App, obstacle: Option<&'static str>) -> Result<Rendered, Problem> {
-    let overview = surveyed::figures(app, Subject::Overview).await?;
-    let mut matrix = surveyed::figures(app, Subject::Matrix).await?;
+    let overview = surveyed::figures(app, &Subject::Overview).await?;
+    let mut matrix = surveyed::figures(app, &Subject::Matrix).await?;
     let unmeasured = app.catalog.read(Index::unmeasured).await;
-    let site = app.public_url.clone();
-    let render = move || {
+    let render = || {
         let home = Home {
-            site,
+            site: &app.public_url,
             obstacle,
             picture: overview.document.chart("overview"),
             cite_picture: overview.cite,

@@ -5,6 +5,7 @@ use std::io::Cursor;
 use askama::Template;
 use axum::http::StatusCode;
 use axum::response::Response;
+use futures_util::FutureExt;
 use offsetbench_report::analysis::Analysis;
 use offsetbench_report::cpu::{Cpu, Signature};
 use offsetbench_report::{Report, Summary, render};
@@ -33,15 +34,15 @@ struct RunPage {
 }
 
 pub(in crate::web) async fn page(visit: Visit) -> Result<Response, Problem> {
-    let (id, format) = (parse_run_id(&visit.id)?, visit.format.clone());
-    visit.answer(&location(id), async move |app| render(&app, id, format).await).await
+    let id = parse_run_id(&visit.id)?;
+    visit.answer(&location(id), render(&visit.app, id, &visit.format).boxed()).await
 }
 
 fn location(id: Uuid) -> Location {
     Location::new(format!("/runs/{id}"))
 }
 
-async fn render(app: &App, id: Uuid, format: Format) -> Result<Rendered, Problem> {
+async fn render(app: &App, id: Uuid, format: &Format) -> Result<Rendered, Problem> {
     let run = app.db.run(id).await?.map_err(|why| Problem::absent("run", why))?;
     let summary: Summary = serde_json::from_str(&run.summary).map_err(Problem::internal)?;
     let signature = Signature::from_slug(&summary.cpu.slug)
@@ -59,7 +60,7 @@ async fn render(app: &App, id: Uuid, format: Format) -> Result<Rendered, Problem
             Link::new("Report", format!("/api/v1/runs/{id}/report")),
         ];
         if let Some(benchtest) = render::benchtest_json(&analysis) {
-            if format == Format::Benchtest {
+            if *format == Format::Benchtest {
                 return Ok(Rendered::new(JSON, benchtest));
             }
             actions.push(Link::new("Benchtest", location.in_format(&Format::Benchtest)));
@@ -81,8 +82,8 @@ async fn render(app: &App, id: Uuid, format: Format) -> Result<Rendered, Problem
             actions,
             ..Citable::new(site, location, document)
         };
-        if format != Format::Html {
-            return page.download(&format, || csv);
+        if *format != Format::Html {
+            return page.download(format, || csv);
         }
         Ok(Rendered::new(
             HTML,

@@ -2,6 +2,7 @@
 
 use askama::Template;
 use axum::response::Response;
+use futures_util::FutureExt;
 use offsetbench_report::render::Table;
 use uuid::Uuid;
 
@@ -26,8 +27,8 @@ struct SnapshotPage<'a> {
 
 pub(in crate::web) async fn page(mut visit: Visit) -> Result<Response, Problem> {
     visit.lifetime = Lifetime::Settled;
-    let (id, format) = (parse_snapshot_id(&visit.id)?, visit.format.clone());
-    visit.answer(&location(&id), async |app| stored_file(&app, id, format).await).await
+    let id = parse_snapshot_id(&visit.id)?;
+    visit.answer(&location(&id), stored_file(&visit.app, &id, &visit.format).boxed()).await
 }
 
 pub(super) fn location(id: &str) -> Location {
@@ -48,7 +49,7 @@ pub(super) fn files(id: &str, live: Citable, sheet: Table, runs: &[Uuid]) -> Fil
     files
 }
 
-async fn stored_file(app: &App, id: String, format: Format) -> Result<Rendered, Problem> {
+async fn stored_file(app: &App, id: &str, format: &Format) -> Result<Rendered, Problem> {
     let (name, content_type) = match format {
         Format::Html => (snapshot::PAGE.into(), HTML),
         Format::Style => (snapshot::STYLE.into(), "text/css; charset=utf-8"),
@@ -57,7 +58,7 @@ async fn stored_file(app: &App, id: String, format: Format) -> Result<Rendered, 
         Format::Chart(name) => (format!("{name}.svg"), SVG),
         Format::Benchtest => return Err(Problem::no_such_address()),
     };
-    let stored = app.db.snapshot_files(&id).await?;
+    let stored = app.db.snapshot_files(id).await?;
     let stored = stored.map_err(|why| Problem::absent("snapshot", why))?;
     let packed = stored.ok_or_else(|| Problem::unavailable("this snapshot is being upgraded"))?;
     let site = app.public_url.to_string();

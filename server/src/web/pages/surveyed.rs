@@ -1,9 +1,10 @@
 //! What the pages of cohorts share. Their figures come from a survey, and their addresses may name a
 //! family by the number that it had before it got its name.
 
-use std::sync::Arc;
+use std::collections::HashMap;
 
 use axum::response::{IntoResponse, Redirect, Response};
+use futures_util::FutureExt;
 
 use super::citable::{Citable, Figures};
 use crate::cohort::{Index, Plan, Subject, Succession, Survey};
@@ -19,25 +20,23 @@ use crate::web::visit::Visit;
 pub(super) async fn answer(
     visit: &Visit,
     subject: Subject,
-    html: impl FnOnce(Citable, &Index) -> Result<String, Problem> + Send + 'static,
+    html: impl FnOnce(Citable, &Index) -> Result<String, Problem> + Send,
 ) -> Result<Response, Problem> {
-    let format = visit.format.clone();
-    if let Some(renamed) = renamed(&visit.app, &subject).await? {
-        return Ok(Redirect::temporary(&Location::of(&renamed).in_format(&format)).into_response());
+    let Visit { app, format, .. } = visit;
+    if let Some(renamed) = renamed(app, &subject).await? {
+        return Ok(Redirect::temporary(&Location::of(&renamed).in_format(format)).into_response());
     }
-    let location = Location::of(&subject);
-    let render = |app: Arc<App>| async move {
-        let (page, sheet) = figures(&app, subject).await?.into_page(&app);
-        if format != Format::Html {
-            return app.compute(move || page.download(&format, || page.csv(sheet))).await;
+    let rendering = async {
+        let (page, sheet) = figures(app, &subject).await?.into_page(app);
+        if *format != Format::Html {
+            return app.compute(|| page.download(format, || page.csv(sheet))).await;
         }
-        let html = app.catalog.read(|index| html(page, index)).await?;
-        Ok(app.compute(|| Rendered::new(HTML, html)).await)
+        app.catalog.read(|index| Ok(Rendered::new(HTML, html(page, index)?))).await
     };
-    visit.answer(&location, render).await
+    visit.answer(&Location::of(&subject), rendering.boxed()).await
 }
 
-pub(super) async fn figures(app: &App, subject: Subject) -> Result<Figures, Problem> {
+pub(super) async fn figures(app: &App, subject: &Subject) -> Result<Figures, Problem> {
     let plan =
         move |index: &Index| match subject.runs().iter().find(|&&id| index.find(id).is_none()) {
             Some(&missing) => Err(missing),
@@ -50,31 +49,31 @@ pub(super) async fn figures(app: &App, subject: Subject) -> Result<Figures, Prob
 }
 
 pub(super) async fn finish(app: &App, plan: Plan, last_upload: i64) -> Result<Figures, Problem> {
-    let survey = with_curves(app, plan).await?;
-    if matches!(survey.subject, Subject::Trial(_)) && survey.trial.is_none() {
+    if matches!(plan.survey.subject, Subject::Trial(_)) && plan.survey.trial.is_none() {
         return Err(no_such_trial());
     }
-    let word = move || {
-        let document = Document::of_survey(&survey);
-        let sheet = sheet(&survey, &document);
+    with_curves(app, plan, |survey| {
+        let document = Document::of_survey(survey);
+        let sheet = sheet(survey, &document);
         Figures::new(Location::of(&survey.subject), document, sheet, last_upload)
-    };
-    Ok(app.compute(word).await)
+    })
+    .await
 }
 
-/// Completes a survey. Its counts come from the index, and its curves from the database.
-pub(super) async fn with_curves(app: &App, plan: Plan) -> Result<Survey, Problem> {
+/// Completes a survey with its curves, which come from the database, and hands it to `word`.
+pub(super) async fn with_curves<T>(
+    app: &App,
+    plan: Plan,
+    word: impl FnOnce(&Survey) -> T,
+) -> Result<T, Problem> {
     let sample = plan.sampled_runs();
-    if sample.is_empty() {
-        return Ok(plan.survey);
-    }
-    let digests = app.db.digests(&sample).await?;
-    let (survey, unreadable) = app.compute(move || plan.finish(&digests)).await;
-    for digest in &unreadable {
-        tracing::warn!(run = %digest.run, cause = %digest.cause, "a digest is unreadable");
-        app.db.mark_stale(&[digest.run]).await?;
-    }
-    Ok(survey)
+    let digests = if sample.is_empty() { HashMap::new() } else { app.db.digests(&sample).await? };
+    let finish = move || {
+        let (survey, unreadable) = plan.finish(&digests);
+        unreadable.into_iter().for_each(|run| app.db.note_damaged(run));
+        word(&survey)
+    };
+    Ok(app.compute(finish).await)
 }
 
 /// `None` for a page whose families are all called what its address calls them.
@@ -83,7 +82,6 @@ pub(super) async fn renamed(app: &App, subject: &Subject) -> Result<Option<Subje
         return Ok(None);
     }
     app.catalog.sync().await?;
-    let subject = subject.clone();
     match app.catalog.read(move |index| subject.succession(index)).await {
         None => Ok(None),
         Some(Succession::Renamed(renamed)) => Ok(Some(renamed)),

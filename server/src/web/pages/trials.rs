@@ -19,5 +19,5 @@ pub(in crate::web) async fn page(visit: Visit) -> Result<Response, Problem> {
         let trials = listed_trials(index);
         Ok(Rendered::new(HTML, TrialsPage { trials }.to_string()))
     };
-    visit.of_index("/trials".into(), render).await
+    visit.of_index("/trials", render).await
 }

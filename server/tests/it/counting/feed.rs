@@ -47,12 +47,15 @@ fn a_hide_and_a_restore_repeat_nothing_and_a_deletion_leaves_no_trace() {
 
 #[test]
 fn a_network_that_keeps_changing_its_mind_has_only_its_latest_entries() {
-    let site = Site::start();
+    let (site, run) = (Site::start(), Run::clean(VERMEER_B0));
+    // The entries of a stepping without a run would be tidied away.
+    site.upload(&run, 1, 1);
+    entries(&site, 1);
     site.sql(
         "INSERT INTO news (subject, number, standings, path, title, summary)
-         SELECT E'amd-19-21-0\\nbare_metal', n, '{}', '/', n, '' FROM generate_series(1, 7) n",
+         SELECT subject, n, '{}', path, n, '' FROM news, generate_series(2, 7) n",
     );
-    site.upload(&Run::clean(VERMEER_B0), 1, 1);
+    site.upload(&run.again(), 1, 1);
     let titles: Vec<_> = entries(&site, 5).into_iter().map(|(_, title)| title).collect();
     assert_eq!(titles[1..], ["7", "6", "5", "4"]);
 }
