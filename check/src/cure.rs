@@ -89,6 +89,10 @@ pub enum NoCure {
     NotMemcpy,
     /// No allocator can move a buffer that is copied at many distances.
     Unsteady,
+    /// They cannot show whether the distance is steady.
+    TooFewSamples,
+    /// No allocator can move a buffer of Go's.
+    GoBuffer,
     AlreadySet,
     /// No one setting reaches enough of the slow copies.
     TooLittleGain,
@@ -100,6 +104,8 @@ impl NoCure {
         match place.library {
             Some(CLibrary::Musl) => Self::Musl,
             _ if glibc(place).is_none_or(|build| build.tunable.is_none()) => Self::NoTunables,
+            _ if place.is_called_by_go() && is_kernels(place) => Self::GoBuffer,
+            _ if is_kernels(place) && place.has_few_samples => Self::TooFewSamples,
             _ if is_kernels(place) && place.move_by.is_none() => Self::Unsteady,
             _ if !is_kernels(place) && !place.is_memcpy => Self::NotMemcpy,
             _ if is_worth_curing => Self::AlreadySet,
@@ -160,7 +166,10 @@ pub(super) fn proposals(
         proposals.push(base.clone());
     }
 
-    if let Some((build, members)) = helped(&|place| is_kernels(place) && place.move_by.is_some())
+    let is_movable = |place: &NamedPlace| {
+        is_kernels(place) && place.move_by.is_some() && !place.is_called_by_go()
+    };
+    if let Some((build, members)) = helped(&is_movable)
         && !now.value(Variable::Preload).contains("jemalloc")
     {
         cured.extend(members);

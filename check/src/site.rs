@@ -83,28 +83,40 @@ pub(super) struct NamedPlace {
     pub(super) is_memcpy: bool,
     /// Given where its call site's distance is steady.
     pub(super) move_by: Option<i32>,
+    /// Whether its call site has too few samples to tell that.
+    pub(super) has_few_samples: bool,
     stack: Vec<Frame>,
 }
 
 pub(super) fn name(places: Vec<SlowPlace>, names: &Symbolized, zones: &Zones) -> Vec<NamedPlace> {
     let mut places: Vec<_> = places.into_iter().map(|slow| NamedPlace::of(slow, names)).collect();
-    let moves = moves(&places, zones);
-    for (place, move_by) in places.iter_mut().zip(moves) {
-        place.move_by = move_by;
+    let call_sites = copies_of_call_sites(&places);
+    for (place, copies) in places.iter_mut().zip(call_sites) {
+        let steady = copies.steady_distance.filter(|at| place.slow.slow.contains_key(at));
+        place.move_by = steady.and_then(|steady| move_from(steady, place.path, zones));
+        place.has_few_samples = copies.samples < SAMPLES_TO_BE_STEADY;
     }
     places
 }
 
-fn moves(places: &[NamedPlace], zones: &Zones) -> Vec<Option<i32>> {
+/// All the copies of one call site, from whichever callers.
+struct CallSiteCopies {
+    samples: u64,
+    steady_distance: Option<Distance>,
+}
+
+/// For each place, those of its call site.
+fn copies_of_call_sites(places: &[NamedPlace]) -> Vec<CallSiteCopies> {
     let mut call_sites: HashMap<_, Copies> = HashMap::new();
     for place in places {
         call_sites.entry(place.call_site()).or_default().merge(&place.slow.copies);
     }
-    let moves = places.iter().map(|place| {
-        let steady = steady_distance(&call_sites[&place.call_site()])?;
-        move_from(steady, place.path, zones).filter(|_| place.slow.slow.contains_key(&steady))
-    });
-    moves.collect()
+    let copies = places.iter().map(|place| &call_sites[&place.call_site()]);
+    let sum_up = |copies: &Copies| CallSiteCopies {
+        samples: copies.samples,
+        steady_distance: steady_distance(copies),
+    };
+    copies.map(sum_up).collect()
 }
 
 impl NamedPlace {
@@ -121,7 +133,20 @@ impl NamedPlace {
             // The variant that glibc chose for this CPU has a name only in its debug symbols.
             stack[0].function = Some("memmove".into());
         }
-        Self { path: method.into(), slow, library, is_memcpy, move_by: None, stack }
+        Self {
+            path: method.into(),
+            slow,
+            library,
+            is_memcpy,
+            move_by: None,
+            has_few_samples: false,
+            stack,
+        }
+    }
+
+    /// Go makes its own system calls, with buffers that do not come from `malloc`.
+    pub(super) fn is_called_by_go(&self) -> bool {
+        self.stack.first().is_some_and(Frame::is_go)
     }
 
     fn call_site(&self) -> impl Hash + Eq + use<'_> {

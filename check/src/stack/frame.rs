@@ -109,6 +109,13 @@ impl Frame {
         Runtime::of_object(self.object.as_deref()?)
     }
 
+    /// Whether it is in Go's runtime or standard library.
+    pub(crate) fn is_go(&self) -> bool {
+        let has_go_source =
+            self.file.as_ref().is_some_and(|file| file.ends_with(".go") || file.ends_with(".s"));
+        has_go_source && self.function.as_deref().is_some_and(is_in_gos_library)
+    }
+
     /// False for the frames of C libraries, standard libraries and interpreters.
     pub fn is_own(&self) -> bool {
         let file = self.file.as_deref().unwrap_or_default();
@@ -122,8 +129,7 @@ impl Frame {
             file.starts_with("node:") || RUNTIME_FILES.iter().any(|part| file.contains(part));
         // Where the source is known, it tells better than the name does.
         let has_runtime_name = match file.rsplit_once('.') {
-            Some((_, "go" | "s")) => is_in_gos_library(function),
-            Some(_) => false,
+            Some(_) => self.is_go(),
             None => {
                 let name = function.trim_start_matches(['<', '&']);
                 C_FUNCTIONS.contains(&name) || starts_with_any(name, RUNTIME_FUNCTIONS)

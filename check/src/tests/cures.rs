@@ -83,6 +83,15 @@ fn where_no_setting_fits_the_reason_is_given() {
 }
 
 #[test]
+fn a_distance_is_said_to_vary_only_if_enough_samples_show_it() {
+    let why = |replay: Replay| replay.idle(50).findings().no_cure;
+    assert_eq!(why(Replay::new().copies("read", 9, 8)), Some(NoCure::TooFewSamples));
+    assert_eq!(why(Replay::new().copies("read", 10, 8)), None);
+    let varying = Replay::new().copies("read", 10, 8).copies("read", 10, 12);
+    assert_eq!(why(varying), Some(NoCure::Unsteady));
+}
+
+#[test]
 fn no_cure_is_offered_where_the_ceiling_is_under_five_percent() {
     let offered = |slow| {
         let found = Replay::new().copies("memcpy", slow, 8).idle(1000 - slow).findings();

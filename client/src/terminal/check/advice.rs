@@ -62,6 +62,8 @@ fn no_cure(why: NoCure) -> &'static str {
         NoCure::NoTunables => "the settings are for glibc 2.26 or later, which this program lacks",
         NoCure::NotMemcpy => "the tunable is for glibc's memcpy, and this copy is elsewhere",
         NoCure::Unsteady => "the distance varies, so no allocator would keep it out of the window",
+        NoCure::TooFewSamples => "it takes a longer run to tell whether an allocator would",
+        NoCure::GoBuffer => "Go does not take its buffers from malloc",
         NoCure::TooLittleGain => "none reaches enough of these copies to be worth its cost",
         NoCure::AlreadySet => "the one that fits is set already",
     }

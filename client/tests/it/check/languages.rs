@@ -67,7 +67,8 @@ fn go_is_named_though_it_is_stripped() {
     names_its_own("job.go", source, build, "./job", "main.load (job.go:6)");
     // A C linker puts its own code before Go's.
     let build = "go build -buildmode=pie -ldflags '-s -w -linkmode=external' job.go";
-    names_its_own("job.go", source, build, "./job", "main.load (job.go:6)");
+    let workshop = names_its_own("job.go", source, build, "./job", "main.load (job.go:6)");
+    workshop.check("check_all_distances -- ./job").says("Go does not take its buffers from malloc");
 }
 
 #[test]

@@ -60,7 +60,7 @@ fn a_container_that_forbids_perf_is_named_and_the_command_is_not_started() {
 #[test]
 fn with_the_flag_only_the_sampler_is_roots_in_every_run() {
     let workshop = Workshop::new();
-    let script = "echo $(id -u) $MINE $(ls /proc/self/fd) >>log; ./copier read 16 100 0.05 262144";
+    let script = "echo $(id -u) $MINE $(ls /proc/self/fd) >>log; ./copier read 16 100 0.1 1048576";
     let ran = workshop.run_with_a_user(&format!(
         "export MINE=kept; as_user sh -c '{script}' >/dev/null
          as_user {CHECK} --sudo --verify -- sh -c '{script}' >/dev/null

@@ -40,7 +40,7 @@ fn an_allocator_is_sampled_again_to_see_whether_the_share_fell() {
     // Under jemalloc the copier spends even more time in the window. Under the other cure it leaves.
     let script = "case $GLIBC_TUNABLES$LD_PRELOAD in
                       *jemalloc*) how=movsb at=16;; *mmap_max*) how=read at=64;; *) how=read at=16;;
-                  esac; exec ./copier $how $at 100 0.1 262144";
+                  esac; exec ./copier $how $at 100 0.1 1048576";
     let checked = workshop.check(&format!("check --verify sh -c '{script}'"));
     checked.says("The window's share fell from");
     assert!(
@@ -52,7 +52,7 @@ fn an_allocator_is_sampled_again_to_see_whether_the_share_fell() {
 
 #[test]
 fn a_cure_that_breaks_the_command_is_not_advised() {
-    let script = r#"[ -z "$GLIBC_TUNABLES$LD_PRELOAD" ] && ./copier read 16 100 0.1 262144"#;
+    let script = r#"[ -z "$GLIBC_TUNABLES$LD_PRELOAD" ] && ./copier read 16 100 0.1 1048576"#;
     let checked = Workshop::new().check(&format!("check --verify sh -c '{script}'"));
     checked.says("Do not use it: the command ended differently (exit status: 1).");
     assert!(checked.found["cure"].is_null());
@@ -60,7 +60,7 @@ fn a_cure_that_breaks_the_command_is_not_advised() {
 
 #[test]
 fn a_command_that_cannot_be_repeated_is_not_verified() {
-    let line = "check --verify sh -c 'mkdir once && ./copier read 16 100 0.1 262144'";
+    let line = "check --verify sh -c 'mkdir once && ./copier read 16 100 0.1 1048576'";
     let checked = Workshop::new().check(line);
     checked.says("Not verified: run again, the command ended differently");
     assert!(checked.found["verified_speedup"].is_null());
