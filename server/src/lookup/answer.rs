@@ -1,5 +1,7 @@
 //! Decides what a text means, from the surest kind of evidence that it has.
 
+use std::cell::LazyCell;
+
 use offsetbench_report::cpu::{INVENTED_BRANDS, Signature};
 
 use super::candidate::{Basis, Candidate, KnownSteppings, Target};
@@ -87,11 +89,12 @@ pub(crate) fn look_up(paste: &Paste, measured: &[Signature]) -> Answer {
 }
 
 fn has_invented_brand(text: &str) -> bool {
-    let mut text: String = text.split_whitespace().flat_map(|word| [word, " "]).collect();
-    text.make_ascii_lowercase();
+    let text = text.to_ascii_lowercase();
     let brands = INVENTED_BRANDS.iter().map(|brand| brand.to_ascii_lowercase());
-    brands.filter(|brand| text.contains(brand)).any(|brand| {
-        let mut rests = text.split(&brand).skip(1);
+    // Evening out the spaces of a long text is slow, and most texts have no such words.
+    let evenly_spaced = LazyCell::new(|| Vec::from_iter(text.split_whitespace()).join(" ") + " ");
+    brands.filter(|brand| brand.split(' ').all(|word| text.contains(word))).any(|brand| {
+        let mut rests = evenly_spaced.split(&brand).skip(1);
         // People also write "AMD EPYC-based" and "AMD EPYC processors".
         rests.any(|rest| match brand.chars().last() {
             Some('-') => rest.split(' ').nth(1).is_some_and(|word| word.starts_with("processor")),

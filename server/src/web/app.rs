@@ -6,11 +6,10 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 use axum::extract::State;
-use futures_util::FutureExt;
 use tokio::sync::Semaphore;
 
 use super::builds::Installer;
-use super::cache::{Moment, PageCache};
+use super::cache::PageCache;
 use super::error::Problem;
 use super::metrics::Metrics;
 use super::proxies::Proxies;
@@ -65,7 +64,7 @@ impl App {
             proxies: Proxies::new(config.trusted_proxy.clone()),
             metrics: Metrics::new(),
             shares: Shares::new(),
-            cache: PageCache::new(),
+            cache: PageCache::new(cores.clone()),
             renderings: Semaphore::new(2 * cores.count()),
             config,
             public_url,
@@ -87,20 +86,12 @@ impl App {
         key: &str,
         rendering: Rendering<'_>,
     ) -> Result<Rendered, Problem> {
-        let (at, kept) = (Instant::now(), self.cache.get(key).await);
-        if let Some(kept) = kept.as_ref().filter(|kept| kept.may_lag(at)) {
-            return Ok(kept.page.clone());
-        }
-        // Before any queue, so that with the database down nobody waits in one.
-        let now = Moment { at, generation: self.catalog.sync().await? };
-        if let Some(kept) = kept.filter(|kept| kept.will_do(now)) {
-            return Ok(kept.page.clone());
-        }
+        let generation = async { Ok(self.catalog.sync().await?) };
         let rendering = async {
             // A rendering holds what it has fetched while it waits for a core.
             let _place = self.renderings.acquire().await;
             rendering.await
         };
-        self.cores.in_one_turn(self.cache.renew(key, now, rendering)).boxed().await
+        self.cache.page(key, Instant::now(), generation, rendering).await
     }
 }
