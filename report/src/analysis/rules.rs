@@ -40,3 +40,13 @@ pub const NOISY_SPREAD: f64 = 2.0;
 /// What the cure for large copies must gain. It is less than a window's depth, since ordinary
 /// stores are slower than non-temporal ones at their best.
 pub const LEAST_LARGE_GAIN: f64 = 1.25;
+
+/// A slowdown between the two thresholds is never rounded onto one of them.
+pub(crate) fn rounded_slowdown(slowdown: f64, decimals: u32) -> f64 {
+    let scale = f64::from(10u32.pow(decimals));
+    let mut scaled = (slowdown * scale).round();
+    if CLEAN_UP_TO < slowdown && slowdown < AFFECTED_FROM {
+        scaled = scaled.clamp(CLEAN_UP_TO * scale + 1.0, AFFECTED_FROM * scale - 1.0);
+    }
+    scaled / scale
+}

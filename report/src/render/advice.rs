@@ -3,7 +3,7 @@
 use super::shell::export_line;
 use super::table::{Cell, Table};
 use super::words::join;
-use crate::analysis::{Analysis, CLEAN_UP_TO, Cure, CureCost, WINNING_MARGIN};
+use crate::analysis::{Analysis, CLEAN_UP_TO, Cure, CureCost, WINNING_MARGIN, rounded_slowdown};
 use crate::format::Point;
 use crate::names::{Routine, Suite};
 use crate::units::{Distance, Rate, Window};
@@ -192,6 +192,7 @@ fn file_advice(analysis: &Analysis<'_>) -> Option<Advice> {
     if let Some(offset) = analysis.report.system.malloc_offset.filter(|_| is_slow(read))
         && let Some(slowdown) = read_slowdown(analysis, offset).filter(|&by| by > CLEAN_UP_TO)
     {
+        let slowdown = rounded_slowdown(slowdown, 1);
         text += &format!(" At malloc's {:#x}, read() is {slowdown:.1}x slower.", offset.index());
     }
     Some(text.into())

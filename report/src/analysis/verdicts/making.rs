@@ -1,6 +1,7 @@
 //! The steps from which a verdict is put together.
 
-use super::reason::{Reason, rounded_slowdown};
+use super::reason::Reason;
+use crate::analysis::rounded_slowdown;
 use crate::format::Report;
 use crate::limits::RANGES;
 use crate::names::{Routine, Suite};

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use crate::analysis::rules::{AFFECTED_FROM, CLEAN_UP_TO};
+use crate::analysis::rules::{AFFECTED_FROM, rounded_slowdown};
 use crate::analysis::sweeps::reading::SlowWindow;
 use crate::names::{Routine, Suite};
 use crate::text::Text;
@@ -60,16 +60,6 @@ impl Reason {
             | Self::UnsureDistance => Some(Cause::Noise),
         }
     }
-}
-
-/// A slowdown between the two thresholds is never rounded onto one of them.
-pub(super) fn rounded_slowdown(slowdown: f64, decimals: u32) -> f64 {
-    let scale = f64::from(10u32.pow(decimals));
-    let mut scaled = (slowdown * scale).round();
-    if CLEAN_UP_TO < slowdown && slowdown < AFFECTED_FROM {
-        scaled = scaled.clamp(CLEAN_UP_TO * scale + 1.0, AFFECTED_FROM * scale - 1.0);
-    }
-    scaled / scale
 }
 
 impl Display for Reason {
