@@ -2,11 +2,14 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use crate::facts::LibcFacts;
 
 /// A release of glibc 2, as its stable branch has it. So 2.39 has the fix for `rep movsb`, which
 /// came after its first tarball.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
 pub struct Release {
     minor: u16,
 }
@@ -85,5 +88,19 @@ impl Release {
 impl fmt::Display for Release {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&format!("2.{}", self.minor))
+    }
+}
+
+impl From<Release> for String {
+    fn from(release: Release) -> Self {
+        release.to_string()
+    }
+}
+
+impl TryFrom<String> for Release {
+    type Error = &'static str;
+
+    fn try_from(version: String) -> Result<Self, Self::Error> {
+        Self::parse(&version).ok_or("expected a release of glibc, such as 2.39")
     }
 }

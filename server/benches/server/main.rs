@@ -12,6 +12,7 @@ mod harness;
 #[path = "../../tests/it/sockets.rs"]
 mod sockets;
 
+mod deletions;
 mod lookups;
 mod one_network;
 mod pages;
@@ -57,6 +58,8 @@ enum Part {
     Lookups,
     /// A cached page alone, and beside uploads
     Cached,
+    /// A deletion, on a site that has had many
+    Deletions,
     /// The whole dump
     Dump,
     /// What others get while one network does its worst, at a tenth of the runs
@@ -117,4 +120,7 @@ fn ordinary_load(options: &Options, uploads: &Uploads, time: Duration) {
         println!("the dump: {} bytes in {:.0?}", download_dump(&site), began.elapsed());
     }
     println!("most memory: {}", peak_memory(&site));
+    if options.wants(Part::Deletions) {
+        deletions::deletions(&site);
+    }
 }

@@ -11,8 +11,8 @@ const SHOWN_DISTANCES: [usize; 3] = [0, 16, 2064];
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct LargeCopyRates {
-    /// The release that ran, such as "2.39".
-    pub(crate) glibc: String,
+    /// The release that ran.
+    pub(crate) glibc: Release,
     pub(crate) size: Size,
     /// Whether a tunable lowered the threshold of that glibc, so that it took the loop.
     pub(crate) is_lowered: bool,
@@ -53,7 +53,7 @@ impl LargeCopyRates {
         };
         let newest = Release::NEWEST.defaults(&Hardware::of(&report.cpu));
         Some(Self {
-            glibc: glibc.to_string(),
+            glibc,
             size,
             is_lowered,
             newest_threshold: newest

@@ -44,10 +44,13 @@ pub(crate) fn router(app: Arc<App>) -> Router {
         .route("/healthz", get(async || "ok\n"))
         .route("/readyz", get(ready))
         .fallback(async || Problem::no_such_address())
-        .layer(CatchPanicLayer::custom(error::on_panic))
-        .layer(middleware::readable_anywhere())
-        .layer(from_fn_with_state(app.clone(), middleware::around))
-        .layer(middleware::safe_headers())
+        // The outermost comes first.
+        .layer((
+            middleware::safe_headers(),
+            from_fn_with_state(app.clone(), middleware::around),
+            middleware::readable_anywhere(),
+            CatchPanicLayer::custom(error::on_panic),
+        ))
         .with_state(app)
 }
 

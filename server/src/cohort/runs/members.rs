@@ -27,6 +27,7 @@ impl Members {
         if self.runs.is_empty() {
             self.networks = networks(&runs).count();
             self.runs = runs;
+            self.runs.shrink_to_fit();
         } else {
             networks(&runs).for_each(|network| self.change_network(cohort, change, network));
         }

@@ -2,6 +2,7 @@
 //! does not grow with the others.
 
 use std::cmp::{Ordering, Reverse};
+use std::ops::{AddAssign, SubAssign};
 
 use offsetbench_report::statistics::percentile_rank;
 
@@ -33,7 +34,7 @@ struct Backing {
 
 /// How many networks have each figure, by the bits of the figure. Positive numbers sort by those.
 #[derive(Clone, Debug, Default, PartialEq)]
-struct Figures(Vec<(u32, usize)>);
+struct Figures(Vec<(u32, u32)>);
 
 impl<V> Default for Tally<V> {
     fn default() -> Self {
@@ -127,7 +128,7 @@ fn update<K: Clone + Ord, T: Default>(
 }
 
 impl Change {
-    pub(in crate::cohort) fn apply(self, total: &mut usize, amount: usize) {
+    pub(in crate::cohort) fn apply<T: AddAssign + SubAssign>(self, total: &mut T, amount: T) {
         match self {
             Self::Add => *total += amount,
             Self::Remove => *total -= amount,
@@ -153,11 +154,11 @@ impl Figures {
     }
 
     fn figure(&self) -> Option<Figure> {
-        let networks = self.0.iter().map(|(_, networks)| networks).sum();
+        let networks = self.0.iter().map(|&(_, networks)| networks as usize).sum();
         let at = |percent| {
             let (rank, mut passed) = (percentile_rank(networks, percent), 0);
             self.0.iter().find_map(|&(bits, count)| {
-                passed += count;
+                passed += count as usize;
                 (passed > rank).then(|| f32::from_bits(bits))
             })
         };
