@@ -34,8 +34,8 @@ pub(in crate::web) async fn page(visit: Visit) -> Result<Response, Problem> {
     let path = Location::new("/feed.atom").with("family", &family).to_string();
     let mut entries = visit.app.db.feed_entries().await?;
     entries.retain(|entry| family.is_none() || entry.family == family);
-    // An entry is added a moment after the change that it tells of, so the key names the newest.
-    let key = format!("{path} {:?}", entries.first().map(|entry| entry.id));
+    // Entries come and go a moment after the change that causes it, so the key says which there are.
+    let key = format!("{path} {} {:?}", entries.len(), entries.first().map(|entry| entry.id));
     let render = |index: &Index| {
         let listed: HashSet<_> =
             Position::all(index).into_iter().map(|position| position.key).collect();
