@@ -6,7 +6,7 @@ use super::workshop::Workshop;
 fn children_that_already_exist_and_a_process_without_its_main_thread_are_sampled_and_no_others() {
     let checked = Workshop::new().check(
         "./shapes forked 60 2>one & first=$!; ./copier movsb 8 100 60 & stranger=$!
-         cp shapes twin; ./twin leaderless 60 2>two & trap 'kill $first $stranger $!' EXIT
+         cp shapes sibling; ./sibling leaderless 60 2>two & trap 'kill $first $stranger $!' EXIT
          ready one; ready two; check --pid $first --pid $! --seconds 0.7",
     );
     let sites = checked.found["sites"].as_array().unwrap().iter();
@@ -15,7 +15,7 @@ fn children_that_already_exist_and_a_process_without_its_main_thread_are_sampled
     objects.retain(|&object| object != "libc.so.6");
     objects.sort_unstable();
     objects.dedup();
-    assert_eq!(objects, ["shapes", "twin"], "{}", checked.ran.err);
+    assert_eq!(objects, ["shapes", "sibling"], "{}", checked.ran.err);
 }
 
 #[test]
