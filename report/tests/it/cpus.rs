@@ -11,7 +11,7 @@ use crate::builder::{Run, VERMEER_B0, leaf};
 
 #[test]
 #[ignore = "reads ../shared, which a user's clone lacks"]
-fn every_real_dump_decodes_to_its_expected_values() {
+fn every_dump_of_the_shared_data_decodes_to_its_expected_values() {
     let dumps = fs::read_to_string(crate::shared("cpuid.jsonl")).unwrap();
     assert_eq!(dumps.lines().count(), 274);
     for line in dumps.lines() {
@@ -40,7 +40,7 @@ fn every_real_dump_decodes_to_its_expected_values() {
 
 #[test]
 #[ignore = "reads ../shared, which a user's clone lacks"]
-fn every_confirmed_row_of_the_source_table_has_its_name() {
+fn every_confirmed_row_of_the_shared_data_has_its_name() {
     for line in fs::read_to_string(crate::shared("models.tsv")).unwrap().lines().skip(1) {
         let row: Vec<_> = line.split('\t').collect();
         if row[7].split([' ', ')']).any(|word| word == "M") || row[6] == "-" || row[5] == "unknown"

@@ -56,7 +56,7 @@ fn a_guest_that_shows_its_hosts_signature_is_not_masked() {
 
 #[test]
 #[ignore = "reads ../shared, which a user's clone lacks"]
-fn no_real_cpu_is_masked_when_it_is_passed_through_to_a_guest() {
+fn no_cpu_of_the_shared_data_is_masked_when_it_is_passed_through_to_a_guest() {
     let mut masked = Vec::new();
     for line in fs::read_to_string(crate::shared("cpuid.jsonl")).unwrap().lines() {
         let mut facts: CpuFacts = serde_json::from_str(line).unwrap();

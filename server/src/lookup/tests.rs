@@ -188,7 +188,7 @@ fn quoting_spacing_and_encoding_make_no_difference() {
 
 #[test]
 #[ignore = "reads ../shared, which a user's clone lacks"]
-fn every_real_paste_gives_its_expected_answer() {
+fn every_paste_of_the_shared_data_gives_its_expected_answer() {
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../shared/cpus/pastes");
     let table = fs::read_to_string(format!("{folder}/expected.tsv")).unwrap();
     assert_eq!(table.lines().count(), 29);
