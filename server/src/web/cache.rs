@@ -4,7 +4,7 @@
 //! visitor who has a page to themselves always sees the latest change.
 //!
 //! Whoever comes while another visitor is being served shows that the page is in demand. Such a
-//! page may lag a little: once a second one visitor renews it, and the others do not wait for that.
+//! page may lag a little: one visitor renews it every second, and the others do not wait for that.
 //! A stream of uploads then delays almost nobody.
 
 use std::sync::{Arc, Mutex, MutexGuard};
